@@ -1,0 +1,48 @@
+"""What went wrong, where, and what to do about it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+
+@dataclass(frozen=True)
+class Problem:
+    cause: str
+    fix: str = ""
+    file: str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        place = ", ".join(filter(None, [self.file, self.line and f"line {self.line}"]))
+        return " ".join(filter(None, [place and f"{place}:", self.cause, self.fix]))
+
+
+class HarnessError(Exception):
+    """A failure that the user can act on. It carries every problem found, not only the first."""
+
+    exit_status = 1
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class InputError(HarnessError):
+    """Bad input or usage. Nothing was written."""
+
+    exit_status = 2
+
+
+class CheckError(HarnessError):
+    """The lab is damaged, or something outside it failed."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The fix for an unknown word: the nearest known one, or else all of them."""
+    choices = list(known)
+    if near := get_close_matches(word.lower(), choices, n=1):
+        return f"Did you mean `{near[0]}`?"
+    return f"Use one of: {', '.join(choices)}." if choices else ""

@@ -1,0 +1,1 @@
+"""Protocols: their keys, the checks across keys, their plain-English restatement and templates."""

@@ -1,0 +1,44 @@
+"""The tables as they are sealed: what reading produces and grading trusts.
+
+Names of teams, players and leagues stay as their source wrote them, since matching them is
+part of a grading. Leagues, books, markets and the fixed words below are in lower case.
+"""
+
+import polars as pl
+
+MOMENT = pl.Datetime("us", "UTC")
+TEXT, NUMBER = pl.String(), pl.Float64()
+
+# A row names its game by `game`, by the other four, or by all five. `start` is text: a moment in
+# UTC (`2027-09-10T00:20:00Z`), or a bare date with its zone's offset (`2027-09-09-04:00`).
+REFERENCE: dict[str, pl.DataType] = dict.fromkeys(["game", "league", "start", "home", "away"], TEXT)
+_QUESTION = {**REFERENCE, "market": TEXT, "subject": TEXT, "line": NUMBER, "outcome": TEXT}
+
+COLUMNS: dict[str, dict[str, pl.DataType]] = {
+    # Any further columns follow as text, with lower-case names.
+    "games": REFERENCE,
+    # A pick has no `prob`. Prices are decimal, here and below.
+    "forecasts": {
+        **_QUESTION,
+        "forecaster": TEXT,
+        "prob": NUMBER,
+        "made_at": MOMENT,
+        "price": NUMBER,
+        "confidence": TEXT,
+    },
+    # Exactly one of `quoted_at` and `label` is given.
+    "prices": {**_QUESTION, "book": TEXT, "price": NUMBER, "quoted_at": MOMENT, "label": TEXT},
+    # A final has both scores or a `winner`: home, away, draw or a team's name.
+    "results": {**REFERENCE, "status": TEXT, "home_score": NUMBER, "away_score": NUMBER, "winner": TEXT},
+    # The market `*` says only whether the subject played.
+    "stats": {**REFERENCE, "market": TEXT, "subject": TEXT, "value": NUMBER, "played": pl.Boolean()},
+    "settlements": {**_QUESTION, "result": TEXT},
+    # The league `*` holds the names of leagues themselves.
+    "aliases": {"league": TEXT, "alias": TEXT, "name": TEXT},
+}
+
+LABELS = ("open", "close", "pre")
+STATUSES = ("final", "postponed", "cancelled")
+SETTLED_AS = ("won", "lost", "push", "void")
+
+Tables = dict[str, pl.DataFrame]
