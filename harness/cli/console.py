@@ -1,0 +1,42 @@
+"""The options that every command takes, and how a result reaches the terminal."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+Result = TypeVar("Result", bound=Mapping[str, Any])
+
+LabOption = Annotated[
+    Path | None,
+    typer.Option("--lab", metavar="DIR", help="The lab. By default, the nearest folder upward with a lab.yaml."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+ProtocolName = Annotated[str, typer.Argument(metavar="NAME", help="The protocol: its file's stem.")]
+ReasonOption = Annotated[str, typer.Option("--reason", help="Why. It is sealed and shown on later pages.")]
+
+
+def printable(text: str) -> str:
+    """Users' text with control characters made visible, so that it cannot drive the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: f"\\x{ord(found[0]):02x}", text)
+
+
+def warn(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def show(result: Result, as_json: bool, lines: Callable[[Result], Iterable[str]]) -> None:
+    """Print a result as JSON or as `lines`, its `warnings` on standard error, and exit 1 unless it is `ok`."""
+    if as_json:
+        print(json.dumps(result, indent=2, allow_nan=False))
+    else:
+        for line in lines(result):
+            print(printable(line))
+    for warning in result.get("warnings", ()):
+        warn(f"Warning: {warning}")
+    if not result.get("ok", True):
+        raise typer.Exit(1)

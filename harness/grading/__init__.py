@@ -1,0 +1,1 @@
+"""From sealed rows to figures: match, settle, forecast, pair, score, test."""

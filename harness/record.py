@@ -1,0 +1,82 @@
+"""What the ledger says of each protocol: its versions, its withdrawal and its gradings."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from harness.errors import InputError, Problem, suggest
+from harness.figures import Grading
+from harness.ledger.chain import Ledger
+from harness.ledger.entries import Entry
+
+if TYPE_CHECKING:
+    from harness.protocol.model import Protocol
+
+
+@dataclass
+class Frozen:
+    name: str
+    # The freeze, then each amendment.
+    versions: list[Entry] = field(default_factory=list)
+    withdrawal: Entry | None = None
+    gradings: list[Entry] = field(default_factory=list)
+
+
+def frozen_protocols(entries: Iterable[Entry]) -> dict[str, Frozen]:
+    found: dict[str, Frozen] = {}
+    for entry in entries:
+        if name := entry.data.get("protocol"):
+            frozen = found.setdefault(name, Frozen(name))
+            if entry.kind == "grading":
+                frozen.gradings.append(entry)
+            elif entry.kind == "withdraw":
+                frozen.withdrawal = entry
+            else:
+                frozen.versions.append(entry)
+    return found
+
+
+def frozen_named(entries: Iterable[Entry], *names: str) -> list[Frozen]:
+    """The frozen protocols with these names, or all of them where none is given."""
+    frozen = frozen_protocols(entries)
+    problems = [
+        Problem(f"No protocol named `{name}` is frozen.", f"{suggest(name, frozen)} Freeze a draft with `harness freeze NAME`.".strip())
+        for name in names
+        if name not in frozen
+    ]
+    if problems:
+        raise InputError(*problems)
+    return [frozen[name] for name in dict.fromkeys(names or frozen)]
+
+
+def protocol_path(name: str, version: int, suffix: str) -> str:
+    return f"results/protocols/{name}/{version}.{suffix}"
+
+
+def version_path(version: Entry, suffix: str) -> str:
+    return protocol_path(version.data["protocol"], version.data["version"], suffix)
+
+
+def grading_path(report: str) -> str:
+    """
+    >>> grading_path("reports/nfl/2027-12-14-2.md")
+    'results/gradings/nfl/2027-12-14-2.json'
+    """
+    return f"results/gradings/{report.removeprefix('reports/').removesuffix('.md')}.json"
+
+
+def protocol_json(ledger: Ledger, version: Entry) -> dict[str, Any]:
+    stored: dict[str, Any] = json.loads(ledger.read(version, version_path(version, "json")))
+    return stored
+
+
+def load_protocol(ledger: Ledger, version: Entry) -> "Protocol":
+    from harness.protocol.model import Protocol
+
+    return Protocol.model_validate(protocol_json(ledger, version))
+
+
+def load_grading(ledger: Ledger, entry: Entry) -> Grading:
+    stored: Grading = json.loads(ledger.read(entry, grading_path(entry.data["report"])))
+    return stored

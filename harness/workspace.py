@@ -1,0 +1,82 @@
+"""A lab's folder, opened: its ledger, settings, cache and clock."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from harness.cache import Cache
+from harness.errors import InputError, Problem
+from harness.ledger.chain import Ledger
+from harness.times import Clock, system_clock
+
+if TYPE_CHECKING:
+    from harness.settings import Settings
+
+SETTINGS_FILE = "lab.yaml"
+
+
+@dataclass(frozen=True)
+class About:
+    """The few settings that even an idle command needs."""
+
+    name: str
+    disclaimer: str
+    timezone: str
+    has_feeds: bool
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+
+@dataclass
+class Workspace:
+    root: Path
+    clock: Clock = system_clock
+
+    @property
+    def cache(self) -> Path:
+        return self.root / ".harness"
+
+    @property
+    def kept(self) -> Cache:
+        return Cache(self.cache / "cache")
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.root, self.clock)
+
+    @cached_property
+    def settings(self) -> "Settings":
+        from harness.documents import load
+        from harness.settings import Settings
+
+        return load((self.root / SETTINGS_FILE).read_bytes(), SETTINGS_FILE, Settings)
+
+    @cached_property
+    def about(self) -> About:
+        # Kept, because importing the validator would double the time of an idle command.
+        key = sha256((self.root / SETTINGS_FILE).read_bytes()).hexdigest()
+        if (values := self.kept.get_json("about", key)) is None:
+            settings = self.settings
+            values = [settings.name, settings.disclaimer, settings.timezone, bool(settings.feeds)]
+            self.kept.put_json("about", key, values)
+        return About(*values)
+
+    def drafts(self) -> dict[str, Path]:
+        """The working YAML of each protocol, by name."""
+        files = sorted((self.root / "protocols").glob("*"))
+        return {file.stem: file for file in files if file.suffix.lower() in (".yaml", ".yml")}
+
+
+def find_root(folder: Path | str | None) -> Path:
+    """The lab in `folder`, or with none given, the nearest one upward."""
+    start = Path(folder or ".").expanduser().resolve()
+    for candidate in [start] if folder else [start, *start.parents]:
+        if (candidate / SETTINGS_FILE).is_file():
+            return candidate
+    cause = f"There is no {SETTINGS_FILE} in {start}{'' if folder else ' or above it'}."
+    raise InputError(Problem(cause, "Make a lab with `harness init`, or name one with --lab."))
