@@ -1,0 +1,1 @@
+"""Pulling games, prices, results and forecasts from outside the lab."""
