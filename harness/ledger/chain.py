@@ -1,0 +1,214 @@
+"""The ledger of one lab: reading it, and appending to it."""
+
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, Self
+
+from harness.errors import CheckError, InputError, Problem
+from harness.ledger import journal
+from harness.ledger.entries import FORMAT, SKEW, Entry, encode, entry_path
+from harness.ledger.files import (
+    ENTRIES,
+    JOURNAL,
+    MAX_BYTES,
+    WITHHELD,
+    digest,
+    is_sealable,
+    locate,
+    read_file,
+    read_sealed,
+    walk,
+)
+from harness.ledger.history import follow, read_history
+from harness.times import Clock, iso
+
+_GIT_LINES = {
+    # A checkout that changed line endings would change the hashes.
+    ".gitattributes": ["/results/** -text", "/reports/** -text", "/protocols/** -text"],
+    # The `!` lines keep a rule such as `*.csv` from leaving sealed files out of a commit.
+    ".gitignore": [
+        "!/results/",
+        "!/results/**",
+        "!/reports/",
+        "!/reports/**",
+        f"/{WITHHELD}/",
+        "/.harness/",
+        f"/{JOURNAL}/",
+        "/site/",
+    ],
+}
+
+
+class Ledger:
+    def __init__(self, root: Path, clock: Clock, entries: list[Entry] | None = None) -> None:
+        """Open a lab's ledger, or a view of `entries` where the caller has already read them."""
+        self.root = Path(root)
+        self.clock = clock
+        self.entries = entries or self._load()
+        self._threads = threading.RLock()
+        self._holding = False
+
+    @classmethod
+    def create(cls, root: Path, clock: Clock, simulated: bool = False) -> Self:
+        root = Path(root)
+        with journal.writing(root):
+            root.mkdir(parents=True, exist_ok=True)
+            with journal.lock(root):
+                if walk(root, ENTRIES):
+                    raise InputError(Problem("This is already a lab.", "Choose another folder.", str(root)))
+                for name, lines in _GIT_LINES.items():
+                    _add_lines(root / name, lines)
+                data = {"format": FORMAT, "lab": os.urandom(16).hex(), "simulated": simulated}
+                journal.commit(root, {}, entry_path(1), encode(1, clock(), "init", None, data, {}))
+        return cls(root, clock)
+
+    @property
+    def head(self) -> Entry:
+        return self.entries[-1]
+
+    @property
+    def simulated(self) -> bool:
+        return bool(self.entries[0].data.get("simulated"))
+
+    def _load(self) -> list[Entry]:
+        entries, problems = read_history(self.root)
+        if problems:
+            raise CheckError(*problems)
+        return entries
+
+    def refresh(self) -> None:
+        """Take in what other processes, or git, have written since the ledger was read."""
+        with self._threads:
+            try:
+                read_sealed(self.root, entry_path(self.head.n), self.head.hash)
+            except CheckError:
+                self.entries = self._load()
+            while (self.root / entry_path(n := self.head.n + 1)).exists():
+                self.entries = [*self.entries, follow(self.head, n, read_file(self.root, entry_path(n)))]
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the only writer, with the entries up to date. It may be nested."""
+        with self._threads:
+            if self._holding:
+                yield
+                return
+            with journal.lock(self.root):
+                with journal.writing(self.root):
+                    self._recover()
+                    journal.clear_scratch(self.root)
+                self._holding = True
+                try:
+                    yield
+                finally:
+                    self._holding = False
+
+    def _recover(self) -> None:
+        self.refresh()
+        journal.roll_back(self.root, self.entries)
+
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        """A scratch folder whose files `append` can move into place. It holds the lock."""
+        from tempfile import TemporaryDirectory
+
+        with (
+            self.locked(),
+            journal.writing(self.root),
+            TemporaryDirectory(dir=journal.scratch(self.root)) as folder,
+        ):
+            yield Path(folder)
+
+    def now(self) -> datetime:
+        """The time for a new entry: the clock's, but never before the head's."""
+        return self._not_before_head(self.clock())
+
+    def _not_before_head(self, moment: datetime) -> datetime:
+        if moment < self.head.time - SKEW:
+            cause = f"The clock says {iso(moment)}, but the ledger's last entry is of {iso(self.head.time)}."
+            raise CheckError(Problem(cause, "Set this computer's clock right, and try again."))
+        return max(moment.astimezone(UTC), self.head.time)
+
+    def append(
+        self,
+        kind: str,
+        data: dict[str, Any],
+        files: Mapping[str, bytes | Path] = MappingProxyType({}),
+        at: datetime | None = None,
+    ) -> Entry:
+        """Add an entry with its files, all or nothing. A Path is a staged file, and is moved."""
+        with self.locked(), journal.writing(self.root):
+            time = self._not_before_head(at or self.clock())
+            hashes = {path: _hash_of(path, content) for path, content in files.items()}
+            new = {path: content for path, content in files.items() if self._is_new(path, hashes[path])}
+            n = self.head.n + 1
+            content = encode(n, time, kind, self.head.hash, data, hashes)
+            _refuse_large(entry_path(n), len(content))
+            entry = follow(self.head, n, content)
+            if (self.root / entry_path(n)).exists():
+                cause = "This entry appeared while the lab was locked, perhaps from a `git pull`."
+                raise CheckError(Problem(cause, "Run the command again.", entry_path(n)))
+            try:
+                journal.commit(self.root, new, entry_path(n), content)
+            except BaseException:
+                with suppress(OSError):
+                    self._recover()
+                raise
+            # A new list, so that one a caller is looping over does not grow.
+            self.entries = [*self.entries, entry]
+            return entry
+
+    def _is_new(self, path: str, content_hash: str) -> bool:
+        if not is_sealable(path):
+            raise InputError(Problem("A lab cannot store a file of this name.", "Use a plainer name.", path))
+        _refuse_other_case(self.root, path)
+        if not locate(self.root, path).exists():
+            return True
+        if digest(read_file(self.root, path)) != content_hash:
+            cause = "A different file is already here, and stored files are never overwritten."
+            raise CheckError(Problem(cause, "Run `harness verify`.", path))
+        return False
+
+    def read(self, entry: Entry, path: str) -> bytes:
+        """A file that an entry sealed, checked against its hash."""
+        if path not in entry.files or not is_sealable(path):
+            cause = f"This entry does not seal `{path}` inside the lab."
+            raise CheckError(Problem(cause, "Run `harness verify`.", entry_path(entry.n)))
+        return read_sealed(self.root, path, entry.files[path])
+
+
+def _hash_of(path: str, content: bytes | Path) -> str:
+    content = content.read_bytes() if isinstance(content, Path) else content
+    _refuse_large(path, len(content))
+    return digest(content)
+
+
+def _refuse_large(path: str, size: int) -> None:
+    if size > MAX_BYTES:
+        cause = f"This would take {size:,} bytes, and no stored file may be over {MAX_BYTES:,}."
+        raise InputError(Problem(cause, "Seal less at a time.", path))
+
+
+def _refuse_other_case(root: Path, path: str) -> None:
+    """Two names that differ only in case would be one file on Windows and macOS."""
+    folder = root / path.split("/")[0]
+    for step in path.split("/")[1:]:
+        for name in os.listdir(folder) if folder.is_dir() else []:  # noqa: PTH208
+            if name != step and name.casefold() == step.casefold():
+                cause = f"`{step}` differs only in letter case from `{name}`, which the lab already has."
+                raise InputError(Problem(cause, "Choose another name.", path))
+        folder /= step
+
+
+def _add_lines(place: Path, lines: list[str]) -> None:
+    """Append the lines as one block, since their order matters to git."""
+    present = place.read_bytes() if place.exists() else b""
+    block = "".join(f"{line}\n" for line in lines).encode()
+    if block not in present:
+        with place.open("ab") as file:
+            file.write(block if present.endswith(b"\n") or not present else b"\n" + block)

@@ -1,0 +1,122 @@
+"""The CSV parts of batches, stored under their own hashes, and the encrypted copies of withheld ones."""
+
+import os
+import re
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from harness.errors import CheckError, InputError, Problem
+from harness.ledger import journal
+from harness.ledger.chain import Ledger
+from harness.ledger.files import RESTORE, WITHHELD, digest, locate, read_file, read_sealed
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.ciphers.aead import AESSIV
+
+KEY_VARIABLE = "HARNESS_KEY"
+_HASH = re.compile("[0-9a-f]{64}")
+
+
+class WrongKeyError(InputError):
+    """The key that is set does not open an encrypted copy."""
+
+
+def part_path(sha256: str, withheld: bool) -> str:
+    return _addressed(WITHHELD if withheld else "results/batches", sha256, "csv")
+
+
+def copy_path(sha256: str) -> str:
+    return _addressed("results/encrypted", sha256, "enc")
+
+
+def _addressed(folder: str, sha256: str, suffix: str) -> str:
+    if not _HASH.fullmatch(sha256):
+        raise CheckError(Problem("An entry names a part by something that is not a hash.", RESTORE))
+    return f"{folder}/{sha256[:2]}/{sha256}.{suffix}"
+
+
+def stage_part(folder: Path, content: bytes, withheld: bool) -> tuple[str, dict[str, Path]]:
+    """A part's hash, and the files for `Ledger.append`. After appending, call `encrypt_withheld`."""
+    sha256 = digest(content)
+    staged = folder / f"{sha256}.{'withheld' if withheld else 'csv'}"
+    staged.write_bytes(content)
+    return sha256, {part_path(sha256, withheld): staged}
+
+
+def has_part(ledger: Ledger, sha256: str, withheld: bool) -> bool:
+    if locate(ledger.root, part_path(sha256, withheld)).exists():
+        return True
+    return withheld and bool(_passphrase()) and locate(ledger.root, copy_path(sha256)).exists()
+
+
+def read_part(ledger: Ledger, sha256: str, withheld: bool) -> bytes | None:
+    """A part's bytes, checked against its hash. None if it is withheld and out of reach."""
+    path = part_path(sha256, withheld)
+    if not withheld or locate(ledger.root, path).exists():
+        return read_sealed(ledger.root, path, sha256)
+    return _decrypt(ledger, sha256) if has_part(ledger, sha256, withheld) else None
+
+
+def restore_part(ledger: Ledger, content: bytes) -> None:
+    """Put back a withheld part. Content that the ledger does not withhold is left alone."""
+    path = part_path(digest(content), withheld=True)
+    with ledger.locked(), journal.writing(ledger.root):
+        if any(path in entry.files for entry in ledger.entries):
+            journal.put(ledger.root, path, content)
+
+
+def encrypt_withheld(ledger: Ledger) -> int:
+    """With a key set, seal an encrypted copy of each withheld part at hand that has none. Gives how many."""
+    if not _passphrase():
+        return 0
+    with ledger.staging() as folder:
+        sealed = {path: sha256 for entry in ledger.entries for path, sha256 in entry.files.items()}
+        parts, copies = [], {}
+        for path, sha256 in sealed.items():
+            lacks_copy = path.startswith(f"{WITHHELD}/") and copy_path(sha256) not in sealed
+            if lacks_copy and locate(ledger.root, path).exists():
+                content = read_sealed(ledger.root, path, sha256)
+                (folder / sha256).write_bytes(_lab_cipher(ledger).encrypt(content, [sha256.encode()]))
+                parts.append(sha256)
+                copies[copy_path(sha256)] = folder / sha256
+        if parts:
+            ledger.append("encrypt", {"parts": parts}, copies)
+        return len(parts)
+
+
+def _decrypt(ledger: Ledger, sha256: str) -> bytes:
+    from cryptography.exceptions import InvalidTag
+
+    path = copy_path(sha256)
+    encrypted = read_file(ledger.root, path)
+    try:
+        content = _lab_cipher(ledger).decrypt(encrypted, [sha256.encode()])
+    except (InvalidTag, ValueError):
+        if digest(encrypted) not in (entry.files.get(path) for entry in ledger.entries):
+            raise CheckError(Problem("This file has changed since it was sealed.", RESTORE, path)) from None
+        cause = f"{KEY_VARIABLE} is not the key that this copy was encrypted with."
+        fix = "Set the right key, or unset it and add the batch's source file again."
+        raise WrongKeyError(Problem(cause, fix, path)) from None
+    if digest(content) != sha256:
+        raise CheckError(Problem("This is not a copy of the part that it is named for.", RESTORE, path))
+    return content
+
+
+def _passphrase() -> str:
+    # A secret pasted into a scheduler's settings often gains a line break.
+    return os.environ.get(KEY_VARIABLE, "").strip()
+
+
+def _lab_cipher(ledger: Ledger) -> "AESSIV":
+    return _cipher(_passphrase(), salt=ledger.entries[0].hash)
+
+
+@cache
+def _cipher(passphrase: str, salt: str) -> "AESSIV":
+    """AES-SIV needs no nonce, so two clones that encrypt one part write the same file."""
+    from cryptography.hazmat.primitives.ciphers.aead import AESSIV
+    from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
+
+    secret = passphrase.encode("utf-8", "surrogateescape")
+    return AESSIV(Scrypt(salt.encode(), length=64, n=2**16, r=8, p=2).derive(secret))
