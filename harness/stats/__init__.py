@@ -1,0 +1,1 @@
+"""Tests of forecasts, as pure functions of arrays."""

@@ -1,0 +1,146 @@
+"""Losses on questions of any width, and two forecasters' losses side by side.
+
+`prob` has a row a question, padded on the right with NaN. `outcome` holds weights in the same shape. A
+`partial` row lists only some outcomes, as a grid of scorelines does: all zeros there means "other".
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from harness import formulas
+from harness.arrays import Flags, Floats, Integers
+
+# A name, or the two parameters of a beta score.
+ScoreSpec = str | tuple[float, float]
+# Forecasts this close differ only by rounding.
+SAME = 1e-12
+
+
+@dataclass(frozen=True)
+class Paired:
+    """Two forecasters on the same questions. Every field has one value a question."""
+
+    forecaster_loss: Floats
+    against_loss: Floats
+    # The first loss minus the second.
+    d: Floats
+    # Known before the game: the range of d, and its variance under the average of the two forecasts.
+    least: Floats
+    greatest: Floats
+    variance: Floats
+    stake: Floats
+    # Integers that rise in order of start. The rows may come in any order.
+    cluster: Integers
+    # Of the first outcome, for the encompassing test.
+    forecaster_prob: Floats
+    against_prob: Floats
+    happened: Floats
+
+    def take(self, index: Integers | Flags | slice) -> "Paired":
+        return Paired(*(getattr(self, field.name)[index] for field in fields(self)))
+
+    @property
+    def identical(self) -> bool:
+        """Whether no outcome could have told the two apart."""
+        return self.d.size > 0 and not (self.least.any() or self.greatest.any())
+
+
+def losses(score: ScoreSpec, prob: Floats, outcome: Floats, partial: Flags) -> Floats:
+    found = np.empty(len(prob))
+    for rows, width, some in _shapes(prob, partial):
+        found[rows] = _loss(score, prob[rows, :width], outcome[rows, :width], some)
+    return found
+
+
+def pair(
+    score: ScoreSpec, forecaster: Floats, against: Floats, outcome: Floats, partial: Flags, cluster: Integers
+) -> Paired:
+    gaps = differences(score, forecaster, against, partial)
+    middle = chances((forecaster + against) / 2, partial)
+    possible = np.column_stack([~np.isnan(forecaster), partial])
+    return Paired(
+        forecaster_loss=losses(score, forecaster, outcome, partial),
+        against_loss=losses(score, against, outcome, partial),
+        d=(gaps * _with_other(np.where(possible[:, :-1], outcome, 0.0), partial)).sum(axis=1),
+        least=gaps.min(axis=1, where=possible, initial=np.inf),
+        greatest=gaps.max(axis=1, where=possible, initial=-np.inf),
+        variance=moments(gaps, middle)[1],
+        stake=natural_stake(score, possible[:, :-1].sum(axis=1)),
+        cluster=np.asarray(cluster),
+        forecaster_prob=forecaster[:, 0],
+        against_prob=against[:, 0],
+        happened=outcome[:, 0].astype(float),
+    )
+
+
+def differences(score: ScoreSpec, forecaster: Floats, against: Floats, partial: Flags) -> Floats:
+    """What d would be under each outcome, with a last column for "other". 0 where there is no outcome."""
+    gaps = np.zeros((len(forecaster), forecaster.shape[1] + 1))
+    for rows, width, some in _shapes(forecaster, partial):
+        p, q = forecaster[rows, :width], against[rows, :width]
+        q = np.where(abs(p - q).max(axis=1, keepdims=True) < SAME, p, q)
+        for column in [*range(width), -1] if some else range(width):
+            gaps[rows, column] = _difference(score, p, q, column, some)
+    return gaps
+
+
+def chances(prob: Floats, partial: Flags) -> Floats:
+    """Rows that sum to exactly 1, in the columns of `differences`."""
+    whole = _with_other(np.nan_to_num(prob), partial)
+    return np.asarray(whole / whole.sum(axis=1, keepdims=True))
+
+
+def moments(gaps: Floats, truth: Floats) -> tuple[Floats, Floats]:
+    """The mean and variance of each question's d, if outcomes are drawn from `truth`."""
+    mean = (gaps * truth).sum(axis=1)
+    return mean, (truth * (gaps - mean[:, None]) ** 2).sum(axis=1)
+
+
+def natural_stake(score: ScoreSpec, width: Integers) -> Floats:
+    """Roughly the best bet on d, its mean over its variance, when one of two close forecasts is the truth.
+
+    It depends on no forecast and no outcome, so it puts every score on one scale for the sequential test.
+    """
+    if isinstance(score, str):
+        stakes = {"brier": width**2 / 4, "brier_sum": width / 4, "rps": width / 2, "log": 0.5}
+        return np.full(width.shape, stakes[score], dtype=float)
+    a, b = score
+    stressed = (a + 1) / (a + b + 2)
+    return np.full(width.shape, 0.5 / (stressed**a * (1 - stressed) ** b))
+
+
+def _shapes(prob: Floats, partial: Flags) -> Iterator[tuple[Flags, int, bool]]:
+    """The rows of each kind of question, with their width and whether they are partial."""
+    kinds = 2 * (~np.isnan(prob)).sum(axis=1) + partial
+    for kind in np.flatnonzero(np.bincount(kinds)):
+        yield kinds == kind, int(kind // 2), bool(kind % 2)
+
+
+def _with_other(listed: Floats, partial: Flags | bool = True) -> Floats:
+    return np.column_stack([listed, partial * np.maximum(1 - listed.sum(axis=1), 0)])
+
+
+def _loss(score: ScoreSpec, prob: Floats, outcome: Floats, partial: bool) -> Floats:
+    if partial and score not in ("brier", "brier_sum"):
+        prob, outcome = _with_other(prob), _with_other(outcome)
+    if isinstance(score, str):
+        return formulas.NAMED[score](prob, outcome)
+    return formulas.beta(prob, outcome, *score)
+
+
+def _difference(score: ScoreSpec, p: Floats, q: Floats, column: int, partial: bool) -> Floats:
+    outcome = np.broadcast_to(np.arange(p.shape[1]) == column, p.shape).astype(float)
+    plain = _loss(score, p, outcome, partial) - _loss(score, q, outcome, partial)
+    if isinstance(score, str):
+        return plain
+    # Far from the probabilities that a beta score stresses, both losses round to their ceiling. What each
+    # falls short of it by is still exact.
+    happened = column == 0
+    a, b = (score[1], score[0]) if happened else score
+    if b <= 0:
+        return plain
+    missed_p, missed_q = (1 - p[:, 0], 1 - q[:, 0]) if happened else (p[:, 0], q[:, 0])
+    short_p, short_q = (formulas.beta_integral(b, a + 1, 1 - missed) for missed in (missed_p, missed_q))
+    return np.where(np.minimum(missed_p, missed_q) > (a + 1) / (a + b + 1), short_q - short_p, plain)

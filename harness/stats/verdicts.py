@@ -1,0 +1,162 @@
+"""From paired losses to figures, and from every hypothesis's figures to verdicts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from harness.arrays import Flags, Floats
+from harness.figures import Verdict
+from harness.stats.encompassing import encompass
+from harness.stats.games import MIN_GAMES, Games, by_game, effective_games
+from harness.stats.losses import Paired
+from harness.stats.paired import Estimate, clustered_se, guarded
+from harness.stats.sequential import Wealth, bet
+
+# For each expectation: the p-values that support it and that contradict it, given a test and the margin.
+_CLAIMS: dict[str, Callable[[Estimate | Wealth, float], tuple[Floats, Floats | float]]] = {
+    "better": lambda test, _: (test.below(0), test.above(0)),
+    "worse": lambda test, _: (test.above(0), test.below(0)),
+    "different": lambda test, _: (np.minimum(test.above(0), test.below(0)), 1.0),
+    "adds_information": lambda test, _: (test.above(0), test.below(0)),
+    "no_worse": lambda test, margin: (test.below(margin), test.above(margin)),
+    "equivalent": lambda test, margin: (
+        np.maximum(test.below(margin), test.above(-margin)),
+        np.minimum(test.above(margin), test.below(-margin)),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """One hypothesis's figures, before any correction. A figure that does not exist is None."""
+
+    sequential: bool
+    questions: int = 0
+    games: int = 0
+    forecaster_score: float | None = None
+    against_score: float | None = None
+    difference: float | None = None
+    se: float | None = None
+    plain_se: float | None = None
+    guarded_se: float | None = None
+    effective_games: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    coefficient: float | None = None
+    coefficient_se: float | None = None
+    identical: bool = False
+    # The number of games at which a sequential test stopped. Every other figure is then as of that game.
+    crossing: int | None = None
+    # The verdict, should p be small enough.
+    leaning: Verdict = "inconclusive"
+
+
+class Decision(NamedTuple):
+    p_adjusted: float | None
+    verdict: Verdict
+    because: Literal["chance", "correction", "few_games", "identical"] | None
+
+
+def assess(
+    paired: Paired, expect: str, margin: float | None, alpha: float, sequential: bool, hypotheses: int
+) -> Assessment:
+    """A sequential test and its interval are at alpha / hypotheses. A fixed test's interval is at alpha."""
+    if sequential and expect == "adds_information":
+        raise ValueError("The encompassing regression is fitted on the sample, so it has only one look.")
+    games = by_game(paired)
+    if not len(games):
+        return Assessment(sequential)
+    if sequential:
+        return _at_every_look(paired, games, expect, margin or 0, alpha / hypotheses)
+    found, test = _describe(paired, games, sequential), guarded(games)
+    if test is None:
+        return found
+    low, high = test.interval(alpha)
+    if expect == "adds_information":
+        regression = encompass(paired)
+        found = replace(found, coefficient=regression.coefficient, coefficient_se=regression.coefficient_se)
+        test = regression.score
+    p, supports = _p_values(test, expect, margin or 0)
+    return replace(found, low=low, high=high, p=float(p[0]), leaning=_leaning(supports[0]))
+
+
+def decide(assessments: Sequence[Assessment | None], correction: str, alpha: float) -> list[Decision]:
+    """One decision for each hypothesis of a protocol. None stands for an unfinished one: it is pending."""
+    p = np.array([1.0 if found is None or found.p is None else found.p for found in assessments])
+    sequential = any(found and found.sequential for found in assessments)
+    adjusted = np.minimum(1, p * len(p)) if sequential else adjust(p, correction)
+    return [_decision(found, float(own), alpha) for found, own in zip(assessments, adjusted, strict=True)]
+
+
+def adjust(p: Floats, correction: str) -> Floats:
+    """Holm's adjusted p-values, or for `fdr` those of Benjamini and Hochberg."""
+    order, rank = np.argsort(p), np.arange(1, len(p) + 1)
+    adjusted = np.empty(len(p))
+    if correction == "holm":
+        adjusted[order] = np.maximum.accumulate(p[order] * rank[::-1])
+    else:
+        adjusted[order] = np.minimum.accumulate((p[order] * len(p) / rank)[::-1])[::-1]
+    return np.minimum(1, adjusted)
+
+
+def _decision(found: Assessment | None, adjusted: float, alpha: float) -> Decision:
+    if found is None:
+        return Decision(None, "pending", None)
+    adjusted_p = None if found.p is None else adjusted
+    enough = (found.effective_games or 0) >= MIN_GAMES
+    significant = found.crossing is not None if found.sequential else adjusted <= alpha
+    if enough and significant:
+        return Decision(adjusted_p, found.leaning, None)
+    if found.identical:
+        return Decision(adjusted_p, "inconclusive", "identical")
+    if found.p is None or not enough:
+        return Decision(adjusted_p, "inconclusive", "few_games")
+    return Decision(adjusted_p, "inconclusive", "correction" if found.p <= alpha else "chance")
+
+
+def _at_every_look(paired: Paired, games: Games, expect: str, margin: float, alpha: float) -> Assessment:
+    wealth = bet(paired, games)
+    p, supports = _p_values(wealth, expect, margin)
+    crossed = np.flatnonzero(p <= alpha)
+    crossing = int(crossed[0]) + 1 if crossed.size else None
+    count = crossing or len(games)
+    so_far = paired.take(paired.cluster <= np.unique(paired.cluster)[count - 1])
+    [(low, high)] = wealth.intervals(np.array([count]), alpha)
+    return replace(
+        _describe(so_far, games.first(count), sequential=True),
+        low=low,
+        high=high,
+        p=float(p[:count].min()) if wealth.counts.any() else None,
+        crossing=crossing,
+        leaning=_leaning(supports[count - 1]),
+    )
+
+
+def _p_values(test: Estimate | Wealth, expect: str, margin: float) -> tuple[Floats, Flags]:
+    """At each look, the p-value and whether the evidence is for the claim."""
+    supporting, contradicting = _CLAIMS[expect](test, margin)
+    return np.minimum(supporting, contradicting), supporting < contradicting
+
+
+def _leaning(supports: bool) -> Verdict:
+    return "supported" if supports else "contradicted"
+
+
+def _describe(paired: Paired, games: Games, sequential: bool) -> Assessment:
+    test = guarded(games)
+    return Assessment(
+        sequential,
+        questions=len(paired.d),
+        games=len(games),
+        forecaster_score=float(paired.forecaster_loss.mean()),
+        against_score=float(paired.against_loss.mean()),
+        difference=float(paired.d.mean()),
+        se=clustered_se(games.d, games.questions),
+        plain_se=clustered_se(paired.d, np.ones(len(paired.d))),
+        guarded_se=test.se if test else None,
+        effective_games=float(effective_games(games.questions)[-1]),
+        identical=paired.identical,
+    )
