@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from harness.documents import Section, refuse
-from harness.protocol.forecasters import _fold_kind
+from harness.protocol.forecasters import fold_kind
 from harness.protocol.values import Duration, Several, Text, Word
 
 
@@ -165,5 +165,5 @@ class Folder(OfFiles):
 Feed = Annotated[
     OddsApi | Nflverse | FootballData | Espn | Squiggle | Url | Folder,
     Field(discriminator="kind"),
-    BeforeValidator(_fold_kind),
+    BeforeValidator(fold_kind),
 ]

@@ -104,7 +104,7 @@ class Summed(Section):
     """The submitted forecaster of the scorelines."""
 
 
-def _fold_kind(given: Any) -> Any:
+def fold_kind(given: Any) -> Any:
     if not isinstance(given, dict):
         return given
     return dict(("kind", lower(v)) if k.lower() == "kind" else (k, v) for k, v in given.items())
@@ -113,7 +113,7 @@ def _fold_kind(given: Any) -> Any:
 Forecaster = Annotated[
     Submitted | Market | Constant | Favourite | Blend | Summed,
     Field(discriminator="kind"),
-    BeforeValidator(_fold_kind),
+    BeforeValidator(fold_kind),
 ]
 
 
