@@ -28,8 +28,8 @@ Variable = Annotated[
     Text, _matching(r"[A-Za-z_]\w*", "Give the name of an environment variable, such as SHEET_URL.")
 ]
 Email = Annotated[Text, _matching(r"[\w.+'-]+@[\w.-]+", "`contact` must be an email address.")]
-Sport = Annotated[
-    Word, _matching(r"[\w-]+(/\w[\w.-]*)?", "Write `sport` like americanfootball_cfl or football/cfl.")
+Code = Annotated[
+    Word, _matching(r"[\w-]+(/\w[\w.-]*)?", "Write `code` like icehockey_ahl, football/cfl or SC1.")
 ]
 
 
@@ -55,23 +55,20 @@ class Source(Section):
 class OfLeagues(Source):
     league: Several[Word] | None = None
     """One league, or a list. By default, every league of a frozen protocol that this feed carries."""
+    code: Code | None = None
+    """The publisher's own name for the league, where harness does not know it."""
+
+    @model_validator(mode="after")
+    def _one_league(self) -> Self:
+        if self.code and len(self.league or []) != 1:
+            raise refuse("`code` needs exactly one `league`. Write a feed for each.")
+        return self
 
     def _subject(self) -> str:
         return ",".join(self.league or [])
 
 
-class OfSports(OfLeagues):
-    sport: Sport | None = None
-    """The publisher's own name for the league, where harness does not know it."""
-
-    @model_validator(mode="after")
-    def _one_league(self) -> Self:
-        if self.sport and len(self.league or []) != 1:
-            raise refuse("`sport` needs exactly one `league`. Write a feed for each.")
-        return self
-
-
-class OddsApi(OfSports):
+class OddsApi(OfLeagues):
     """Games, prices, props and scores from The Odds API. The key comes from ODDS_API_KEY."""
 
     kind: Literal["odds-api"]
@@ -81,8 +78,8 @@ class OddsApi(OfSports):
     """us, us2, uk, eu or au. Each one costs the credits again. By default the league's own."""
     books: Several[Word] | None = None
     """The books to ask for, in place of `regions`. Each ten cost as much as a region."""
-    window: Duration = "2h"
-    """How long before a protocol's moment every run takes prices. Longer than the gap between runs."""
+    every: Duration | None = None
+    """Also take prices this often while a needed game is to come. 6h where `at` is open or forecast."""
     scores: bool = True
     """Fetch results, at 2 credits a call."""
     historical: bool = False
@@ -102,7 +99,7 @@ class FootballData(OfLeagues):
     kind: Literal["football-data"]
 
 
-class Espn(OfSports):
+class Espn(OfLeagues):
     """Games and results from ESPN's scoreboard."""
 
     kind: Literal["espn"]
