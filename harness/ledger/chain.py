@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from harness.errors import CheckError, InputError, Problem
 from harness.ledger import journal
-from harness.ledger.entries import FORMAT, SKEW, Entry, encode, entry_path
+from harness.ledger.entries import FORMAT, SKEW, Entry, encode, entry_path, marker_path
 from harness.ledger.files import (
     ENTRIES,
     JOURNAL,
@@ -19,6 +19,7 @@ from harness.ledger.files import (
     WITHHELD,
     digest,
     is_sealable,
+    is_withheld,
     locate,
     read_file,
     read_sealed,
@@ -138,15 +139,25 @@ class Ledger:
         self,
         kind: str,
         data: dict[str, Any],
-        files: Mapping[str, bytes | Path] = MappingProxyType({}),
+        files: Mapping[str, bytes | Path | None] = MappingProxyType({}),
         at: datetime | None = None,
     ) -> Entry:
-        """Add an entry with its files, all or nothing. A Path is a staged file, and is moved."""
+        """Add an entry with its files, all or nothing.
+
+        A Path is a staged file, and is moved. None stands for a withheld part, which is named by its hash.
+        """
         with self.locked(), journal.writing(self.root):
             time = self._not_before_head(at or self.clock())
             hashes = {path: _hash_of(path, content) for path, content in files.items()}
-            new = {path: content for path, content in files.items() if self._is_new(path, hashes[path])}
+            new = {
+                path: content
+                for path, content in files.items()
+                if content is not None and self._is_new(path, hashes[path])
+            }
             n = self.head.n + 1
+            if all(map(is_withheld, new)):
+                new[marker_path(n)] = marker = f"The ledger reached entry {n}.\n".encode()
+                hashes[marker_path(n)] = digest(marker)
             content = encode(n, time, kind, self.head.hash, data, hashes)
             _refuse_large(entry_path(n), len(content))
             entry = follow(self.head, n, content)
@@ -182,7 +193,9 @@ class Ledger:
         return read_sealed(self.root, path, entry.files[path])
 
 
-def _hash_of(path: str, content: bytes | Path) -> str:
+def _hash_of(path: str, content: bytes | Path | None) -> str:
+    if content is None:
+        return Path(path).stem
     content = content.read_bytes() if isinstance(content, Path) else content
     _refuse_large(path, len(content))
     return digest(content)

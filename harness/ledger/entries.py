@@ -43,6 +43,15 @@ def entry_path(n: int) -> str:
     return f"{ENTRIES}/{numbered(n)}.json"
 
 
+def token_path(n: int) -> str:
+    return f"results/stamps/{numbered(n)}.tsr"
+
+
+def marker_path(n: int) -> str:
+    """What an entry leaves if it adds no other file to git, so that its loss would show."""
+    return f"results/markers/{numbered(n)}.txt"
+
+
 def encode(
     n: int, time: datetime, kind: str, previous: str | None, data: dict[str, Any], files: dict[str, str]
 ) -> bytes:

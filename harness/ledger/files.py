@@ -35,6 +35,10 @@ def is_sealable(path: str) -> bool:
     return bool(_SEALABLE.fullmatch(path)) and path != LIVE_PAGE and not path.startswith(f"{ENTRIES}/")
 
 
+def is_withheld(path: str) -> bool:
+    return path.startswith(f"{WITHHELD}/")
+
+
 def is_litter(name: str) -> bool:
     """Whether a file is one that file browsers and git leave in folders."""
     return bool(_LITTER.fullmatch(name))
@@ -75,9 +79,13 @@ def read_sealed(root: Path, path: str, sealed_hash: str) -> bytes:
     return content
 
 
+def has_conflict(content: bytes) -> bool:
+    return content.startswith(b"<<<<<<< ") or b"\n<<<<<<< " in content
+
+
 def altered(path: str, content: bytes, cause: str) -> Problem:
     """Why a file is not what it was, naming git where git is the likely reason."""
-    if content.startswith(b"<<<<<<< ") or b"\n<<<<<<< " in content:
+    if has_conflict(content):
         cause = "This file holds a git conflict: two copies of the lab both added to the ledger."
         return Problem(cause, "Run `harness rejoin`.", path)
     if b"\r\n" in content and content.count(b"\r\n") == content.count(b"\n"):

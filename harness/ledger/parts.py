@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from harness.errors import CheckError, InputError, Problem
 from harness.ledger import journal
 from harness.ledger.chain import Ledger
-from harness.ledger.files import RESTORE, WITHHELD, digest, locate, read_file, read_sealed
+from harness.ledger.files import RESTORE, WITHHELD, digest, is_withheld, locate, read_file, read_sealed
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers.aead import AESSIV
@@ -74,7 +74,7 @@ def encrypt_withheld(ledger: Ledger) -> int:
         sealed = {path: sha256 for entry in ledger.entries for path, sha256 in entry.files.items()}
         parts, copies = [], {}
         for path, sha256 in sealed.items():
-            lacks_copy = path.startswith(f"{WITHHELD}/") and copy_path(sha256) not in sealed
+            lacks_copy = is_withheld(path) and copy_path(sha256) not in sealed
             if lacks_copy and locate(ledger.root, path).exists():
                 content = read_sealed(ledger.root, path, sha256)
                 (folder / sha256).write_bytes(_lab_cipher(ledger).encrypt(content, [sha256.encode()]))

@@ -25,6 +25,12 @@ class Witness(Section):
     """A file in PEM or DER with the authority's root certificate, if it is not one that ships with the
     package. The path starts at the lab. Whoever verifies the lab must pass it to `verify --trust`."""
 
+    @property
+    def public_url(self) -> str:
+        """The address without a password or query, either of which may be a secret."""
+        parts = urlsplit(self.url)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
     @model_validator(mode="before")
     @classmethod
     def _from_text(cls, given: Any) -> Any:
@@ -36,5 +42,5 @@ class Witness(Section):
         url = KNOWN_URLS.get(given.lower(), given)
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname:
-            raise refuse(f"A witness is an http or https address, or a name. {suggest(given, KNOWN_URLS)}")
+            raise refuse(f"A witness is a web address or a known name. {suggest(given, KNOWN_URLS)}")
         return url

@@ -1,0 +1,50 @@
+"""Have outside authorities witness the ledger's head."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from harness.errors import HarnessError, InputError, Problem
+from harness.ledger.entries import Entry, post_line
+from harness.workspace import SETTINGS_FILE, Workspace
+
+
+def stamp(workspace: Workspace) -> dict[str, Any]:
+    """Ask each witness that has not yet stamped the newest entry, stamps aside."""
+    from harness.ledger.stamping import obtain_stamp
+
+    ledger = workspace.ledger
+    ledger.refresh()
+    if not workspace.settings.witnesses:
+        fix = "Add the line `witnesses: [sigstore, digicert]`."
+        raise InputError(Problem("This lab names no witness.", fix, SETTINGS_FILE))
+    newest, stamps = _newest(ledger.entries)
+    known = len(stamps)
+    warnings = []
+    for witness in workspace.settings.witnesses:
+        if witness.public_url not in (made.data["url"] for made in stamps):
+            try:
+                stamps.append(obtain_stamp(ledger, witness, newest))
+            except HarnessError as error:
+                warnings += map(str, error.problems)
+    return {
+        "ok": not warnings,
+        "stamps": [{"entry": made.n, **made.data, "new": i >= known} for i, made in enumerate(stamps)],
+        "head": post_line(ledger.head),
+        "warnings": warnings,
+    }
+
+
+def try_stamp(workspace: Workspace) -> list[str]:
+    """Stamp what no witness has seen, if the lab has witnesses. A failure is only a warning."""
+    try:
+        workspace.ledger.refresh()
+        _, stamps = _newest(workspace.ledger.entries)
+        return [] if stamps or not workspace.about.has_witnesses else list(stamp(workspace)["warnings"])
+    except HarnessError as error:
+        return [str(problem) for problem in error.problems]
+
+
+def _newest(entries: Sequence[Entry]) -> tuple[Entry, list[Entry]]:
+    """The last entry that is not a stamp, and the stamps that cover it."""
+    newest = next(entry for entry in reversed(entries) if entry.kind != "stamp")
+    return newest, [made for made in entries[newest.n :] if made.data["upto"] >= newest.n]
