@@ -1,0 +1,1 @@
+"""Markdown pages and their charts. They show finished figures, and compute no statistics."""

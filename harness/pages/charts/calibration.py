@@ -1,0 +1,58 @@
+"""How often things happened, against the probability that they were given: one panel a forecaster."""
+
+from math import ceil
+
+from harness.figures import Band
+from harness.pages.charts.axes import WIDTH, Axis, short
+from harness.pages.frame import Chart
+from harness.pages.notation import percent
+from harness.words import counted, quoted
+
+
+def calibration_chart(calibration: dict[str, list[Band]], title: str = "Calibration") -> Chart | None:
+    drawn = {key: bands for key, bands in calibration.items() if bands}
+    if not drawn:
+        return None
+    every = [band for bands in drawn.values() for band in bands]
+    # Scorelines are all long shots, and would huddle in a corner of the full square.
+    reach = max(max(band["forecast"], band["rate"]) for band in every)
+    top = next((end for end in (0.2, 0.4) if reach < end * 0.95), 1.0)
+    columns = min(len(drawn), 2)
+    width, height = (WIDTH - 68 - 22 * columns) / columns + 10, 230 if columns == 1 else 150
+    most = max(band["questions"] for band in every)
+    panels = []
+    for index, (key, bands) in enumerate(drawn.items()):
+        row, column = divmod(index, columns)
+        left, bottom = 50 + column * (width + 32), 74 + height + row * (height + 54)
+        x, y = Axis(0, top, left, left + width), Axis(0, top, bottom, bottom - height)
+        marks = [
+            {
+                "x": x(band["forecast"]),
+                "y": y(band["rate"]),
+                "ends": [y(min(max(end, 0), top)) for end in (band["low"], band["high"]) if end is not None],
+                "radius": 2 + (6 - 1.5 * columns) * (band["questions"] / most) ** 0.5,
+            }
+            for band in bands
+        ]
+        ticks = 5 if columns == 1 else 2
+        panels.append(
+            {
+                "name": short(key, 40 // columns),
+                "x": x,
+                "y": y,
+                "x_ticks": x.percent_ticks(ticks),
+                "y_ticks": [(at, "" if column else text) for at, text in y.percent_ticks(ticks)],
+                "marks": marks,
+            }
+        )
+    alt = " ".join([f"{title} chart.", *(_largest_band(key, bands) for key, bands in drawn.items())])
+    total = 74 + ceil(len(drawn) / columns) * (height + 54)
+    return Chart("calibration", alt, {"title": title, "panels": panels, "height": total})
+
+
+def _largest_band(key: str, bands: list[Band]) -> str:
+    band = max(bands, key=lambda band: band["questions"])
+    return (
+        f"In its fullest of {counted(len(bands), 'band')}, {quoted(key)} said {percent(band['forecast'], 0)} "
+        f"and it happened {percent(band['rate'], 0)} of the time."
+    )

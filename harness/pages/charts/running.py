@@ -1,0 +1,53 @@
+"""The difference in score after each game, with its band."""
+
+from harness import words
+from harness.figures import Finding
+from harness.pages.charts.axes import WIDTH, Axis, around, points, short
+from harness.pages.frame import Chart
+from harness.pages.notation import interval, signed
+from harness.pages.verdict import Stored, places
+
+# The first games swing so widely that they would flatten the rest. They may run off the chart.
+_SETTLING = 0.15
+
+
+def running_chart(finding: Finding, hypothesis: Stored, band: str) -> Chart | None:
+    running = finding["running"]
+    if len(running) < 2 or finding["because"] == "identical":
+        return None
+    last, margin = running[-1], hypothesis["margin"]
+    margins = [] if margin is None else [margin, -margin][: 2 if hypothesis["expect"] == "equivalent" else 1]
+    steady = [point for point in running if point["games"] >= last["games"] * _SETTLING]
+    # A band that holds at every look stays wide for long, so only its later part sets the range.
+    late = [point for point in running if point["games"] >= last["games"] / 2]
+    shown = [point["difference"] for point in steady]
+    shown += [end for point in late for end in (point["low"], point["high"]) if end is not None]
+    x = Axis(0, last["games"], 62, WIDTH - 22)
+    y = Axis(*around([*shown, *margins], room=0.3), 250, 56)
+    y_ticks, unit = y.signed_ticks(6)
+
+    lows = [(x(point["games"]), y(point["low"])) for point in running if point["low"] is not None]
+    highs = [(x(point["games"]), y(point["high"])) for point in running if point["high"] is not None]
+    score, digits = words.score(hypothesis["score"]), places(finding)
+    ending = signed(last["difference"], digits)
+    alt = (
+        f"Line chart of the running difference in {score}, {words.quoted(hypothesis['forecaster'])} minus "
+        f"{words.quoted(hypothesis['against'])}. After {words.counted(last['games'], 'game')} it is {ending}"
+        + (f", in a band from {interval(last['low'], last['high'], digits)}." if lows else ".")
+    )
+    values = {
+        "title": f"Running difference in {score}",
+        "subtitle": f"With its {band}{unit}",
+        "x": x,
+        "y": y,
+        "x_ticks": x.count_ticks(),
+        "y_ticks": y_ticks,
+        "line": points((x(point["games"]), y(point["difference"])) for point in running),
+        "band": points(highs + lows[::-1]),
+        "margins": margins,
+        "end": y(last["difference"]),
+        "ending": ending,
+        "above": short(hypothesis["against"], 24),
+        "below": short(hypothesis["forecaster"], 24),
+    }
+    return Chart("running", alt, values)

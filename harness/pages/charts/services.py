@@ -1,0 +1,35 @@
+"""Each ranked service against the market on its own picks, with its interval."""
+
+from harness.figures import Service
+from harness.pages.charts.axes import CHARACTER, WIDTH, Axis, around, short
+from harness.pages.frame import Chart
+from harness.words import counted
+
+_ROW = 19
+
+
+def services_chart(services: list[Service]) -> Chart | None:
+    rows = sorted(
+        (pair["difference"], pair["low"], pair["high"], short(row["service"], 18))
+        for row in services
+        if row["rank"]
+        and (pair := row["against_market"])["difference"] is not None
+        and pair["low"] is not None
+        and pair["high"] is not None
+    )
+    if not rows:
+        return None
+    left = 22 + CHARACTER * max(len(name) for *_, name in rows)
+    x = Axis(*around((end for row in rows for end in row[1:3]), room=0.06), left, WIDTH - 24)
+    x_ticks, unit = x.signed_ticks(4)
+    marks = [
+        (name, 98 + _ROW * n, x(difference), x(low), x(high), high < 0 or low > 0)
+        for n, (difference, low, high, name) in enumerate(rows)
+    ]
+    ahead, behind = sum(row[2] < 0 for row in rows), sum(row[1] > 0 for row in rows)
+    alt = (
+        f"Intervals for {counted(len(rows), 'service')} against the market. {ahead} lie wholly on the "
+        f"better side of zero, {behind} wholly on the worse side, and {len(rows) - ahead - behind} cross it."
+    )
+    values = {"x": x, "x_ticks": x_ticks, "unit": unit, "marks": marks, "bottom": 92 + _ROW * len(rows)}
+    return Chart("services", alt, values)

@@ -1,0 +1,60 @@
+"""Arranges the sections of a report that carry no verdict."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from harness.figures import Analysis, Band, OutcomeScores, Reason
+from harness.pages.charts.calibration import calibration_chart
+from harness.pages.frame import Chart
+from harness.protocol.model import Protocol
+from harness.words import listing, quoted
+
+_POOLED = {"1x2": "Home, draw and away", "score": "Scorelines"}
+
+
+def calibrations(
+    analysis: Analysis, protocol: Protocol
+) -> Iterator[tuple[str, str, dict[str, list[Band]], Chart | None]]:
+    """A heading, a note, the bands and a chart for each kind of question."""
+    describe = analysis["describe"]
+    kinds = [
+        (
+            "Two-way questions",
+            "Each question is taken from the side of home, over or yes.",
+            describe["calibration"],
+        )
+    ]
+    kinds += [
+        (_POOLED[market], "Every outcome counts as a forecast of its own.", detail["calibration"])
+        for market, detail in describe["markets"].items()
+    ]
+    for heading, note, calibration in kinds:
+        every = {key: bands for key, bands in calibration.items() if bands}
+        baselines = [key for key in every if protocol.forecasters[key].kind in ("constant", "favourite")]
+        shown = {key: bands for key, bands in every.items() if key not in baselines} or every
+        if len(shown) < len(every):
+            note += f" Baselines that hardly vary are left out: {listing(map(quoted, baselines))}."
+        if shown:
+            title = f"Calibration: {heading.lower()}" if describe["markets"] else "Calibration"
+            yield heading, note, shown, calibration_chart(shown, title)
+
+
+def accounts(analysis: Analysis) -> list[tuple[list[str], dict[str, int], list[Reason]]]:
+    """Where the questions went, told once for all the hypotheses that agree on it."""
+    found: list[tuple[list[str], dict[str, int], list[Reason]]] = []
+    for name, finding in analysis["hypotheses"].items():
+        account = (finding["accounting"], finding["reasons"])
+        if same := next((names for names, *rest in found if tuple(rest) == account), None):
+            same.append(name)
+        else:
+            found.append(([name], *account))
+    if analysis["accounting"] and any(analysis["accounting"].values()):
+        found.append(([], analysis["accounting"], analysis["reasons"]))
+    return found
+
+
+def scoreline_grid(outcomes: list[OutcomeScores]) -> dict[str, Any]:
+    """Scorelines in rows by the home side's goals, with None where the protocol has no such cell."""
+    cells = {tuple(map(int, row["outcome"].split("-"))): row for row in outcomes if "-" in row["outcome"]}
+    home, away = (sorted({goals[side] for goals in cells}) for side in (0, 1))
+    return {"away": away, "rows": {h: [cells.get((h, a)) for a in away] for h in home}}

@@ -1,0 +1,104 @@
+"""Fills the templates. Whatever they print is escaped for its file type, unless it is marked as markup."""
+
+import re
+from functools import cache
+from pathlib import Path
+from shlex import quote as shell_word
+from typing import Any
+from urllib.parse import quote
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from harness import words
+from harness.pages import notation
+
+# Line breaks, and characters that XML forbids or that reorder the text around them.
+_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
+_MARKDOWN = re.compile(
+    r"""
+      [\\`*\[\]<>|~$\#&]
+    | (?<![^\W_])_ | _(?![^\W_])            # within a word, an underscore is plain
+    | :(?=//|[\w+-]+:) | (?<=www)\.         # GitHub links addresses and draws :emoji:
+    | ^= | ^[-+](?![\w.])                   # at the start of a line: a heading, rule or list
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
+
+
+def one_line(value: object) -> str:
+    return _UNPRINTABLE.sub(" ", str(value)).strip()
+
+
+def as_markdown(value: object) -> Markup:
+    r"""
+    >>> print(as_markdown("1. <b>a|b</b> player_pass_yds"))
+    1\. \<b\>a\|b\</b\> player_pass_yds
+    """
+    if isinstance(value, Markup):
+        return value
+    return Markup(_LIST_NUMBER.sub(r"\1\\\2", _MARKDOWN.sub(r"\\\g<0>", one_line(value))))
+
+
+def _as_svg(value: object) -> Markup:
+    if isinstance(value, Markup):
+        return value
+    return escape(f"{round(value, 1):g}" if isinstance(value, float) else one_line(value))
+
+
+def _code(text: str) -> Markup:
+    """A code span, fenced by more backticks than it holds. Not for table cells."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " if "`" in text else ""
+    return Markup(f"{fence}{padding}{one_line(text)}{padding}{fence}")
+
+
+_FILTERS: dict[str, Any] = {
+    "code": _code,
+    "url": lambda path: Markup(quote(path)),
+    "shell_word": shell_word,
+    "counted": words.counted,
+    "day": words.day,
+    "league": words.league,
+    "listing": words.listing,
+    "quoted": words.quoted,
+    "share": words.share,
+    "score": words.score,
+    "band_edges": notation.band_edges,
+    "commas": notation.count,
+    "figure": notation.figure,
+    "lead": notation.lead,
+    "moment": notation.moment,
+    "months": notation.months,
+    "p_value": notation.p_value,
+    "percent": notation.percent,
+    "period": notation.period,
+    "places_apart": notation.places_apart,
+    "places_for": notation.places_for,
+    "signed": notation.signed,
+}
+
+
+@cache
+def _environment(svg: bool) -> Environment:
+    # With autoescape on, a macro's output is Markup, so that nothing is escaped twice.
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        finalize=_as_svg if svg else as_markdown,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters.update(_FILTERS)
+    environment.globals.update(interval=notation.interval, dash=notation.DASH)
+    return environment
+
+
+def render(template: str, /, **values: Any) -> bytes:
+    """Fill `templates/TEMPLATE.j2`, where TEMPLATE ends in `.md` or `.svg`."""
+    text = _environment(template.endswith(".svg")).get_template(f"{template}.j2").render(values)
+    return (re.sub(r"\n{3,}", "\n\n", text).strip() + "\n").encode()

@@ -1,0 +1,96 @@
+"""The dated page of one grading."""
+
+from datetime import datetime
+from posixpath import basename, dirname, relpath
+from typing import Any
+
+from harness.figures import Grading
+from harness.ledger.entries import head_line
+from harness.pages import descriptions, findings, leaderboard
+from harness.pages.addresses import profile_path, registration_path
+from harness.pages.charts.beta_grid import beta_grid_chart
+from harness.pages.frame import Frame
+from harness.pages.index import progress
+from harness.pages.side_by_side import side_by_side
+from harness.pages.tries import count_tries, related
+from harness.pages.verdict import due, headline, verdict_sentence
+from harness.protocol import english
+from harness.record import Frozen, frozen_protocols, load_grading, load_protocol, protocol_json
+from harness.words import share
+from harness.workspace import Workspace
+
+
+def report_page(workspace: Workspace, grading: Grading) -> dict[str, bytes]:
+    """The report with its charts and profiles, for a grading whose entry is about to be appended."""
+    if (path := grading["report"]) is None:
+        return {}
+    ledger, zone, folder = workspace.ledger, workspace.about.zone, dirname(path)
+    everything = frozen_protocols(ledger.entries)
+    frozen = everything[grading["protocol"]]
+    version = frozen.versions[grading["version"] - 1]
+    protocol, stored = load_protocol(ledger, version), protocol_json(ledger, version)
+    today = datetime.fromisoformat(grading["graded_at"]).astimezone(zone).date()
+    frozen_on = version.time.astimezone(zone).date()
+    grid = grading["describe"]["beta_grid"]
+
+    frame = Frame(path, workspace.about, grading["exploratory"], ledger.simulated)
+    files = frame.write(
+        "report.md",
+        grading=grading,
+        protocol=protocol,
+        today=today,
+        headline=headline(grading, stored),
+        progress=progress(grading, stored),
+        overdue=grading["state"] == "interim" and today > due(stored, frozen_on),
+        registration=basename(registration_path(frozen.name, grading["version"])),
+        frozen_at=version.time,
+        frozen_on=frozen_on,
+        sample=list(english.sample(protocol, version.data["timezone"])),
+        stopping=english.stopping(protocol),
+        forecasters=[english.forecaster(protocol, key) for key in protocol.forecasters],
+        tests=[
+            findings.show(protocol, name, finding, grading["exploratory"])
+            for name, finding in grading["hypotheses"].items()
+        ],
+        boards=leaderboard.boards(grading["leaderboard"]),
+        profiles={
+            row["service"]: profile_path(basename(path), row["service"]) for row in grading["leaderboard"]
+        },
+        calibrations=list(descriptions.calibrations(grading, protocol)),
+        scoreline_grid=descriptions.scoreline_grid,
+        beta_grid=grid and beta_grid_chart(grid),
+        accounts=descriptions.accounts(grading),
+        tries=count_tries(ledger, everything.values()),
+        related=[
+            (other.versions[-1].data["title"], relpath(f"/{_latest_page(other)}", f"/{folder}"))
+            for other in related(frozen, everything.values())
+        ],
+        head=head_line(grading["upto"], grading["head"]),
+        **_correction(workspace, frozen, grading),
+        **_amended(workspace, frozen, grading),
+    )
+    return files | leaderboard.profile_pages(frame, grading, today, share(1 - protocol.alpha))
+
+
+def _latest_page(frozen: Frozen) -> str:
+    return frozen.gradings[-1].data["report"] if frozen.gradings else registration_path(frozen.name)
+
+
+def _correction(workspace: Workspace, frozen: Frozen, grading: Grading) -> dict[str, Any]:
+    if grading["state"] != "correction":
+        return {}
+    earlier = load_grading(workspace.ledger, frozen.gradings[-1])
+    return {"previous": basename(_latest_page(frozen)), "changes": side_by_side(earlier, grading)}
+
+
+def _amended(workspace: Workspace, frozen: Frozen, grading: Grading) -> dict[str, Any]:
+    if (amended := grading["amended"]) is None:
+        return {}
+    hypotheses = protocol_json(workspace.ledger, frozen.versions[-1])["hypotheses"]
+    return {
+        "amended_sentences": {
+            name: verdict_sentence(finding, hypotheses[name], exploratory=True)
+            for name, finding in amended["hypotheses"].items()
+        },
+        "amended_rows": side_by_side(grading, amended),
+    }

@@ -1,0 +1,163 @@
+"""A grading in a sentence, as plain text. Protocols come as their stored JSON, which needs no validator."""
+
+from collections import Counter
+from datetime import date, timedelta
+from typing import Any
+
+from harness import words
+from harness.figures import Analysis, Comparison, Finding, Grading
+from harness.pages.notation import figure, places_apart, places_for, signed
+from harness.times import duration
+from harness.words import counted, listing, quoted
+
+Stored = dict[str, Any]
+
+# What each verdict says of the two forecasters, where the direction of the difference is not enough.
+_FINDINGS = {
+    ("no_worse", "supported"): "{forecaster} is no worse than {against}, within the margin of {margin:g}",
+    ("no_worse", "contradicted"): "{forecaster} trails {against} by more than the margin of {margin:g}",
+    ("equivalent", "supported"): "{forecaster} and {against} are within the margin of {margin:g}",
+    ("equivalent", "contradicted"): "{forecaster} and {against} differ by more than the margin of {margin:g}",
+    ("adds_information", "supported"): "{forecaster} adds information to {against}",
+    ("adds_information", "contradicted"): "{forecaster} points the wrong way where it departs from {against}",
+}
+_BECAUSE = {
+    "correction": "which is not enough once the other hypotheses are allowed for",
+    "few_games": "which is too few games for a verdict",
+    "missing_results": "but results that are still missing could change the verdict",
+    "unmatched": "but too many forecasts match no game",
+    "withdrawn": "but the test was withdrawn before its end",
+    "other_hypotheses": "and the verdict waits for the other hypotheses",
+}
+_BY_CHANCE = {
+    "no_worse": "which does not settle whether it is within the margin",
+    "equivalent": "which does not settle whether they are within the margin",
+    "adds_information": "which chance could explain",
+}
+
+
+def headline(grading: Grading, protocol_json: Stored) -> str:
+    """The whole grading in one line."""
+    findings, exploratory = grading["hypotheses"], grading["exploratory"]
+    if grading["state"] == "waiting":
+        return f"{_label('Waiting', exploratory)}: no game has been scored yet."
+    if len(findings) == 1:
+        ((name, finding),) = findings.items()
+        sentence = verdict_sentence(finding, protocol_json["hypotheses"][name], exploratory)
+    elif findings:
+        sentence = _tally(grading)
+    else:
+        label = "Description" if grading["finished"] else "So far"
+        sentence = f"{_label(label, exploratory)}: {_description(grading)}."
+    return f"Withdrawn. {sentence}" if grading["withdrawal"] else sentence
+
+
+def verdict_sentence(finding: Finding, hypothesis: Stored, exploratory: bool = False) -> str:
+    """One hypothesis's verdict, with the difference, its standard error and the number of games."""
+    return "{}: {}".format(*verdict_parts(finding, hypothesis, exploratory))
+
+
+def verdict_parts(finding: Finding, hypothesis: Stored, exploratory: bool) -> tuple[str, str]:
+    """The verdict's name, and the rest of its sentence."""
+    verdict = finding["verdict"]
+    label = _label("No verdict yet" if verdict == "pending" else verdict.capitalize(), exploratory)
+    return label, f"{_finding(finding, hypothesis)}."
+
+
+def places(comparison: Comparison) -> int:
+    """One precision for all the figures of a comparison: enough for two digits of its standard error."""
+    return places_for(comparison["se"] or comparison["difference"])
+
+
+def due(protocol_json: Stored, frozen_on: date) -> date:
+    """The day after which a protocol with no final report is overdue."""
+    last = max(date.fromisoformat(protocol_json["sample"]["to"]), frozen_on)
+    return last + duration(protocol_json["settle"]["grace"]) + timedelta(days=1)
+
+
+def _label(text: str, exploratory: bool) -> str:
+    return f"{text} (exploratory)" if exploratory else text
+
+
+def _finding(finding: Finding, hypothesis: Stored) -> str:
+    expect, because, difference = hypothesis["expect"], finding["because"], finding["difference"]
+    forecaster, against = quoted(hypothesis["forecaster"]), quoted(hypothesis["against"])
+    over = f"over {counted(finding['games'], 'game')}"
+    if finding["questions"] != finding["games"]:
+        over += f" ({counted(finding['questions'], 'question')})"
+    if difference is None:
+        return f"no question has been scored for both {forecaster} and {against}"
+    if because == "identical":
+        return f"{forecaster} and {against} scored identically on every question, {over}"
+
+    template = _FINDINGS.get((expect, finding["verdict"]))
+    margin = hypothesis["margin"]
+    found = template and template.format(forecaster=forecaster, against=against, margin=margin)
+    if expect == "adds_information" and finding["coefficient"] is not None:
+        weight = (
+            f"{signed(finding['coefficient'], 2)} (standard error {figure(finding['coefficient_se'], 2)})"
+        )
+        opening = f"{found}, with" if found else f"beside {against}, {forecaster} earns"
+        sentence = f"{opening} a weight of {weight} {over}"
+    else:
+        shown = places(finding)
+        size = f"{figure(abs(difference), shown)} in {words.score(hypothesis['score'])}"
+        size += f" (standard error {figure(finding['se'], shown)})" if finding["se"] is not None else ""
+        way = "better" if difference < 0 else "worse"
+        gap = f"{way} than {against} by {size}" if difference else f"level with {against}, a gap of {size}"
+        tense = (
+            "has so far scored" if finding["verdict"] == "pending" and not finding["stopped"] else "scored"
+        )
+        sentence = f"{found + '. ' if found else ''}{forecaster} {tense} {gap} {over}"
+
+    if because == "chance":
+        return f"{sentence}, {_BY_CHANCE.get(expect, 'a gap that chance could explain')}"
+    return f"{sentence}, {_BECAUSE[because]}" if because else sentence
+
+
+def _tally(grading: Grading) -> str:
+    verdicts = Counter(finding["verdict"] for finding in grading["hypotheses"].values())
+    total, games = verdicts.total(), counted(grading["progress"]["scored"], "game")
+    if verdicts["pending"] == total:
+        return (
+            f"{_label('No verdict yet', grading['exploratory'])}: {total} hypotheses are open after {games}."
+        )
+    tally = listing(
+        f"{verdicts[verdict]} {'is' if verdicts[verdict] == 1 else 'are'} {verdict}"
+        for verdict in ("supported", "contradicted", "inconclusive", "pending")
+        if verdicts[verdict]
+    )
+    return f"{_label('Verdicts', grading['exploratory'])}: of {total} hypotheses, {tally} after {games}."
+
+
+def _description(analysis: Analysis) -> str:
+    if analysis["leaderboard"]:
+        return _standings(analysis)
+    scores = analysis["scores"]
+    briers = {key: brier for key, row in scores.items() if (brier := row["brier"]) is not None}
+    if not briers:
+        return "no question has been scored for every forecaster"
+    ranked, shown = sorted(briers, key=briers.__getitem__), places_apart(briers.values())
+    ends = listing(f"{figure(briers[key], shown)} for {quoted(key)}" for key in ranked[:1] + ranked[1:][-1:])
+    opening = "the Brier score is" if len(ranked) == 1 else "the best and worst Brier scores are"
+    return f"over {counted(scores[ranked[0]]['games'], 'game')}, {opening} {ends}"
+
+
+def _standings(analysis: Analysis) -> str:
+    board = analysis["leaderboard"]
+    services = counted(len({row["service"] for row in board}), "service")
+    ranked = [row for row in board if row["rank"]]
+    if not ranked:
+        return f"of {services}, none has enough scored picks to be ranked"
+    leaders = [row for row in ranked if row["rank"] == 1]
+    if len(leaders) == 1:
+        best = f"{figure(leaders[0]['brier'])} on {counted(leaders[0]['questions'], 'pick')}"
+        sentence = f"of {services}, {quoted(leaders[0]['service'])} has the best Brier score, {best}"
+    else:
+        sentence = f"of {services}, {len({row['service'] for row in ranked})} have enough picks to be ranked"
+    highs = [(row["service"], high) for row in ranked if (high := row["against_market"]["high"]) is not None]
+    if not highs or not analysis["finished"]:
+        return sentence
+    ahead = len({service for service, high in highs if high < 0})
+    who = counted(ahead, "ranked service") if ahead else "No ranked service"
+    return f"{sentence}. {who} beat the market by more than chance could explain"

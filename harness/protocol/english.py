@@ -1,0 +1,227 @@
+"""A protocol restated in plain sentences, so that its author and a stranger read it the same way."""
+
+from collections.abc import Iterator, Mapping
+
+from harness import words
+from harness.protocol.forecasters import (
+    EVERY_SERVICE,
+    Blend,
+    Constant,
+    Favourite,
+    Market,
+    Offset,
+    Submitted,
+    Summed,
+)
+from harness.protocol.model import Between, Protocol
+from harness.times import duration, in_words
+from harness.words import counted, listing, quoted, share
+
+_MOMENTS = {
+    "open": "opening prices",
+    "close": "closing prices",
+    "pre": "prices from some time before the start",
+    "forecast": "prices at the moment that the paired forecast was sealed",
+}
+_FEES = {
+    "proportional": "proportionally",
+    "additive": "in equal parts from each outcome",
+    "power": "by the power method",
+    "shin": "by Shin's method",
+    "odds_ratio": "by the odds-ratio method",
+}
+_EXPECTATIONS = {
+    "better": "{forecaster} has a lower (better) {score} than {against}",
+    "worse": "{forecaster} has a higher (worse) {score} than {against}",
+    "different": "{forecaster} and {against} differ in {score}, either way",
+    "adds_information": "{forecaster} tells us something about the outcome that {against} does not",
+    "no_worse": "{forecaster} is worse than {against} by less than {margin:g} in {score}, if at all",
+    "equivalent": "{forecaster} and {against} are within {margin:g} of each other in {score}",
+}
+_CORRECTIONS = {"holm": "by Holm's method", "fdr": "to hold down the false discovery rate"}
+
+
+def restate(protocol: Protocol, timezone: str) -> list[str]:
+    """Everything that freezing fixes, a sentence or two at a time."""
+    return [sentence for part in sections(protocol, timezone).values() for sentence in part]
+
+
+def sections(protocol: Protocol, timezone: str) -> dict[str, list[str]]:
+    """The restatement under its headings."""
+    return {
+        "The games": [*sample(protocol, timezone), _mode(protocol)],
+        "The forecasters": [forecaster(protocol, key) for key in protocol.forecasters],
+        "The tests": [
+            *(f"{quoted(name)} tests whether {hypothesis(protocol, name)}." for name in protocol.hypotheses),
+            *_testing(protocol),
+        ],
+        "When it ends": [stopping(protocol)],
+        "Games that do not end cleanly": list(_settling(protocol)),
+        "What else the reports show": list(_describing(protocol)),
+    }
+
+
+def sample(protocol: Protocol, timezone: str) -> Iterator[str]:
+    chosen = protocol.sample
+    kept = f" where {_conditions(chosen.where, protocol)}" if chosen.where else ""
+    yield (
+        f"The sample is {listing(map(words.league, chosen.league))} games from "
+        f"{words.days(chosen.first, chosen.last)} ({timezone}){kept}, in {_markets(chosen.markets)}."
+    )
+    if "score" in chosen.markets:
+        yield f"Scoreline forecasts are judged on {listing(chosen.cells)}, home side first."
+
+
+def forecaster(protocol: Protocol, key: str) -> str:
+    match spec := protocol.forecasters[key]:
+        case Submitted():
+            meaning = _submitted(protocol, key, spec)
+        case Market():
+            meaning = _market(spec)
+        case Constant(prob=float(prob)):
+            meaning = f"always gives {share(prob)} to home, over or yes"
+        case Constant():
+            meaning = "gives every outcome the same probability"
+        case Favourite(rate=float(rate)):
+            meaning = f"gives {share(rate)} to whichever side {quoted(spec.of)} favours"
+        case Favourite():
+            meaning = (
+                f"knows only which side {quoted(spec.of)} favours, and gives it the rate at which "
+                "favourites won in this very sample, league by league"
+            )
+        case Blend():
+            terms = listing(f"{weight:g} × {quoted(part)}" for part, weight in spec.weights.items())
+            meaning = f"adds up {terms}, as {'log-odds' if spec.scale == 'logit' else 'probabilities'}"
+        case Summed():
+            meaning = f"adds up the scorelines of {quoted(spec.of)} into home, draw and away"
+    return f"{quoted(key)} {meaning}."
+
+
+def hypothesis(protocol: Protocol, name: str) -> str:
+    """What is tested, as a clause that can follow "whether"."""
+    test = protocol.hypotheses[name]
+    claim = _EXPECTATIONS[test.expect].format(
+        forecaster=quoted(test.forecaster),
+        against=quoted(test.against),
+        score=words.score(test.model_dump()["score"]),
+        margin=test.margin,
+    )
+    limits = [
+        test.markets and f"in {_markets(test.markets)}",
+        test.where and f"where {_conditions(test.where, protocol)}",
+        test.outcome and f"on the outcome {quoted(test.outcome)} alone",
+    ]
+    return ", ".join([claim, *(limit for limit in limits if isinstance(limit, str))])
+
+
+def stopping(protocol: Protocol) -> str:
+    end = f"the games of {words.day(protocol.sample.last)}"
+    if games := protocol.stop.games:
+        end = f"{counted(games, 'scored game')}, or after {end} if there are fewer"
+    if not protocol.hypotheses:
+        return f"The study ends after {end}."
+    if protocol.stop.sequential:
+        return (
+            "A test stops as soon as its evidence is strong enough, by a rule that holds however often "
+            f"anyone looks. Failing that, it stops after {end}."
+        )
+    return f"There is one verdict for each test, after {end}. Until then, reports give no verdict."
+
+
+def _mode(protocol: Protocol) -> str:
+    if protocol.forward:
+        return "Only games that start after the freeze count, and only forecasts sealed in time."
+    return "It looks back at games that may have been played already, so its findings are exploratory."
+
+
+def _markets(names: list[str]) -> str:
+    return f"the {listing(names)} market{'s' if len(names) > 1 else ''}"
+
+
+def _conditions(where: Mapping[str, list[str] | Between], protocol: Protocol) -> str:
+    return listing(_condition(key, kept, key in protocol.forecasters) for key, kept in where.items())
+
+
+def _condition(key: str, kept: list[str] | Between, is_probability: bool) -> str:
+    if isinstance(kept, list):
+        return f"{key} is {listing(kept, 'or')}"
+    show = share if is_probability else "{:g}".format
+    ends = {"at least": kept.min, "at most": kept.max}
+    bounds = listing(f"{word} {show(end)}" for word, end in ends.items() if end is not None)
+    return f"{f'the probability from {quoted(key)}' if is_probability else key} is {bounds or 'any number'}"
+
+
+def _submitted(protocol: Protocol, key: str, spec: Submitted) -> str:
+    name = protocol.submitted_name(key)
+    whose = "each service, later arrivals included," if name == EVERY_SERVICE else quoted(name)
+    last = f"is the last forecast {'sealed' if protocol.forward else 'made'}"
+    last += "" if name == key else f" by {whose}"
+    if spec.before is not None:
+        return f"{last} at least {in_words(duration(spec.before))} before the start"
+    if any(isinstance(other, Market) and other.lead for other in protocol.forecasters.values()):
+        return f"{last} at least as long before the start as the market prices that it is compared with"
+    return f"{last} before the start"
+
+
+def _market(spec: Market) -> str:
+    prices = _MOMENTS[spec.at] if spec.lead is None else f"prices {in_words(spec.lead)} before the start"
+    books = listing(spec.books) if spec.books else "every book"
+    fee = (
+        f"by taking {spec.devig.offset:g} from the first side's implied probability"
+        if isinstance(spec.devig, Offset)
+        else _FEES[spec.devig]
+    )
+    median = "" if spec.books and len(spec.books) == 1 else " and the median taken across books"
+    sentences = [
+        f"is the {prices}, from {books}, with the fee removed {fee}{median}",
+        spec.min_books > 1 and f"A question needs prices from {spec.min_books} books",
+        f"A timed quote lapses after {in_words(duration(spec.max_age))}",
+        spec.archive and "Prices may be sealed after the game, so their timing is taken on trust",
+    ]
+    return ". ".join(sentence for sentence in sentences if isinstance(sentence, str))
+
+
+def _testing(protocol: Protocol) -> Iterator[str]:
+    if not protocol.hypotheses:
+        yield "There are no hypotheses, so the reports describe and give no verdict."
+        return
+    several = len(protocol.hypotheses) > 1
+    method = "by sharing it equally" if protocol.stop.sequential else _CORRECTIONS[protocol.correction]
+    corrected = f", corrected for {len(protocol.hypotheses)} hypotheses {method}" if several else ""
+    yield f"The accepted chance of a false verdict is {share(protocol.alpha)}{corrected}."
+    yield (
+        "Two forecasters are compared only on questions that both answered, and all the questions of one "
+        f"{protocol.cluster} count as one piece of evidence."
+    )
+
+
+def _settling(protocol: Protocol) -> Iterator[str]:
+    settle = protocol.settle
+    if "moneyline" in protocol.sample.markets:
+        yield f"A moneyline tie {'is left out' if settle.tie == 'push' else 'counts as half a win'}."
+    yield f"A game that is cancelled, or postponed by over {in_words(duration(settle.postponed))}, is void."
+    yield (
+        f"A result is awaited for {in_words(duration(settle.grace))}. If one is still missing then, "
+        "a verdict must hold whichever way it went."
+    )
+
+
+def _describing(protocol: Protocol) -> Iterator[str]:
+    describe = protocol.describe
+    bands = describe.calibration.bands
+    cut = f"{bands} equal bands" if isinstance(bands, int) else f"bands cut at {listing(map(share, bands))}"
+    yield f"Calibration, in {cut}."
+    if describe.decomposition:
+        yield "The Brier score split into reliability, resolution and uncertainty."
+    if describe.by:
+        yield f"The scores broken down by {listing(describe.by)}."
+    if grid := describe.beta_grid:
+        yield f"The best forecaster under each beta score, with α and β from 0 to {grid.max}."
+    if board := describe.leaderboard:
+        market = quoted(board.against) if board.against else "the first market listed"
+        yield (
+            f"A leaderboard that pairs each service with {market}, and ranks those with at least "
+            f"{counted(board.min_picks, 'scored pick')}."
+        )
+    if protocol.report.every:
+        yield f"Interim reports come at least {in_words(duration(protocol.report.every))} apart."

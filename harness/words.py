@@ -1,0 +1,87 @@
+"""Counts, lists, dates and names as a sentence says them. The same in every locale."""
+
+from collections.abc import Iterable
+from datetime import UTC, date, datetime
+
+_MONTHS = "January February March April May June July August September October November December"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """
+    >>> counted(1, "game"), counted(1200, "game"), counted(2, "hypothesis", "hypotheses")
+    ('1 game', '1,200 games', '2 hypotheses')
+    """
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listing(items: Iterable[str], last: str = "and") -> str:
+    """
+    >>> listing("abc"), listing("ab", "or"), listing("a")
+    ('a, b and c', 'a or b', 'a')
+    """
+    words = list(items)
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def quoted(name: str) -> str:
+    return f"“{name}”"
+
+
+def share(value: float) -> str:
+    """A stated probability, with all the digits that it was given.
+
+    >>> share(0.05), share(0.675)
+    ('5%', '67.5%')
+    """
+    return f"{value * 100:g}%"
+
+
+def month(when: date) -> str:
+    return _MONTHS.split()[when.month - 1]
+
+
+def day(when: date) -> str:
+    return f"{when.day} {month(when)} {when.year}"
+
+
+def days(first: date, last: date) -> str:
+    """
+    >>> days(date(2027, 9, 9), date(2027, 12, 14))
+    '9 September to 14 December 2027'
+    """
+    if first == last:
+        return day(first)
+    return f"{day(first).removesuffix(f' {last.year}')} to {day(last)}"
+
+
+def moment(when: datetime) -> str:
+    """
+    >>> moment(datetime.fromisoformat("2027-09-09T20:20-04:00"))
+    '10 September 2027 at 00:20 UTC'
+    """
+    utc = when.astimezone(UTC)
+    return f"{day(utc)} at {utc:%H:%M} UTC"
+
+
+def league(name: str) -> str:
+    """
+    >>> league("nfl"), league("champions league")
+    ('NFL', 'Champions League')
+    """
+    return name.upper() if len(name) <= 5 else name.title()
+
+
+def score(name: str | dict[str, list[float]]) -> str:
+    """A score, given as a frozen protocol stores it.
+
+    >>> score("rps"), score({"beta": [2.0, 8.0]})
+    ('ranked probability score', 'beta (2, 8) score')
+    """
+    if isinstance(name, dict):
+        return "beta ({:g}, {:g}) score".format(*name["beta"])
+    return {
+        "brier": "Brier score",
+        "brier_sum": "summed Brier score",
+        "log": "log loss",
+        "rps": "ranked probability score",
+    }[name]
