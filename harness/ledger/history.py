@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from harness.errors import CheckError, InputError, Problem
@@ -54,18 +55,20 @@ def _take(
 
 def follow(before: Entry | None, n: int, content: bytes) -> Entry:
     """Entry `n`, checked against the one before it where that is known."""
-    if not is_intact(content):
-        raise CheckError(altered(entry_path(n), content, "This entry has changed since it was written."))
     if n == 1:
         _refuse_newer(content)
+    if not is_intact(content):
+        raise CheckError(altered(entry_path(n), content, "This entry has changed since it was written."))
     try:
         entry, previous = decode(content)
     except ValueError:
         raise _broken(n, "This is not a well-formed entry.") from None
     if entry.n != n:
         raise _broken(n, f"This file holds entry {entry.n}, not entry {n}.")
-    if (n == 1) != (entry.kind == "init") or (n == 1 and previous is not None):
-        raise _broken(n, "A ledger starts with an `init` entry, and has only one.")
+    if (n == 1) != (entry.kind == "init") or (
+        n == 1 and (previous, entry.data.get("format")) != (None, FORMAT)
+    ):
+        raise _broken(n, "A ledger has one `init` entry, which comes first and names the format.")
     if before and previous != before.hash:
         cause = f"This is not the entry that {entry_path(n)} was written after: one of them was replaced."
         fix = f"If git merged two copies of the lab, run `harness rejoin`. If not: {RESTORE.lower()}"
@@ -80,11 +83,8 @@ def _broken(n: int, cause: str) -> CheckError:
 
 
 def _refuse_newer(first: bytes) -> None:
-    try:
-        version = json.loads(first)["data"]["format"]
-        newer = version > FORMAT
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise _broken(1, "The first entry does not name the lab's format.") from None
-    if newer:
-        cause = f"This lab is stored in format {version}, and this release reads format {FORMAT}."
-        raise InputError(Problem(cause, "Upgrade forecast-harness.", entry_path(1)))
+    """Checked before anything else, since a newer format may lay out an entry differently."""
+    with suppress(ValueError, KeyError, TypeError, RecursionError):
+        if (version := json.loads(first)["data"]["format"]) > FORMAT:
+            cause = f"This lab is stored in format {version}, and this release reads format {FORMAT}."
+            raise InputError(Problem(cause, "Upgrade forecast-harness.", entry_path(1)))
