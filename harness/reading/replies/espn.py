@@ -4,14 +4,21 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from harness.reading.replies.rows import Flattened, Row, dig, items, text
+from harness.reading.replies.rows import SIDES, Flattened, dig, items, text
 
 CREDIT = "ESPN"
 WITHHELD = True
 # The zone of the days that the scoreboard is asked by, and of its placeholder times.
 ZONE = ZoneInfo("America/New_York")
 
-_NOT_PLAYED = {"STATUS_POSTPONED": "postponed", "STATUS_CANCELED": "cancelled"}
+# Soccer's STATUS_FINAL_AET and STATUS_FINAL_PEN are absent: its markets settle on the score at 90 minutes.
+_STATUSES = {
+    "STATUS_FINAL": "final",
+    "STATUS_FINAL_OVERTIME": "final",
+    "STATUS_FULL_TIME": "final",
+    "STATUS_POSTPONED": "postponed",
+    "STATUS_CANCELED": "cancelled",
+}
 
 
 def recognises(document: Any) -> bool:
@@ -35,8 +42,15 @@ def fill(flat: Flattened, document: Any) -> None:
             continue
         details = {"season": text(event, "season", "year"), "season_type": text(event, "season", "slug")}
         flat.add("games", game | details)
-        if result := _result(dig(contest, "status", "type") or dig(event, "status", "type"), sides):
-            flat.add("results", game | result)
+        status = dig(contest, "status", "type") or dig(event, "status", "type")
+        if word := _STATUSES.get(text(status, "name") or ""):
+            # A game that was not played shows a score of 0-0.
+            scores = {
+                f"{side}_score": text(sides[side], "score") if word == "final" else None for side in SIDES
+            }
+            flat.add("results", game | {"status": word} | scores)
+        elif dig(status, "completed") is True:
+            flat.left_out["results of games that ended otherwise, such as in extra time or by forfeit"] += 1
 
 
 def _start(given: str | None, timed: bool) -> str | None:
@@ -45,13 +59,3 @@ def _start(given: str | None, timed: bool) -> str | None:
         return given if timed else datetime.fromisoformat(given or "").astimezone(ZONE).date().isoformat()
     except (ValueError, OverflowError):
         return given
-
-
-def _result(status: Any, sides: dict[str | None, Any]) -> Row | None:
-    # A game that was not played shows the state `post` and a score of 0-0.
-    if word := _NOT_PLAYED.get(text(status, "name") or ""):
-        return {"status": word, "home_score": None, "away_score": None}
-    if dig(status, "completed") is not True:
-        return None
-    scores = {f"{side}_score": text(sides[side], "score") for side in ("home", "away")}
-    return {"status": "final", **scores}

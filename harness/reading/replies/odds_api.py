@@ -34,6 +34,7 @@ def recognises(document: Any) -> bool:
 
 
 def fill(flat: Flattened, document: Any) -> None:
+    american = _is_american(document)
     for event in events_of(document):
         game = {
             "game": text(event, "id"),
@@ -49,7 +50,7 @@ def fill(flat: Flattened, document: Any) -> None:
         if dig(event, "completed") is True:
             _add_result(flat, game, event)
         for book in items(event, "bookmakers"):
-            for row in _prices(flat, book, moment(document, "timestamp")):
+            for row in _prices(flat, book, moment(document, "timestamp"), american):
                 flat.add("prices", game | row)
 
 
@@ -62,7 +63,7 @@ def _add_result(flat: Flattened, game: Row, event: Any) -> None:
         flat.left_out["finished games with no score"] += 1
 
 
-def _prices(flat: Flattened, book: Any, snapshot: str | None) -> Iterator[Row]:
+def _prices(flat: Flattened, book: Any, snapshot: str | None, american: bool) -> Iterator[Row]:
     """One book's prices, dated by the snapshot or else by the publisher's last look at the market."""
     markets = items(book, "markets")
     three_way = any(text(market, "key") == "h2h_3_way" for market in markets)
@@ -82,7 +83,7 @@ def _prices(flat: Flattened, book: Any, snapshot: str | None) -> Iterator[Row]:
                     "subject": None if key in MARKETS else text(outcome, "description"),
                     "line": text(outcome, "point"),
                     "outcome": text(outcome, "name"),
-                    "price": _price(dig(outcome, "price"), outcomes) or text(outcome, "price"),
+                    "price": _price(dig(outcome, "price"), american) or text(outcome, "price"),
                     "quoted_at": snapshot or moment(market, "last_update") or moment(book, "last_update"),
                 }
 
@@ -91,13 +92,20 @@ def _has_subjects(outcomes: list[Any]) -> bool:
     return all(text(outcome, "description") for outcome in outcomes)
 
 
-def _price(price: Any, outcomes: list[Any]) -> str | None:
-    """A reply does not name its odds format, but American prices are all whole and at least 100 in size."""
+def _is_american(document: Any) -> bool:
+    """A reply does not name its odds format, but American prices are whole and at least 100 in size."""
+    books = (book for event in events_of(document) for book in items(event, "bookmakers"))
+    markets = (market for book in books for market in items(book, "markets"))
+    prices = [dig(outcome, "price") for market in markets for outcome in items(market, "outcomes")]
+    votes = [abs(price) >= 100 and price % 1 == 0 for price in prices if _is_number(price)]
+    return sum(votes) > len(votes) / 2
+
+
+def _price(price: Any, american: bool) -> str | None:
+    """A sign marks an American price, and a point a decimal one."""
     if not _is_number(price):
         return None
-    rivals = [dig(outcome, "price") for outcome in outcomes]
-    american = all(abs(rival) >= 100 and rival % 1 == 0 for rival in rivals if _is_number(rival))
-    return f"{int(price):+d}" if american or (price <= -100 and price % 1 == 0) else repr(float(price))
+    return f"{price:+.10g}" if american else repr(float(price))
 
 
 def _is_number(value: Any) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from harness.times import iso
 
 Row = dict[str, str | None]
+SIDES = ("home", "away")
 _UNDECIDED = re.compile(
     r"tb[acd]|to be (announced|confirmed|determined)|(winner|loser)\b.*|.* (winner|loser)"
 )
@@ -36,13 +37,10 @@ class Flattened:
 
     def has_teams(self, game: Row) -> bool:
         """Whether both teams are decided. A game whose teams are not is counted in the notes."""
-        decided = all(game[side] and not _UNDECIDED.fullmatch(f"{game[side]}".lower()) for side in _SIDES)
+        decided = all(game[side] and not _UNDECIDED.fullmatch(f"{game[side]}".lower()) for side in SIDES)
         if not decided:
             self.left_out["games without two known teams"] += 1
         return decided
-
-
-_SIDES = ("home", "away")
 
 
 def dig(node: Any, *keys: str) -> Any:
@@ -68,8 +66,6 @@ def moment(node: Any, key: str) -> str | None:
     '2024-03-07T08:30:00Z'
     """
     found = text(node, key)
-    return (
-        iso(datetime.fromtimestamp(int(found), UTC))
-        if re.fullmatch(r"[0-9]{9,10}", found or "") and found
-        else found
-    )
+    if found and re.fullmatch("[0-9]{9,10}", found):
+        return iso(datetime.fromtimestamp(int(found), UTC))
+    return found

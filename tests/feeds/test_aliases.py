@@ -1,0 +1,100 @@
+import csv
+import json
+import re
+import unicodedata
+
+import pytest
+
+from harness.aliases import shipped
+from harness.feeds.leagues import CODES, league_named
+
+TEAMS = {"nfl": 32, "nba": 30, "wnba": 20, "mlb": 30, "nhl": 33, "afl": 18, "epl": 51}
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def folded(name):
+    return re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", name).lower())
+
+
+def meanings(league):
+    return {folded(row["alias"]): row["name"] for row in rows(shipped(league))}
+
+
+@pytest.mark.parametrize("league", [*TEAMS, "*"])
+def test_no_alias_is_repeated_and_every_name_means_itself(league):
+    table = rows(shipped(league))
+    assert {row["league"] for row in table} == {league}
+    assert len(meanings(league)) == len(table)
+    assert all(meanings(league)[folded(row["name"])] == row["name"] for row in table)
+
+
+def test_each_league_has_its_number_of_franchises():
+    assert {league: len(set(meanings(league).values())) for league in TEAMS} == TEAMS
+
+
+@pytest.mark.parametrize("league", ["kabaddi", "leagues", "../aliases/nfl", ""])
+def test_other_leagues_have_no_table(league):
+    assert shipped(league) is None
+
+
+@pytest.mark.parametrize(
+    ("league", "names"),
+    [
+        ("nfl", ["OAK", "LV", "Raiders", "Oakland Raiders"]),
+        ("nfl", ["STL", "LA", "LAR", "Los Angeles Rams"]),
+        ("nfl", ["Redskins", "WSH", "Washington Football Team", "Washington Commanders"]),
+        ("nba", ["LA Clippers", "Los Angeles Clippers"]),
+        ("mlb", ["Cleveland Indians", "Guardians"]),
+        ("nhl", ["Montréal Canadiens", "MTL"]),
+        ("afl", ["GWS", "Greater Western Sydney Giants"]),
+        ("epl", ["Nott'm Forest", "Nottingham Forest"]),
+    ],
+)
+def test_moves_and_renames_are_one_team(league, names):
+    assert len({meanings(league)[folded(name)] for name in names}) == 1
+
+
+@pytest.mark.parametrize(
+    ("league", "name"),
+    [("nfl", "New York"), ("nfl", "Los Angeles"), ("nba", "LA"), ("mlb", "Chicago"), ("epl", "Manchester")],
+)
+def test_a_name_of_two_franchises_is_left_out(league, name):
+    assert folded(name) not in meanings(league)
+
+
+def test_each_publishers_code_for_a_league_is_one_of_its_aliases():
+    for league, (odds_api, espn, football_data) in CODES.items():
+        codes = [
+            odds_api,
+            espn.split("/")[1],
+            *([football_data] if football_data not in (None, "USA") else []),
+        ]
+        assert {league_named(code) for code in codes} == {league}
+
+
+@pytest.mark.parametrize(
+    ("league", "file", "columns", "teams"),
+    [
+        ("nfl", "nflverse/games.csv", ["home_team", "away_team"], 32),
+        ("nfl", "fivethirtyeight/nfl_games.csv", ["team1", "team2"], 32),
+        ("nfl", "fivethirtyeight/nfl_elo_2012-2021_subset.csv", ["team1", "team2"], 32),
+        ("nba", "fivethirtyeight/nba_games.csv", ["team1", "team2"], 30),
+        ("mlb", "fivethirtyeight/mlb_games.csv", ["team1", "team2"], 30),
+        ("nhl", "fivethirtyeight/nhl_games.csv", ["team1", "team2"], 32),
+        ("epl", "fivethirtyeight/spi_matches.csv", ["team1", "team2"], 29),
+        ("afl", "squiggle/squiggle_games.csv", ["home_team", "away_team"], 18),
+        ("afl", "squiggle/squiggle_tips.csv", ["tip"], 18),
+        ("afl", "squiggle/games_2024.json", ["hteam", "ateam"], 18),
+    ],
+)
+def test_every_team_in_the_real_files_resolves(shared, league, file, columns, teams):
+    path, known = shared / "data" / file, meanings(league)
+    table = json.loads(path.read_bytes())["games"] if path.suffix == ".json" else rows(path)
+    ours = [row for row in table if league_named(row.get("league", league)) == league]
+    names = {row[column] for row in ours for column in columns} - {""}
+    assert [name for name in names if folded(name) not in known] == []
+    assert len({known[folded(name)] for name in names}) == teams
