@@ -16,7 +16,7 @@ Table = Literal["forecasts", "prices", "results", "stats", "settlements", "alias
 
 GAME_COLUMNS = ("game", "league", "start", "home", "away")
 LONG_COLUMNS = (
-    *("market", "subject", "subject_id", "line", "home_line", "outcome"),
+    *("game_number", "market", "subject", "subject_id", "line", "home_line", "outcome"),
     *("forecaster", "prob", "made_at", "confidence", "book", "price", "quoted_at"),
     *("status", "home_score", "away_score", "winner", "value", "played", "result", "alias", "name"),
 )
@@ -73,6 +73,8 @@ class Rows(Section):
     """Repeats them: `outcome: {home: H, away: A}` puts `H`, then `A`, for `{outcome}` in each header."""
     when: Condition | None = None
     """Only from the file's rows that have these values under these headers."""
+    unless: Condition | None = None
+    """Not from the file's rows that have these values under these headers."""
 
 
 class Layout(Section):

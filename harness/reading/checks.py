@@ -1,0 +1,151 @@
+"""Each table's rows, from text to checked values."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from harness.reading import numbers, words
+from harness.reading.cells import CELL, derive, distinct, folded, parse, rewritten
+from harness.reading.conflicts import SAME_GAME, check_forecasts, check_results, reject_differing
+from harness.reading.context import Context
+from harness.reading.findings import BAD
+from harness.reading.moments import read_moments
+
+_KEEP_ONE = "Keep the right one."
+
+
+def _given(column: str) -> pl.Expr:
+    return pl.col(column).is_not_null()
+
+
+def _numbers(
+    rows: pl.DataFrame, parser: Callable[[str, str | None], float], context: Context, *columns: str
+) -> pl.DataFrame:
+    for column in columns:
+        rows = numbers.read_numbers(rows, column, parser, context.mark, context.findings)
+    return rows
+
+
+def _names(rows: pl.DataFrame, context: Context, *columns: str) -> pl.DataFrame:
+    """Names stay as written, but a spreadsheet's error is no name."""
+    for column in columns:
+        rows = parse(rows, column, str, CELL, context.findings)
+    return rows
+
+
+def _question(rows: pl.DataFrame, speaker: str | None, context: Context) -> pl.DataFrame:
+    """Market, subject, line and outcome. `speaker` is the column that says whose question it is."""
+    findings = context.findings
+    rows = _names(context.require(rows, ["market", "outcome"]), context, "subject", "outcome")
+    rows = parse(rows, "market", words.market, CELL, findings)
+    written = rows.select(_given("line") | _given("home_line")).to_series()
+    rows = _numbers(rows, numbers.handicap, context, "line", "home_line")
+    # An unreadable line has been reported, and is not missing as well.
+    line = pl.when(written).then((pl.coalesce("line", "home_line") != 0).fill_null(False))
+    keys = rows.select("market", "outcome", "home", "away", _given("subject"), line.alias("line"))
+    rows = derive(rows, keys, words.outcome, {"outcome": CELL}, findings)
+    if rows["home_line"].count():
+        unplaced = _given("home_line") & ~pl.col("outcome").is_in(["home", "away", "over", "under", "draw"])
+        fix = "Write the outcome as `home`, `away` or exactly as the row's team."
+        rows = findings.reject(rows, unplaced, "The line is the home side's, and this side is unknown.", fix)
+        turned = pl.when(pl.col("outcome") == "away").then(0.0 - pl.col("home_line")).otherwise("home_line")
+        rows = rows.with_columns(pl.coalesce("line", turned))
+    lined = (pl.col("market") == "spread") | pl.col("outcome").is_in(["over", "under"])
+    rows = rows.drop("home_line").with_columns(pl.when(lined).then("line"))
+    if words.HEAD_TO_HEAD in distinct(rows["market"]):
+        either = pl.col("market") == words.HEAD_TO_HEAD
+        drawn = (either & (pl.col("outcome") == "draw")).any().over(*SAME_GAME, *filter(None, [speaker]))
+        settled = pl.when(drawn).then(pl.lit("1x2", CELL)).otherwise(pl.lit("moneyline", CELL))
+        rows = rows.with_columns(market=pl.when(either).then(settled).otherwise("market"))
+    return rows
+
+
+def forecasts(rows: pl.DataFrame, wide: bool, context: Context) -> pl.DataFrame:
+    findings = context.findings
+    if wide:
+        rows = findings.leave_out(rows, ~_given("prob"), "Blank probabilities")
+    else:
+        nothing = pl.all_horizontal(pl.col("market", "outcome", "prob", "price").is_null())
+        rows = findings.leave_out(rows, nothing, "Rows with no forecast")
+        findings.note(rows.filter(~_given("prob")), "Forecasts with no `prob`", "read as picks")
+    rows = context.require(context.filled(rows, "forecaster"), ["forecaster"])
+    rows = _question(_names(rows, context, "forecaster"), "forecaster", context)
+    rows = numbers.read_probabilities(rows, "prob", context.prob_scale, findings)
+    rows = numbers.read_prices(rows, context.odds, context.mark, findings)
+    rows = rows.with_columns(pl.col("price").replace(numbers.NO_QUOTE, None))
+    return check_forecasts(read_moments(rows, "made_at", context.calendar, findings), findings)
+
+
+def prices(rows: pl.DataFrame, wide: bool, context: Context) -> pl.DataFrame:
+    findings = context.findings
+    rows = findings.leave_out(rows, ~_given("price"), "Blank prices")
+    if wide:
+        lineless = pl.col("market").is_in(["spread", "total"]) & ~_given("line") & ~_given("home_line")
+        rows = findings.leave_out(rows, lineless, "Prices whose line is blank")
+    rows = parse(context.require(rows, ["book", "quoted_at"]), "book", folded, CELL, findings)
+    rows = numbers.read_prices(_question(rows, "book", context), context.odds, context.mark, findings)
+    rows = rows.with_columns(label=rewritten(rows["quoted_at"], words.label))
+    rows = rows.with_columns(pl.when(~_given("label")).then("quoted_at"))
+    rows = read_moments(rows, "quoted_at", context.calendar, findings)
+    return findings.leave_out(
+        rows, pl.col("price") == numbers.NO_QUOTE, "Prices of 0 or 1, which mean no quote"
+    )
+
+
+def results(rows: pl.DataFrame, wide: bool, context: Context) -> pl.DataFrame:
+    findings = context.findings
+    rows = parse(rows, "status", words.status, CELL, findings)
+    rows = rows.with_columns(pl.col("status").fill_null("final"))
+    final, scored = pl.col("status") == "final", _given("home_score") | _given("away_score")
+    unplayed = (pl.col("status") == words.UNPLAYED) | (final & ~scored & ~_given("winner"))
+    rows = findings.leave_out(rows, unplayed & ~pl.col(BAD), "Results of games not yet played")
+    # Feeds give a postponed game as 0-0.
+    rows = rows.with_columns(pl.when(final).then(name) for name in ("home_score", "away_score", "winner"))
+    rows = _numbers(
+        context.require(rows, ["home_score", "away_score"], scored),
+        numbers.score,
+        context,
+        "home_score",
+        "away_score",
+    )
+    rows = _names(rows, context, "winner")
+    rows = derive(rows, rows.select("winner", "home", "away"), words.winner, {"winner": CELL}, findings)
+    return check_results(rows, findings)
+
+
+def stats(rows: pl.DataFrame, wide: bool, context: Context) -> pl.DataFrame:
+    findings = context.findings
+    rows = findings.leave_out(rows, ~_given("value") & ~_given("played"), "Blank stats")
+    rows = parse(context.require(rows, ["market"]), "market", words.market, CELL, findings)
+    rows = _numbers(_names(rows, context, "subject"), numbers.number, context, "value")
+    rows = parse(rows, "played", words.played, pl.Boolean(), findings)
+    rows = rows.with_columns(pl.col("played").fill_null(True))
+    if rows["subject_id"].count():
+        shared = pl.col("subject_id").drop_nulls().n_unique().over(*SAME_GAME, "subject") > 1
+        findings.note(rows.filter(shared), "Players of one name in one game", "stats kept as `Name (id)`")
+        tagged = pl.format("{} ({})", "subject", "subject_id").cast(CELL)
+        rows = rows.with_columns(
+            subject=pl.when(shared & _given("subject_id")).then(tagged).otherwise("subject")
+        )
+    same, what = [*SAME_GAME, "market", "subject"], "another value for this stat"
+    return reject_differing(rows, pl.lit(True), same, ["value", "played"], what, _KEEP_ONE, findings)
+
+
+def settlements(rows: pl.DataFrame, wide: bool, context: Context) -> pl.DataFrame:
+    findings = context.findings
+    rows = parse(rows, "result", words.settled_as, CELL, findings)
+    waiting = (pl.col("result").fill_null(words.UNPLAYED) == words.UNPLAYED) & ~pl.col(BAD)
+    rows = _question(findings.leave_out(rows, waiting, "Questions not yet settled"), None, context)
+    same, what = [*SAME_GAME, "market", "subject", "line", "outcome"], "another result for this outcome"
+    return reject_differing(rows, pl.lit(True), same, ["result"], what, _KEEP_ONE, findings)
+
+
+def aliases(rows: pl.DataFrame, wide: bool, context: Context) -> pl.DataFrame:
+    rows = _names(context.require(rows, ["alias", "name"]), context, "alias", "name")
+    same = ["league", pl.col("alias").cast(pl.String).str.to_lowercase()]
+    what = "another name for this alias"
+    return reject_differing(rows, pl.lit(True), same, ["name"], what, _KEEP_ONE, context.findings)
+
+
+# Each takes a table's rows as text, and whether they were spread out of wide rows.
+CHECKS = {check.__name__: check for check in (forecasts, prices, results, stats, settlements, aliases)}

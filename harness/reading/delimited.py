@@ -1,0 +1,105 @@
+"""CSV and TSV, read a block at a time so that memory follows the table and not the text."""
+
+import csv
+import io
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import TextIO
+
+import polars as pl
+
+from harness.reading.cells import CELL
+from harness.reading.findings import LINE, Findings, refusal
+from harness.reading.sheet import TOP_ROWS, Sheet, find_header, likeness, make_sheet
+
+BLOCK = 1 << 23
+MAX_LINE = 1_000_000
+_SEPARATORS = ",;\t|"
+
+
+def _blocks(text: TextIO, file: str) -> Iterator[str]:
+    """Whole rows, which end outside any quotes."""
+    while block := text.read(BLOCK):
+        pieces = [block, text.readline(MAX_LINE)]
+        quotes = sum(piece.count('"') for piece in pieces if '"' in piece)
+        while quotes % 2 and pieces[-1].endswith("\n"):
+            pieces.append(text.readline(MAX_LINE))
+            quotes += pieces[-1].count('"')
+        if len(pieces[-1]) == MAX_LINE:
+            raise refusal(file, f"A line is past the limit of {MAX_LINE:,} characters.", "Is this a table?")
+        yield "".join(pieces)
+
+
+def _top(block: str, separator: str) -> list[tuple[list[str], int]]:
+    """The first rows, each with the line on which it ends."""
+    reader = csv.reader(io.StringIO(block[:MAX_LINE]), delimiter=separator, skipinitialspace=True)
+    rows: list[tuple[list[str], int]] = []
+    try:
+        rows.extend((row, reader.line_num) for row in islice(reader, TOP_ROWS))
+    except csv.Error:
+        return rows or [([block[:80]], 1)]
+    return rows
+
+
+def _regular(block: str, separator: str, width: int, first: int, findings: Findings) -> str:
+    """Rows typed by hand, written again in the strict form that polars takes, each on its own line."""
+    reader = csv.reader(io.StringIO(block), delimiter=separator, skipinitialspace=True, strict=True)
+    out = io.StringIO()
+    writer = csv.writer(out, delimiter=separator, lineterminator="\n")
+    line, overlong = first, []
+    try:
+        for row in reader:
+            if any(cell.strip() for cell in row[width:]):
+                overlong.append(line)
+                row = ["\n" * "".join(row).count("\n")]
+            writer.writerow(row[:width])
+            line = first + reader.line_num
+    except csv.Error:
+        fix = 'Close the quotes just before the next separator, and write a quote inside them as "".'
+        raise refusal(findings.file, "A quoted cell does not end properly.", fix, line) from None
+    cause = f"This row has more cells than the {width} of the header."
+    findings.record(
+        pl.DataFrame({LINE: overlong}), cause, f"Put quotes around a cell that holds {separator!r}."
+    )
+    return out.getvalue()
+
+
+def _parse(block: str, separator: str, width: int) -> pl.DataFrame:
+    schema = {str(place): CELL for place in range(width)}
+    # The first row tells polars the width, and keeps it from taking the text for a compressed file.
+    content = f"{separator.join(schema)}\n{block}".encode()
+    return pl.read_csv(content, separator=separator, schema=schema)
+
+
+def _rows(block: str, separator: str, width: int, first: int, findings: Findings) -> tuple[pl.DataFrame, int]:
+    """The block's rows with their lines, and the line after them."""
+    quoted = '"' in block
+    try:
+        rows = None if quoted and f'{separator} "' in block else _parse(block, separator, width)
+    except pl.exceptions.PolarsError:
+        rows = None
+    if rows is None:
+        rows = _parse(_regular(block, separator, width, first, findings), separator, width)
+    lines = pl.int_range(first, first + rows.height, dtype=pl.UInt32)
+    taken = block.count("\n") if quoted else rows.height
+    if taken > rows.height - (not block.endswith("\n")) and quoted:
+        breaks = pl.sum_horizontal(pl.all().cast(pl.String).str.count_matches("\n", literal=True))
+        lines += breaks.cum_sum() - breaks
+    return rows.with_columns(lines.alias(LINE)), first + taken
+
+
+def read_delimited(text: TextIO, findings: Findings) -> Sheet:
+    blocks = _blocks(text, findings.file)
+    head = next(blocks, "")
+    tops = {separator: _top(head, separator) for separator in _SEPARATORS}
+    separator = max(tops, key=lambda each: max((likeness(row) for row, _ in tops[each]), default=(0, 0)))
+    header, last = tops[separator][find_header([row for row, _ in tops[separator]], findings)]
+    body = "".join(head.split("\n", last)[last:])
+    frames, line = [], last + 1
+    for block in chain([body], blocks):
+        rows, line = _rows(block, separator, len(header), line, findings)
+        frames.append(rows)
+    cells = pl.concat(frames)
+    # Spreadsheets separate with semicolons where the comma is the decimal mark.
+    mark = "," if separator == ";" else None
+    return make_sheet(header, cells.drop(LINE).iter_columns(), cells[LINE], findings, mark)

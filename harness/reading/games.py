@@ -1,0 +1,122 @@
+"""The game that each row names, and the games table that those rows add up to."""
+
+import re
+
+import polars as pl
+
+from harness.reading import words
+from harness.reading.cells import CELL, folded, parse, rewritten
+from harness.reading.conflicts import FIXTURE, reject_differing
+from harness.reading.context import Context
+from harness.reading.findings import BAD, LINE, Findings
+from harness.reading.layout import GAME_COLUMNS
+from harness.reading.moments import read_starts
+from harness.reading.plan import Plan
+from harness.reading.reshape import ours
+
+# In a file with a row a game, rows that differ in one of these are about the same game.
+_VIEWS = ("forecaster", "made_at", "book", "quoted_at", "status", "market", "subject", "line")
+_UNDECIDED = ["TBD", "TBA", "tbd", "tba", "Tbd", "Tba"]
+
+
+def _slug(cell: str) -> str:
+    return "-".join(re.findall(r"\w+", cell.lower()))
+
+
+def _number_repeats(games: pl.DataFrame, cells: pl.DataFrame, plan: Plan, findings: Findings) -> pl.DataFrame:
+    """Give ids to games with the same teams and start, so that a doubleheader is two games."""
+    if not games.select(pl.struct(FIXTURE).is_duplicated().any()).item():
+        return games
+    views = ours(cells, (*_VIEWS, "game_number"), plan.sources, plan.layout).drop(LINE, BAD)
+    # A row that is there twice is one game, except in a schedule of dates, where a doubleheader looks so.
+    first_copy = cells.select(pl.min(LINE).over(pl.struct(pl.exclude(LINE, BAD)))).to_series()
+    start = pl.col("start").cast(pl.String)
+    copy = pl.when(start.str.ends_with("Z") | bool(plan.parts)).then(first_copy).otherwise(LINE)
+    order = pl.struct(pl.col("game_number").cast(pl.String), "copy")
+    nth = (
+        games.hstack(views)
+        .with_columns(copy=copy)
+        .select(order.rank("dense").over(*FIXTURE, *_VIEWS))
+        .to_series()
+    )
+    clock = start.str.slice(10, 6).str.replace(":", "").str.to_lowercase()
+    when = pl.concat_str(start.str.head(10), pl.when(start.str.ends_with("Z")).then(clock), ignore_nulls=True)
+    league, home, away = (
+        rewritten(games[name], _slug).cast(pl.String) for name in ("league", "home", "away")
+    )
+    games = games.with_columns(nth=nth)
+    made = pl.format("~{}-{}-{}-at-{}-{}", pl.lit(league), when, pl.lit(away), pl.lit(home), "nth")
+    repeated = (pl.max("nth").over(FIXTURE) > 1) & pl.col("game").is_null()
+    findings.note(games.filter(repeated), "The same teams and start again", "rows read as separate games")
+    return games.with_columns(game=pl.when(repeated).then(made.cast(CELL)).otherwise("game")).drop("nth")
+
+
+def name_games(
+    cells: pl.DataFrame, plan: Plan, own: bool, context: Context
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The cells that remain, and for each of their rows the five columns that name its game."""
+    findings, tables = context.findings, {part.table for part in plan.parts}
+    games = ours(cells, GAME_COLUMNS, plan.sources, plan.layout)
+    undecided = games.select(pl.col("home").is_in(_UNDECIDED) | pl.col("away").is_in(_UNDECIDED)).to_series()
+    if undecided.any():
+        games, cells = (
+            findings.leave_out(games, pl.lit(undecided), "Teams to be decided"),
+            cells.filter(~undecided.fill_null(False)),
+        )
+    games = context.filled(games, "league")
+    if tables == {"aliases"}:
+        games = context.require(games, ["league"])
+    elif tables and not games["start"].count():
+        games = context.require(games, ["game"] if "game" in plan.sources else FIXTURE)
+    else:
+        # A schedule's rows need every column. Elsewhere an id will do.
+        games = context.require(games, FIXTURE, (pl.col("game").is_null() | (not tables)) & ~pl.col(BAD))
+    games = parse(games, "game", words.game_id, CELL, findings)
+    games = parse(games, "league", folded, CELL, findings)
+    for side in ("home", "away"):
+        games = parse(games, side, str, CELL, findings)
+    games = read_starts(games, context.calendar, findings)
+    same = pl.format("`{}` is both home and away.", "home")
+    games = findings.reject(games, pl.col("home") == pl.col("away"), same, "Name both teams.")
+    row_a_game = all(part.rows or part.table == "results" for part in plan.parts)
+    # Our own results table never has two finals for one game.
+    plain_results = own and tables == {"results"}
+    if row_a_game and not plain_results and games["game"].has_nulls():
+        games = _number_repeats(games, cells, plan, findings)
+    return cells, games
+
+
+def _spelled_alike(cell: str) -> str:
+    return cell.lower() if cell.lower() in ("true", "false") else cell
+
+
+def _with_extras(rows: pl.DataFrame, extras: list[pl.Series]) -> pl.DataFrame:
+    """Add the further columns that have one value for each game."""
+    both = rows.hstack([rewritten(column, _spelled_alike) for column in extras])
+    names = [column.name for column in extras]
+    spread = both.group_by(GAME_COLUMNS).agg(pl.nth(range(rows.width, both.width)).drop_nulls().n_unique())
+    return both.drop(name for name in names if (spread[name] > 1).any())
+
+
+def games_table(
+    games: pl.DataFrame, extras: list[pl.Series], plan: Plan, postponed: pl.Series, findings: Findings
+) -> pl.DataFrame:
+    """Each game once for each start that it is given, a postponed start first."""
+    tables = {part.table for part in plan.parts}
+    schedule = not tables or bool(tables & {"results", "prices"})
+    if not plan.layout.games or not games["start"].count() or not games["home"].count():
+        return games.clear()
+    rows = _with_extras(games, extras) if extras else games
+    has_id = pl.col("game").is_not_null() & ~pl.col("game").cat.starts_with("~")
+    rows = rows.filter(~pl.col(BAD) & (has_id | schedule))
+    first = pl.exclude(GAME_COLUMNS).drop_nulls().first()
+    rows = rows.group_by(GAME_COLUMNS, maintain_order=True).agg(first)
+    incomplete = pl.any_horizontal(pl.col(FIXTURE).is_null())
+    findings.note(rows.filter(incomplete), "No league, start or team", "games not added to the games table")
+    rows = rows.filter(~incomplete)
+    named, same = pl.col("game").is_not_null(), ["league", "game"]
+    fix = "Keep the right row, or give each game an id of its own."
+    rows = reject_differing(rows, named, same, ["home", "away"], "other teams for this game", fix, findings)
+    if not tables:
+        rows = reject_differing(rows, named, same, ["start"], "another start for this game", fix, findings)
+    return rows.sort(~pl.col(LINE).is_in(postponed.implode()), maintain_order=True)

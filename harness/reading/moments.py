@@ -1,0 +1,184 @@
+"""Dates and times as people, spreadsheets and feeds write them."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from harness.reading.cells import CELL, Unreadable, distinct, folded, parse, unsettled
+from harness.reading.findings import LINE, Findings
+from harness.reading.options import how_to_set
+from harness.tables import MOMENT
+from harness.times import iso
+
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d(:\d\d(\.\d+)?)?(z|[+-]\d\d:?\d\d)?|\d{8}t\d{4,6}z?")
+_WRITTEN = re.compile(
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+    r"(?P<day>(?:(?:\d{1,4}(?:st|nd|rd|th)?|[a-z]{3,9})[-/., ]+){2}\d{1,4}|(?:18|19|20|21)\d{6})"
+    r"(?:(?:t|,? |,? at )(?:tb[ad]|(?P<hour>\d\d?)(?=[:.]\d\d| ?[ap])(?:[:.](?P<minute>\d\d))?"
+    r"(?::(?P<second>\d\d(?:\.\d+)?))? ?(?:(?P<half>[ap])\.?m\.?)? ?(?P<zone>[a-z]{1,4})? ?"
+    r"(?P<offset>[+-]\d\d(?::?\d\d)?)?))?"
+)
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH = {name[:size]: n for n, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)}
+# `EST` and its like are missing because people write them in summer too.
+_ZONES = {
+    **dict.fromkeys(["z", "utc", "gmt"], "UTC"),
+    **{
+        "et": "America/New_York",
+        "ct": "America/Chicago",
+        "mt": "America/Denver",
+        "pt": "America/Los_Angeles",
+    },
+}
+_SERIAL = re.compile(r"[2-7]\d{4}([.,]\d+)?")
+_SERIAL_ZERO = date(1899, 12, 30)
+_UNIX = re.compile(r"(\d{9,10})(\.\d+)?|(\d{13})")
+_FIX = "Write it like 2027-09-09, 2027-09-09 20:20 or 2027-09-09T20:20-04:00."
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """What it takes to turn a cell into a moment."""
+
+    zone: tzinfo = UTC
+    order: str | None = None
+    clock_change: str = "refuse"
+    # Among a spreadsheet's serial times, a whole number is midnight and not a bare date.
+    timed_serials: bool = False
+
+
+def _day(text: str, order: str | None) -> date:
+    if text.isdigit():
+        return date.fromisoformat(text)
+    parts = re.findall(r"\d+|[a-z]{3,}", text)
+    if len(parts[0]) == 4 and parts[0].isdigit():
+        order = "ymd"
+    elif parts[0] in _MONTH or parts[1] in _MONTH:
+        order = "mdy" if parts[0] in _MONTH else "dmy"
+    fields = dict(zip(order or "dmy", parts, strict=True))
+    if len(fields["y"]) not in (2, 4):
+        raise ValueError(text)
+    year = int(fields["y"])
+    century = 0 if len(fields["y"]) == 4 else 1900 if year > 68 else 2000
+    return date(century + year, _MONTH.get(fields["m"]) or int(fields["m"]), int(fields["d"]))
+
+
+def _written(parts: re.Match[str], order: str | None) -> date:
+    day = _day(parts["day"], order)
+    if not parts["hour"]:
+        return day
+    hour = int(parts["hour"])
+    if parts["half"]:
+        if not 1 <= hour <= 12:
+            raise ValueError(hour)
+        hour = hour % 12 + 12 * (parts["half"] == "p")
+    clock = f"{hour:02}:{parts['minute'] or '00'}:{parts['second'] or '00'}{parts['offset'] or ''}"
+    moment = datetime.fromisoformat(f"{day}T{clock}")
+    if parts["zone"] and not parts["offset"]:
+        if parts["zone"] not in _ZONES:
+            fix = "Write an offset such as -05:00, or no zone at all and set `timezone` in lab.yaml."
+            raise Unreadable("names its zone by letters that mean different things to different people", fix)
+        return moment.replace(tzinfo=ZoneInfo(_ZONES[parts["zone"]]))
+    return moment
+
+
+def _as_given(text: str, calendar: Calendar) -> date:
+    if _ISO.fullmatch(text):
+        return datetime.fromisoformat(text.upper())
+    if serial := _SERIAL.fullmatch(text):
+        span = timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
+        timed = serial[1] or calendar.timed_serials
+        return (datetime.combine(_SERIAL_ZERO, time()) if timed else _SERIAL_ZERO) + span
+    if unix := _UNIX.fullmatch(text):
+        return datetime.fromtimestamp(float(text) / (1000 if unix[3] else 1), UTC)
+    if len(text) < 80 and (parts := _WRITTEN.fullmatch(text)):
+        return _written(parts, calendar.order)
+    raise ValueError(text)
+
+
+def moment_or_day(cell: str, calendar: Calendar) -> date:
+    """A moment in UTC, or a date where the cell gives no time.
+
+    >>> print(moment_or_day("Thu, Sep 9th 2027 8:20 PM ET", Calendar()))
+    2027-09-10 00:20:00+00:00
+    """
+    try:
+        given = _as_given(folded(cell), calendar)
+        if not 1800 < given.year < 2200:
+            raise ValueError(given)
+    except ValueError:
+        order = f" in the order {calendar.order}" if calendar.order and cell[:4].count("/") else ""
+        raise Unreadable(f"is not a date or time{order}", _FIX) from None
+    if not isinstance(given, datetime):
+        return given
+    if given.tzinfo and not isinstance(given.tzinfo, ZoneInfo):
+        return given.astimezone(UTC)
+    zone = given.tzinfo or calendar.zone
+    earlier, later = sorted(given.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
+    if earlier != later and calendar.clock_change == "refuse":
+        fix = "Add its offset, like -04:00, or give the layout `clock_change: earlier` or `later`."
+        raise Unreadable(f"is repeated or skipped when the clocks change in {zone}", fix)
+    return later if calendar.clock_change == "later" else earlier
+
+
+def _settle(
+    rows: pl.DataFrame, column: str, calendar: Calendar, findings: Findings
+) -> tuple[pl.DataFrame, Calendar]:
+    """Take the order of day and month from the column's dates that can be read only one way."""
+    cells = [cell for cell in distinct(rows[column]) if cell[4:5] != "-" or not cell[:4].isdigit()]
+    timed = any((serial := _SERIAL.fullmatch(cell)) and serial[1] for cell in cells)
+    calendar = replace(calendar, timed_serials=timed)
+    if calendar.order:
+        return rows, calendar
+    proven, doubtful = set(), []
+    for cell in cells:
+        days = {}
+        for order in ("dmy", "mdy"):
+            with suppress(Unreadable):
+                days[order] = moment_or_day(cell, replace(calendar, order=order, clock_change="earlier"))
+        if len(days) == 1:
+            proven |= days.keys()
+        if len(days) == 1 or len(set(days.values())) == 2:
+            doubtful.append(cell)
+    if len(proven) == 1 or not doubtful:
+        return rows, replace(calendar, order=next(iter(proven), None))
+    doubt = "is in a column that has dates both ways round" if proven else "could be day first or month first"
+    return unsettled(
+        rows, column, doubtful, doubt, how_to_set("date_order", "dmy", "mdy"), findings
+    ), calendar
+
+
+def read_starts(rows: pl.DataFrame, calendar: Calendar, findings: Findings) -> pl.DataFrame:
+    rows, calendar = _settle(rows, "start", calendar, findings)
+
+    def start(cell: str) -> str:
+        given = moment_or_day(cell, calendar)
+        if isinstance(given, datetime):
+            return iso(given)
+        midnight = datetime.combine(given, time(), calendar.zone).isoformat()
+        return midnight[:10] + midnight[19:25]
+
+    return parse(rows, "start", start, CELL, findings)
+
+
+def read_moments(rows: pl.DataFrame, column: str, calendar: Calendar, findings: Findings) -> pl.DataFrame:
+    """A bare date counts as its last second, so that nothing is taken as known earlier than it was."""
+    rows, calendar = _settle(rows, column, calendar, findings)
+    bare = []
+
+    def moment(cell: str) -> datetime:
+        given = moment_or_day(cell, calendar)
+        if isinstance(given, datetime):
+            return given
+        bare.append(cell)
+        return datetime.combine(given, time(23, 59, 59), calendar.zone).astimezone(UTC)
+
+    parsed = parse(rows, column, moment, MOMENT, findings)
+    if bare:
+        dated = rows.select(LINE, column).filter(pl.col(column).is_in(bare))
+        findings.note(dated, f"A {column} with no time of day", "taken as the end of that day")
+    return parsed

@@ -1,0 +1,26 @@
+"""What the lab and the command line say about how to read a source."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from harness.reading.layout import Layout
+
+
+@dataclass(frozen=True)
+class Options:
+    format: str | None = None
+    forecaster: str | None = None
+    league: str | None = None
+    timezone: str = "UTC"
+    formats: Mapping[str, Layout] = field(default_factory=dict)
+    date_order: str | None = None
+    odds: str | None = None
+    prob_scale: str | None = None
+    sheet: str | None = None
+    skip_invalid: bool = False
+
+
+def how_to_set(key: str, *choices: str) -> str:
+    """The fix for something that only a setting can settle."""
+    keys = " or ".join(f"`{key}: {choice}`" for choice in choices)
+    return f"Set {keys} in lab.yaml, or pass --{key.replace('_', '-')}."

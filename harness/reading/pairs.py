@@ -1,0 +1,78 @@
+"""Two forecasts and an outcome from any one table, for a comparison that needs no lab."""
+
+from typing import get_args
+
+import polars as pl
+
+from harness.errors import suggest
+from harness.reading.cells import CELL, Unreadable, folded, parse
+from harness.reading.containers import Source, read_frame
+from harness.reading.findings import BAD, LINE
+from harness.reading.layout import ProbScale
+from harness.reading.numbers import read_probabilities
+from harness.reading.sheet import key
+from harness.tables import NUMBER
+
+_HAPPENED = {
+    **dict.fromkeys(["1", "true", "yes", "y", "won", "win", "w"], 1.0),
+    **dict.fromkeys(["0", "false", "no", "n", "lost", "loss", "l"], 0.0),
+    **dict.fromkeys(["0.5", ".5", "0,5", "tie", "draw", "push"], 0.5),
+}
+
+
+def happened(cell: str) -> float:
+    """
+    >>> [happened(cell) for cell in ("Won", "0", "0.50", "1.0e+00")]
+    [1.0, 0.0, 0.5, 1.0]
+    """
+    text = folded(cell).removesuffix(".")
+    try:
+        return _HAPPENED[text] if text in _HAPPENED else _HAPPENED[f"{float(text.replace(',', '.')):.17g}"]
+    except (KeyError, ValueError):
+        raise Unreadable(
+            "is not an outcome", "Write 1 if it happened, 0 if not, and 0.5 for a tie."
+        ) from None
+
+
+def read_pairs(
+    source: Source,
+    name: str,
+    forecast: str,
+    against: str,
+    outcome: str,
+    game: str | None,
+    prob_scale: str | None = None,
+    sheet: str | None = None,
+) -> pl.DataFrame:
+    """The columns `forecast`, `against`, `outcome` (1, 0 or 0.5) and `game`, with blank cells null.
+
+    With no `game` header, each row is a game of its own.
+    """
+    table, findings = read_frame(source, name, sheet)
+    asked = {"forecast": forecast, "against": against, "outcome": outcome} | ({"game": game} if game else {})
+    for header in asked.values():
+        if key(header) not in table.headers:
+            findings.fatal.append(
+                findings.problem(f"There is no column `{header}`.", suggest(header, table.headers.values()))
+            )
+        elif key(header) in table.repeated:
+            findings.fatal.append(
+                findings.problem(f"More than one column is headed `{header}`.", "Rename one.")
+            )
+    if prob_scale not in (None, *get_args(ProbScale)):
+        findings.fatal.append(
+            findings.problem(
+                f"The scale cannot be `{prob_scale}`.", suggest(str(prob_scale), get_args(ProbScale))
+            )
+        )
+    if findings.fatal:
+        findings.conclude(skip_invalid=False)
+    rows = table.cells.select(LINE, game=pl.col(LINE).cast(pl.String))
+    rows = rows.with_columns(
+        pl.lit(False).alias(BAD), **{ours: table.cells[key(each)] for ours, each in asked.items()}
+    )
+    for column in ("forecast", "against"):
+        rows = read_probabilities(rows, column, prob_scale, findings)
+    rows = parse(parse(rows, "outcome", happened, NUMBER, findings), "game", str, CELL, findings)
+    findings.conclude(skip_invalid=False)
+    return rows.select("forecast", "against", "outcome", pl.col("game").cast(pl.String))

@@ -1,0 +1,137 @@
+"""The fixed words of our tables, and the other ways in which people write them."""
+
+import re
+from collections.abc import Callable
+
+from harness.errors import suggest
+from harness.markets import GAME_MARKETS, YES_NO, market_named
+from harness.reading.cells import Unreadable, folded, shown
+
+# A moneyline, or a 1x2 where the same book or forecaster gives a draw for the game.
+HEAD_TO_HEAD = "h2h"
+UNPLAYED = "unplayed"
+
+
+def _spellings(**words: str) -> dict[str, str]:
+    return {other: word for word, others in words.items() for other in (word, *others.split(","))}
+
+
+_MARKETS = _spellings(
+    moneyline="ml,money line,money_line",
+    spread="spreads,point spread",
+    total="totals,over/under,o/u",
+    score="correct score,correct_score",
+)
+_SIDES = _spellings(home="h,1,home win", away="a,2,away win,visitor", draw="d,x,tie,tied,drawn")
+_ANSWERS = _spellings(over="o", under="u", yes="y,true", no="n,false")
+_STATUSES = _spellings(
+    final="finished,complete,completed,played,ft,full time,final/ot,final/so",
+    postponed="ppd",
+    cancelled="canceled,abandoned",
+    unplayed="scheduled,live,in progress,in_progress,upcoming,not started,pending,suspended,delayed",
+)
+_SETTLED = _spellings(
+    won="win,w", lost="loss,lose,l", push="p,pushed", void="voided", unplayed="pending,open"
+)
+_LABELS = _spellings(open="opening", close="closing", pre="pregame,prematch")
+_SCORELINE = re.compile(r"(\d{1,3}) ?[-:–] ?(\d{1,3})")
+
+
+def _bare(cell: str) -> str:
+    return folded(cell).removesuffix(".")
+
+
+def _one_of(spellings: dict[str, str], *listed: str) -> Callable[[str], str]:
+    def word(cell: str) -> str:
+        if found := spellings.get(_bare(cell)):
+            return found
+        raise Unreadable("is not known", suggest(cell[:60], listed))
+
+    return word
+
+
+status = _one_of(_STATUSES, "final", "postponed", "cancelled", "scheduled", "live")
+settled_as = _one_of(_SETTLED, "won", "lost", "push", "void")
+
+
+def label(cell: str) -> str | None:
+    return _LABELS.get(_bare(cell))
+
+
+def market(cell: str) -> str:
+    return _MARKETS.get(_bare(cell), _bare(cell))
+
+
+def game_id(cell: str) -> str:
+    if re.fullmatch(r"\d\.\d+E\+\d\d", cell):
+        raise Unreadable(
+            "is an id that a spreadsheet has rounded", "Format the column as text, and fill it again."
+        )
+    if re.fullmatch(r"(grand )?totals?:?|sum|average", folded(cell)):
+        raise Unreadable("looks like a row of totals", "Delete that row.")
+    return cell
+
+
+def played(cell: str) -> bool:
+    """Yes, no, or a count of snaps or minutes."""
+    word = {"dnp": "no", "t": "yes", "f": "no"}.get(_bare(cell)) or _ANSWERS.get(_bare(cell))
+    if word in YES_NO:
+        return word == "yes"
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", cell):
+        return float(cell) > 0
+    raise Unreadable("is neither yes nor no", "Write true or false.")
+
+
+def side(cell: str, home: str | None, away: str | None) -> str:
+    """Home, away or draw. The row's own teams come first, and any other team stays as written.
+
+    >>> side("A", "A", "B"), side("A", None, None), side("NO", None, None)
+    ('home', 'away', 'NO')
+    """
+    own = {_bare(team): word for word, team in (("home", home), ("away", away)) if team}
+    return own.get(_bare(cell)) or _SIDES.get(_bare(cell), cell)
+
+
+def winner(cell: str | None, home: str | None, away: str | None) -> tuple[str | None]:
+    return (cell and side(cell, home, away),)
+
+
+def _outcome(name: str, cell: str, home: str | None, away: str | None) -> str:
+    wrong = f"{shown(cell)} is not an outcome of the market {shown(name)}."
+    if name == "score":
+        if parts := _SCORELINE.fullmatch(folded(cell)):
+            return f"{int(parts[1])}-{int(parts[2])}"
+        raise Unreadable(
+            wrong, "Write it like 2-1, home side first, and keep a spreadsheet from making it a date."
+        )
+    outcomes = market_named("1x2" if name == HEAD_TO_HEAD else name).outcomes
+    if "home" in outcomes:
+        word = side(cell, home, away)
+        if word == "draw" and word not in outcomes:
+            raise Unreadable(wrong, "A market with a draw is `1x2`.")
+        if word in ("home", "draw", "away") or _bare(cell) not in ("over", "under", "yes"):
+            return word
+    else:
+        outcomes += () if name in GAME_MARKETS else YES_NO
+        if (answer := _ANSWERS.get(_bare(cell))) in outcomes:
+            return str(answer)
+    other = "" if name in GAME_MARKETS else f" Or is the market one of {', '.join(GAME_MARKETS)}?"
+    raise Unreadable(wrong, f"Use one of: {', '.join(outcomes)}.{other}")
+
+
+def outcome(
+    name: str | None, cell: str | None, home: str | None, away: str | None, subject: bool, line: bool | None
+) -> tuple[str | None]:
+    """The outcome of a well-formed question. `line` is None for no line, and False for a line of 0."""
+    if name is None or cell is None:
+        return (None,)
+    word = _outcome(name, cell, home, away)
+    needs_line = market_named(name).needs_line or word in ("over", "under")
+    if needs_line and line is None:
+        raise Unreadable(f"This {shown(name)} row has no line.", "Give it under `line`.")
+    if line and not needs_line:
+        raise Unreadable(f"{shown(word)} in the market {shown(name)} takes no line.", "Leave `line` blank.")
+    if subject and (name in GAME_MARKETS or name == HEAD_TO_HEAD):
+        fix = "Leave `subject` blank, or give a player's market a name of its own."
+        raise Unreadable(f"The market {shown(name)} is about the whole game, yet has a subject.", fix)
+    return (word,)
