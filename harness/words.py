@@ -1,6 +1,6 @@
 """Counts, lists, dates and names as a sentence says them. The same in every locale."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
 
 _MONTHS = "January February March April May June July August September October November December"
@@ -69,6 +69,10 @@ def league(name: str) -> str:
     ('NFL', 'Champions League')
     """
     return name.upper() if len(name) <= 5 else name.title()
+
+
+def markets(names: Sequence[str]) -> str:
+    return f"the {listing(names)} market{'s' if len(names) > 1 else ''}"
 
 
 def score(name: str | dict[str, list[float]]) -> str:

@@ -4,8 +4,6 @@ import re
 import unicodedata
 from hashlib import sha256
 
-INDEX = "reports/README.md"
-
 
 def registration_path(name: str, version: int = 1) -> str:
     return f"reports/{name}/{'registration' if version == 1 else f'amendment-{version}'}.md"

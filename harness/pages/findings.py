@@ -90,10 +90,12 @@ def _sureness(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Itera
     if because == "unmatched":
         yield "Over 5% of the forecasts match no game. They could hide losses, so the claim is not supported."
     if missing := finding["missing_results"]:
+        # With none of its own missing, a test can still be moved through the correction for the others.
+        what = counted(missing["questions"], "question") if missing["questions"] else "another hypothesis"
         yield (
-            f"Results are overdue for {counted(missing['questions'], 'question')}. On the settled games "
-            f"the verdict is {missing['settled']}. It is {missing['best']} if the missing ones all went "
-            f"the way of {forecaster}, and {missing['worst']} if they all went against it."
+            f"Results are overdue for {what}. On the settled games the verdict is {missing['settled']}. "
+            f"It is {missing['best']} if the missing ones all went at their best, "
+            f"and {missing['worst']} at their worst."
         )
 
 

@@ -3,6 +3,7 @@
 from datetime import datetime
 from posixpath import basename, dirname, relpath
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from harness.figures import Grading
 from harness.ledger.entries import head_line
@@ -13,7 +14,7 @@ from harness.pages.frame import Frame
 from harness.pages.index import progress
 from harness.pages.side_by_side import side_by_side
 from harness.pages.tries import count_tries, related
-from harness.pages.verdict import due, headline, verdict_sentence
+from harness.pages.verdict import companies, due, headline, verdict_sentence
 from harness.protocol import english
 from harness.record import Frozen, frozen_protocols, load_grading, load_protocol, protocol_json
 from harness.words import share
@@ -24,11 +25,12 @@ def report_page(workspace: Workspace, grading: Grading) -> dict[str, bytes]:
     """The report with its charts and profiles, for a grading whose entry is about to be appended."""
     if (path := grading["report"]) is None:
         return {}
-    ledger, zone, folder = workspace.ledger, workspace.about.zone, dirname(path)
+    ledger, folder = workspace.ledger, dirname(path)
     everything = frozen_protocols(ledger.entries)
     frozen = everything[grading["protocol"]]
     version = frozen.versions[grading["version"] - 1]
     protocol, stored = load_protocol(ledger, version), protocol_json(ledger, version)
+    zone = ZoneInfo(frozen.versions[0].data["timezone"])
     today = datetime.fromisoformat(grading["graded_at"]).astimezone(zone).date()
     frozen_on = version.time.astimezone(zone).date()
     grid = grading["describe"]["beta_grid"]
@@ -48,6 +50,7 @@ def report_page(workspace: Workspace, grading: Grading) -> dict[str, bytes]:
         sample=list(english.sample(protocol, version.data["timezone"])),
         stopping=english.stopping(protocol),
         forecasters=[english.forecaster(protocol, key) for key in protocol.forecasters],
+        companies=companies(grading),
         tests=[
             findings.show(protocol, name, finding, grading["exploratory"])
             for name, finding in grading["hypotheses"].items()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from harness.ledger.chain import Ledger
 from harness.record import Frozen, protocol_json
@@ -33,12 +34,14 @@ def related(own: Frozen, protocols: Iterable[Frozen]) -> list[Frozen]:
         other
         for other in protocols
         if other.name != own.name
-        and any(
-            set(ours.data["forecasters"]) & set(theirs.data["forecasters"])
-            and set(ours.data["sample"]["league"]) & set(theirs.data["sample"]["league"])
-            and ours.data["sample"]["from"] <= theirs.data["sample"]["to"]
-            and theirs.data["sample"]["from"] <= ours.data["sample"]["to"]
-            for ours in own.versions
-            for theirs in other.versions
-        )
+        and any(_overlap(ours.data, theirs.data) for ours in own.versions for theirs in other.versions)
     ]
+
+
+def _overlap(ours: dict[str, Any], theirs: dict[str, Any]) -> bool:
+    names = [{name.lower() for name in side["forecasters"]} for side in (ours, theirs)]
+    # The name "*" stands for every service.
+    shared = names[0] & names[1] or (all(names) and "*" in names[0] | names[1])
+    one, other = ours["sample"], theirs["sample"]
+    meet = one["from"] <= other["to"] and other["from"] <= one["to"]
+    return bool(shared and meet and set(one["league"]) & set(other["league"]))

@@ -69,6 +69,17 @@ def places(comparison: Comparison) -> int:
     return places_for(comparison["se"] or comparison["difference"])
 
 
+def companies(analysis: Analysis) -> dict[tuple[str, ...], list[str]]:
+    """The forecasters with scores, grouped by the markets they took part in. Only a group is comparable."""
+    markets = analysis["describe"]["by"].get("market", [])
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for key, scores in analysis["scores"].items():
+        if scores["questions"]:
+            own = tuple(group["value"] for group in markets if group["scores"][key]["questions"])
+            groups.setdefault(own, []).append(key)
+    return groups
+
+
 def due(protocol_json: Stored, frozen_on: date) -> date:
     """The day after which a protocol with no final report is overdue."""
     last = max(date.fromisoformat(protocol_json["sample"]["to"]), frozen_on)
@@ -133,8 +144,8 @@ def _tally(grading: Grading) -> str:
 def _description(analysis: Analysis) -> str:
     if analysis["leaderboard"]:
         return _standings(analysis)
-    scores = analysis["scores"]
-    briers = {key: brier for key, row in scores.items() if (brier := row["brier"]) is not None}
+    scores, keys = analysis["scores"], max(companies(analysis).values(), key=len, default=[])
+    briers = {key: brier for key in keys if (brier := scores[key]["brier"]) is not None}
     if not briers:
         return "no question has been scored for every forecaster"
     ranked, shown = sorted(briers, key=briers.__getitem__), places_apart(briers.values())

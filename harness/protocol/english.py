@@ -66,7 +66,7 @@ def sample(protocol: Protocol, timezone: str) -> Iterator[str]:
     kept = f" where {_conditions(chosen.where, protocol)}" if chosen.where else ""
     yield (
         f"The sample is {listing(map(words.league, chosen.league))} games from "
-        f"{words.days(chosen.first, chosen.last)} ({timezone}){kept}, in {_markets(chosen.markets)}."
+        f"{words.days(chosen.first, chosen.last)} ({timezone}){kept}, in {words.markets(chosen.markets)}."
     )
     if "score" in chosen.markets:
         yield f"Scoreline forecasts are judged on {listing(chosen.cells)}, home side first."
@@ -107,7 +107,7 @@ def hypothesis(protocol: Protocol, name: str) -> str:
         margin=test.margin,
     )
     limits = [
-        test.markets and f"in {_markets(test.markets)}",
+        test.markets and f"in {words.markets(test.markets)}",
         test.where and f"where {_conditions(test.where, protocol)}",
         test.outcome and f"on the outcome {quoted(test.outcome)} alone",
     ]
@@ -132,10 +132,6 @@ def _mode(protocol: Protocol) -> str:
     if protocol.forward:
         return "Only games that start after the freeze count, and only forecasts sealed in time."
     return "It looks back at games that may have been played already, so its findings are exploratory."
-
-
-def _markets(names: list[str]) -> str:
-    return f"the {listing(names)} market{'s' if len(names) > 1 else ''}"
 
 
 def _conditions(where: Mapping[str, list[str] | Between], protocol: Protocol) -> str:

@@ -95,7 +95,7 @@ def test_missing_results_show_the_settled_verdict_and_both_bounds(lab):
     found = one(verdict="inconclusive", because="missing_results", missing_results=missing)
     text = Read(lab.grade(hypotheses=found)).text
     assert "overdue for 9 questions. On the settled games the verdict is supported" in text
-    assert "inconclusive if they all went against it" in text
+    assert "inconclusive at their worst" in text
 
 
 def test_an_inconclusive_report_says_what_is_ruled_out(lab):
