@@ -40,6 +40,14 @@ class CheckError(HarnessError):
     """The lab is damaged, or something outside it failed."""
 
 
+class OutOfReach(CheckError):
+    """A batch that is needed is withheld, and this copy of the lab lacks it."""
+
+    def __init__(self, entry: int, source: str) -> None:
+        cause = f"The batch of entry {entry} ({source}) is withheld, and is not in this copy."
+        super().__init__(Problem(cause, "Set HARNESS_KEY, or add the same source file again."))
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """The fix for an unknown word: the nearest known one, or else all of them."""
     choices = list(known)

@@ -3,7 +3,9 @@
 A figure that does not exist is None. Moments are ISO 8601 in UTC, and days are in the lab's zone.
 """
 
-from typing import Literal, NotRequired, TypedDict
+from collections.abc import Iterator, Mapping
+from math import isclose
+from typing import Any, Literal, NotRequired, TypedDict
 
 Verdict = Literal["pending", "supported", "contradicted", "inconclusive"]
 State = Literal["waiting", "interim", "final", "correction", "withdrawn"]
@@ -306,3 +308,25 @@ class Power(TypedDict):
     detectable_difference: float | None
     power: float | None
     curve: list[tuple[int, float]]
+
+
+def differences(old: Mapping[str, Any], new: Mapping[str, Any], part: type) -> Iterator[str]:
+    """Where two gradings differ in the keys of `part`, beyond the rounding of different machines."""
+    for key in part.__annotations__:
+        yield from _differences(old.get(key), new.get(key), key)
+
+
+def _differences(old: Any, new: Any, place: str) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _differences(old.get(key), new.get(key), f"{place}.{key}")
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for index, pair in enumerate(zip(old, new, strict=True)):
+            yield from _differences(*pair, f"{place}[{index}]")
+    elif old != new and not (isinstance(old, float) and isinstance(new, float) and _close(old, new)):
+        yield f"{place} is {old!r:.80}, and not {new!r:.80}"
+
+
+def _close(old: float, new: float) -> bool:
+    # A difference that should be zero can round to either side of it.
+    return isclose(old, new, rel_tol=1e-9, abs_tol=1e-15)

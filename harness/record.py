@@ -1,7 +1,7 @@
 """What the ledger says of each protocol: its versions, its withdrawal and its gradings."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -41,7 +41,10 @@ def frozen_named(entries: Iterable[Entry], *names: str) -> list[Frozen]:
     """The frozen protocols with these names, or all of them where none is given."""
     frozen = frozen_protocols(entries)
     problems = [
-        Problem(f"No protocol named `{name}` is frozen.", f"{suggest(name, frozen)} Freeze a draft with `harness freeze NAME`.".strip())
+        Problem(
+            f"No protocol named `{name}` is frozen.",
+            f"{suggest(name, frozen)} Freeze a draft with `harness freeze NAME`.".strip(),
+        )
         for name in names
         if name not in frozen
     ]
@@ -80,3 +83,9 @@ def load_protocol(ledger: Ledger, version: Entry) -> "Protocol":
 def load_grading(ledger: Ledger, entry: Entry) -> Grading:
     stored: Grading = json.loads(ledger.read(entry, grading_path(entry.data["report"])))
     return stored
+
+
+def standing_batches(entries: Sequence[Entry]) -> list[Entry]:
+    """The batches that have not been retracted."""
+    retracted = {entry.data["entry"] for entry in entries if entry.kind == "retract"}
+    return [entry for entry in entries if entry.kind == "batch" and entry.n not in retracted]

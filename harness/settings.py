@@ -1,16 +1,14 @@
 """The keys of `lab.yaml`."""
 
-from typing import Annotated, Literal
-from zoneinfo import ZoneInfo, available_timezones
+from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, Field
 
-from harness.documents import Section, refuse
-from harness.errors import suggest
+from harness.documents import Section
 from harness.feeds.settings import Feed
 from harness.ledger.witness import Witness
-from harness.protocol.values import Text, lower
-from harness.reading.layout import Layout
+from harness.protocol.values import Folded, Text
+from harness.reading.layout import DateOrder, Layout, OddsFormat, ProbScale, known_zone
 
 DISCLAIMER = "This is a record of forecast accuracy, not betting advice."
 
@@ -20,13 +18,19 @@ class Settings(Section):
     """Shown at the top of the index and the site."""
     disclaimer: Text = DISCLAIMER
     """Shown at the foot of every page."""
-    timezone: Text = "UTC"
+    timezone: Annotated[Text, AfterValidator(known_zone)] = "UTC"
     """The zone of times that give no offset, and of a sample's days."""
     url: Text | None = None
     """Where the site is published, for its Atom feed."""
-    date_order: Text | None = None
-    odds: Text | None = None
-    prob_scale: Text | None = None
-    formats: dict[Text, Layout] = {}
-    feeds: list[Feed] = []
-    witnesses: list[Witness] = []
+    date_order: Annotated[DateOrder, Folded] | None = None
+    """How to read a date such as 01/02/2027."""
+    odds: Annotated[OddsFormat, Folded] | None = None
+    """How to read a bare price such as 150."""
+    prob_scale: Annotated[ProbScale, Folded] | None = None
+    """How to read a bare probability such as 61."""
+    formats: dict[Text, Layout] = Field(default_factory=dict)
+    """Your own layouts, by name."""
+    feeds: list[Feed] = Field(default_factory=list)
+    """What `collect` pulls."""
+    witnesses: list[Witness] = Field(default_factory=list)
+    """The authorities that time-stamp the ledger."""

@@ -26,6 +26,7 @@ class About:
     disclaimer: str
     timezone: str
     has_feeds: bool
+    has_witnesses: bool
 
     @property
     def zone(self) -> ZoneInfo:
@@ -62,7 +63,13 @@ class Workspace:
         key = sha256((self.root / SETTINGS_FILE).read_bytes()).hexdigest()
         if (values := self.kept.get_json("about", key)) is None:
             settings = self.settings
-            values = [settings.name, settings.disclaimer, settings.timezone, bool(settings.feeds)]
+            values = [
+                settings.name,
+                settings.disclaimer,
+                settings.timezone,
+                bool(settings.feeds),
+                bool(settings.witnesses),
+            ]
             self.kept.put_json("about", key, values)
         return About(*values)
 

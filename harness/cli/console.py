@@ -13,7 +13,9 @@ Result = TypeVar("Result", bound=Mapping[str, Any])
 
 LabOption = Annotated[
     Path | None,
-    typer.Option("--lab", metavar="DIR", help="The lab. By default, the nearest folder upward with a lab.yaml."),
+    typer.Option(
+        "--lab", metavar="DIR", help="The lab. By default, the nearest folder upward with a lab.yaml."
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 ProtocolName = Annotated[str, typer.Argument(metavar="NAME", help="The protocol: its file's stem.")]
@@ -40,3 +42,12 @@ def show(result: Result, as_json: bool, lines: Callable[[Result], Iterable[str]]
         warn(f"Warning: {warning}")
     if not result.get("ok", True):
         raise typer.Exit(1)
+
+
+def head_line(result: Mapping[str, Any]) -> str:
+    return f"Head, to post where it will be dated: {result['head']}"
+
+
+def source(path: Path) -> Path | bytes:
+    """A file to read, where `-` is standard input."""
+    return sys.stdin.buffer.read() if str(path) == "-" else path

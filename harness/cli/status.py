@@ -11,14 +11,27 @@ def status(lab: LabOption = None, as_json: JsonOption = False) -> None:
 
 
 def _lines(result: dict[str, Any]) -> Iterator[str]:
-    yield f"{result['lab']}: {result['entries']:,} ledger entries"
+    yield f"{result['lab']}: head {result['head']}"
     for protocol in result["protocols"]:
         yield ""
-        yield f"{protocol['protocol']} ({protocol['state']}): {protocol['summary']}"
+        yield f"{protocol['protocol']} ({', '.join(filter(None, [protocol['state'], protocol.get('progress')]))})"
+        yield f"  {protocol['summary']}"
         if protocol["report"]:
             yield f"  Latest report: {protocol['report']}"
-        for row in protocol["unmatched"]:
-            yield f"  Unmatched: {row['what']}. {row['reason']}"
-            yield from (f"    If they are the same: {command}" for command in row["commands"])
-    yield ""
+        if protocol.get("out_of_reach"):
+            yield f"  {protocol['out_of_reach']}"
+        yield from unmatched_lines(protocol["unmatched"])
+    if result["next"]:
+        yield ""
     yield from (f"Next: {step}" for step in result["next"])
+
+
+def unmatched_lines(rows: list[dict[str, Any]]) -> Iterator[str]:
+    shown = sorted(rows, key=lambda row: not row["commands"])[
+        : max(10, sum(bool(row["commands"]) for row in rows))
+    ]
+    for row in shown:
+        yield f"  Unmatched: {row['what']}. {row['reason']}"
+        yield from (f"    If they are the same: {command}" for command in row["commands"])
+    if len(rows) > len(shown):
+        yield "  More are unmatched: --json lists them."

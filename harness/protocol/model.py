@@ -1,14 +1,24 @@
 """The keys of a protocol. A frozen protocol is this model dumped with every default filled in."""
 
+from math import inf
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 
 from harness.documents import Section, refuse
 from harness.protocol.forecasters import EVERY_SERVICE, Forecaster, Submitted, made_from
-from harness.protocol.values import Day, Duration, Probability, Scoreline, Several, Text, Word, lower, percent
+from harness.protocol.values import (
+    Day,
+    Duration,
+    Folded,
+    Probability,
+    Scoreline,
+    Several,
+    Text,
+    Word,
+    percent,
+)
 
-Folded = BeforeValidator(lower)
 Bound = Annotated[float, BeforeValidator(percent, json_schema_input_type=float | str)]
 
 
@@ -17,6 +27,14 @@ class Between(Section):
 
     min: Bound | None = None
     max: Bound | None = None
+
+    @property
+    def low(self) -> float:
+        return -inf if self.min is None else self.min
+
+    @property
+    def high(self) -> float:
+        return inf if self.max is None else self.max
 
 
 Condition = Annotated[

@@ -50,7 +50,8 @@ def _scoreline(text: str) -> str:
 
 _SCALAR = {"type": ["string", "number", "boolean"]}
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), WithJsonSchema(_SCALAR)]
-Word = Annotated[Text, BeforeValidator(lower)]
+Folded = BeforeValidator(lower)
+Word = Annotated[Text, Folded]
 Duration = Annotated[Word, AfterValidator(_duration)]
 Day = Annotated[date, BeforeValidator(day)]
 Scoreline = Annotated[Text, AfterValidator(_scoreline)]

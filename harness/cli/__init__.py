@@ -1,0 +1,100 @@
+"""The command line. Each command parses, calls and prints; `main` turns errors into exit statuses."""
+
+import json
+import os
+import sys
+from dataclasses import asdict
+from io import TextIOWrapper
+from typing import Annotated
+
+import typer
+
+from harness import __version__
+from harness.cli import (
+    add,
+    check,
+    collect,
+    compare,
+    explain,
+    freeze,
+    grade,
+    power,
+    rejoin,
+    run,
+    stamp,
+    start,
+    status,
+    tables,
+    verify,
+)
+from harness.cli.console import warn
+from harness.errors import CheckError, HarnessError, Problem
+
+_COMMANDS = (
+    start.demo,
+    start.init,
+    start.new,
+    check.check,
+    power.power,
+    freeze.freeze,
+    freeze.amend,
+    freeze.withdraw,
+    add.add,
+    add.alias,
+    add.retract,
+    tables.board,
+    collect.collect,
+    grade.grade,
+    run.run,
+    status.status,
+    explain.explain,
+    tables.rows,
+    stamp.stamp,
+    verify.verify,
+    rejoin.rejoin,
+    compare.compare,
+)
+
+# Typer's own tracebacks print local variables, among which there may be a key.
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+for _command in _COMMANDS:
+    app.command()(_command)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"forecast-harness {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _harness(
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
+) -> None:
+    """Preregistered tests of sports forecasts. Start with `harness demo`."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="harness")
+    except HarnessError as error:
+        _fail(error, "--json" in arguments)
+    except OSError as error:
+        place = os.fsdecode(error.filename) if error.filename else None
+        _fail(
+            CheckError(Problem(f"{error.strerror or error}.", "Put that right, and try again.", place)),
+            "--json" in arguments,
+        )
+
+
+def _fail(error: HarnessError, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps({"ok": False, "errors": [asdict(problem) for problem in error.problems]}, indent=2))
+    warn(str(error))
+    sys.exit(error.exit_status)

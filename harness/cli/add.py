@@ -1,0 +1,131 @@
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from harness.cli.console import JsonOption, LabOption, ReasonOption, head_line, printable, show, source
+from harness.lab import Lab
+from harness.words import counted
+
+_MOST_SKIPPED = 10
+
+
+def add(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Files to seal; - is standard input.")
+    ],
+    format: Annotated[
+        str | None, typer.Option(help="A built-in layout, or one under formats: in lab.yaml.")
+    ] = None,
+    forecaster: Annotated[str | None, typer.Option(help="Whose forecasts these are.")] = None,
+    league: Annotated[str | None, typer.Option(help="The league, where the file does not say.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    date_order: Annotated[str | None, typer.Option(help="How to read 01/02/2027: dmy or mdy.")] = None,
+    odds: Annotated[str | None, typer.Option(help="How to read a bare 150: decimal or american.")] = None,
+    prob_scale: Annotated[
+        str | None, typer.Option(help="How to read a bare 61: percent or fraction.")
+    ] = None,
+    skip_invalid: Annotated[
+        bool, typer.Option("--skip-invalid", help="Seal the good rows, and record the rest.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show how the first rows are understood; seal nothing.")
+    ] = False,
+    withhold: Annotated[
+        bool | None, typer.Option(help="Keep the rows out of git. By default, as the source's terms require.")
+    ] = None,
+    again: Annotated[
+        bool, typer.Option("--again", help="Seal rows that are sealed already, to make them the latest.")
+    ] = False,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Read, validate and seal files."""
+    with _progress_bar() as progress:
+        result = Lab(lab).add(
+            *map(source, files),
+            format=format,
+            forecaster=forecaster,
+            league=league,
+            sheet=sheet,
+            date_order=date_order,
+            odds=odds,
+            prob_scale=prob_scale,
+            skip_invalid=skip_invalid,
+            dry_run=dry_run,
+            withhold=withhold,
+            again=again,
+            progress=progress,
+        )
+    show(result, as_json, _lines)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[str, float], None]]:
+    if not sys.stderr.isatty():
+        yield lambda doing, share: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda doing, share: bar.update(task, description=printable(doing), completed=share)
+
+
+def _lines(result: dict[str, Any]) -> Iterator[str]:
+    for batch in result["batches"]:
+        rows = ", ".join(f"{count:,} in {table}" for table, count in batch["rows"].items()) or "none"
+        if result["dry_run"]:
+            yield f"{batch['source']} reads as {batch['format']}. Rows: {rows}. Nothing is sealed."
+        elif batch["new"]:
+            yield f"Sealed {batch['source']} in entry {batch['entry']}{', withheld from git' * batch['withheld']}. Rows: {rows}."
+        else:
+            yield f"{batch['source']} is already sealed, in entry {batch['entry']}."
+            continue
+        yield from (f"  {note}" for note in batch["notes"])
+        if skipped := batch["skipped"]:
+            yield f"  Skipped, for {counted(len(skipped), 'problem')}:"
+            yield from (f"    line {row['line']}: {row['cause']}" for row in skipped[:_MOST_SKIPPED])
+        for table, first_rows in batch.get("first_rows", {}).items():
+            yield f"  {table}:"
+            yield from (
+                "    " + ", ".join(f"{k}={v}" for k, v in row.items() if v is not None) for row in first_rows
+            )
+    if not result["dry_run"]:
+        yield head_line(result)
+
+
+def alias(
+    league: Annotated[str, typer.Argument(help="The league, or * for a league's own name.")],
+    alias: Annotated[str, typer.Argument(help="The spelling that does not match.")],
+    name: Annotated[str, typer.Argument(help="The team or player that it means.")],
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Seal that one name means another."""
+    show(
+        Lab(lab).alias(league, alias, name),
+        as_json,
+        lambda done: [f"In {league}, {alias} means {name}.", head_line(done)],
+    )
+
+
+def retract(
+    batch: Annotated[str, typer.Argument(help="The batch's entry number, or its file's name.")],
+    reason: ReasonOption,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Take back a file that was sealed by mistake, in the open."""
+    show(Lab(lab).retract(batch, reason), as_json, _retracted)
+
+
+def _retracted(result: dict[str, Any]) -> Iterator[str]:
+    yield f"Retracted entry {result['retracted']} ({result['source']})."
+    yield "In protocols that are already frozen, its rows still count for the games that have started."
+    yield head_line(result)

@@ -1,0 +1,47 @@
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from harness.cli.console import JsonOption, LabOption, show
+from harness.cli.status import unmatched_lines
+from harness.lab import Lab
+from harness.words import counted
+
+
+def check(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="By default, every protocol.")] = None,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Validate a protocol, restate it in plain English, and dry-run it without any score."""
+    show(Lab(lab).check(name), as_json, _lines)
+
+
+def _lines(result: dict[str, Any]) -> Iterator[str]:
+    for protocol in result["protocols"]:
+        yield f"{protocol['protocol']} is valid{' and frozen' if protocol['frozen'] else ''}."
+        yield from (f"  {sentence}" for sentence in protocol["restated"])
+        yield ""
+        if protocol["dry_run"]:
+            yield from _dry_run(protocol["dry_run"])
+            yield ""
+
+
+def _dry_run(found: dict[str, Any]) -> Iterator[str]:
+    yield f"On what is sealed now, the sample holds {counted(found['games'], 'game')}. {found['empty_because'] or ''}".strip()
+    if found["games"]:
+        yield from (f"  No forecast by `{name}` is sealed for them." for name in found["without_rows"])
+    for name, view in found["hypotheses"].items():
+        if view["questions"]:
+            yield f"  {name}: {counted(view['questions'], 'question')}, of which {view['accounting']['scored']:,} would be scored"
+        yield from (f"    {row['questions']:,} {row['state']}: {row['reason']}" for row in view["reasons"])
+        yield from (
+            f"    Prices left out in {counted(n, 'unpriced game')}: {why}"
+            for why, n in view["unpriced_because"].items()
+        )
+        if ahead := [
+            f"{n:,} {'ready' if state == 'scored' else state}" for state, n in view["upcoming"].items() if n
+        ]:
+            yield f"    Of those yet to start, so far: {', '.join(ahead)}"
+    yield from unmatched_lines(found["unmatched"])

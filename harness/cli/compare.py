@@ -1,0 +1,59 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from harness.cli.console import JsonOption, LabOption, show, source
+from harness.words import counted
+
+
+def compare(
+    file: Annotated[Path, typer.Argument(help="A table with a row for each question; - is standard input.")],
+    forecast: Annotated[str, typer.Option(metavar="COL", help="The probabilities to test.")],
+    against: Annotated[str, typer.Option(metavar="COL", help="The probabilities to compare them with.")],
+    outcome: Annotated[str, typer.Option(metavar="COL", help="1 where it happened, 0 where it did not.")],
+    game: Annotated[
+        str | None, typer.Option(metavar="COL", help="Rows that share this value share a game.")
+    ] = None,
+    score: Annotated[str, typer.Option(help="brier or log.")] = "brier",
+    prob_scale: Annotated[
+        str | None, typer.Option(help="How to read a bare 61: percent or fraction.")
+    ] = None,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Compare two columns of one table, as exploration. Needs no lab."""
+    from harness.commands.compare import compare
+
+    found = compare(
+        source(file),
+        forecast=forecast,
+        against=against,
+        outcome=outcome,
+        game=game,
+        score=score,
+        prob_scale=prob_scale,
+    )
+    show(found, as_json, lambda result: _lines(result, forecast, against))
+
+
+def _lines(result: dict[str, Any], forecast: str, against: str) -> Iterator[str]:
+    from harness.stats.games import MIN_GAMES
+
+    shown = {
+        key: "–" if value is None else f"{value:.4g}"
+        for key, value in result.items()
+        if isinstance(value, float | None)
+    }
+    yield f"Exploratory: {counted(result['questions'], 'question')} in {counted(result['games'], 'game')}."
+    yield f"Mean {result['score']} loss, where lower is better: {forecast} {shown['forecaster_score']}, {against} {shown['against_score']}"
+    if result["identical"]:
+        yield "The two are identical on every question."
+    else:
+        yield f"Difference {shown['difference']}, standard error {shown['se']}"
+        yield f"95% interval {shown['low']} to {shown['high']}, p = {shown['p']}"
+    if result["effective_games"] < MIN_GAMES:
+        yield f"That is under {MIN_GAMES} effective games, which is too few to conclude anything."
+    if any(result["left_out"].values()):
+        yield f"Left out: {counted(result['left_out']['ties'], 'tie')}, {counted(result['left_out']['blank'], 'row')} with a blank."

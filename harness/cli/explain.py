@@ -1,0 +1,51 @@
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from harness.cli.console import JsonOption, LabOption, ProtocolName, show
+from harness.lab import Lab
+
+
+def explain(
+    name: ProtocolName,
+    game: Annotated[str, typer.Argument(help="The game's id, from any of its sources.")],
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """For one game, show each row used or left out and why, down to the score."""
+    show(Lab(lab).explain(name, game), as_json, _lines)
+
+
+def _lines(result: dict[str, Any]) -> Iterator[str]:
+    yield f"{result['game']}: {result['away']} at {result['home']}"
+    if not result["in_sample"]:
+        yield f"Not in the sample of {result['protocol']}. {result['why']}"
+        return
+    sections = {
+        "Starts": result["starts"],
+        **{f"Forecasts of {key}": rows for key, rows in result["forecasts"].items()},
+        **{f"Prices for {key}": rows for key, rows in result["prices"].items()},
+        "Results": result["results"],
+        **{title: rows for title in ("Stats", "Settlements") if (rows := result[title.lower()])},
+        "Questions": result["questions"],
+        "Scores": result["scored"],
+    }
+    for title, rows in sections.items():
+        yield f"\n{title}"
+        yield from _table(rows) if rows else ["  none"]
+
+
+def _table(rows: list[dict[str, Any]]) -> Iterator[str]:
+    filled = dict.fromkeys(
+        key for row in rows for key, value in row.items() if value is not None and key != "used"
+    )
+    columns = sorted(filled, key=lambda key: key == "why")
+    cells = [columns, *([_cell(row.get(key)) for key in columns] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for line in cells:
+        yield "  " + "  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip()
+
+
+def _cell(value: Any) -> str:
+    return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,89 @@
+"""`harness board`: upcoming questions with their lines and prices, for a model to fill in."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from harness.commands.studies import rehearsal, study_named
+from harness.grading.moments import moment_of
+from harness.grading.panel import Panel
+from harness.grading.sample import Played
+from harness.grading.study import Study
+from harness.protocol.forecasters import Market
+from harness.protocol.model import Describe
+from harness.record import frozen_protocols, load_grading
+from harness.times import iso
+from harness.workspace import Workspace
+
+_TEXT = ["game", "league", "start", "home", "away", "market", "subject"]
+_COLUMNS = dict.fromkeys(_TEXT, pl.String) | {
+    "line": pl.Float64,
+    "outcome": pl.String,
+    "market_price": pl.Float64,
+    "market_prob": pl.Float64,
+    "forecaster": pl.String,
+    "prob": pl.Float64,
+}
+
+
+def board(workspace: Workspace, name: str | None) -> pl.DataFrame:
+    """With no name: of every frozen protocol that is still running, or if none is frozen, of every draft."""
+    frozen = frozen_protocols(workspace.ledger.entries)
+    running = [
+        key
+        for key, one in frozen.items()
+        if not (
+            one.withdrawal or (one.gradings and load_grading(workspace.ledger, one.gradings[-1])["finished"])
+        )
+    ]
+    names = [name] if name else running if frozen else list(workspace.drafts())
+    lines = [line for one in names for line in _lines(workspace, study_named(workspace, one))]
+    rows = pl.DataFrame(lines, schema=_COLUMNS, orient="row")
+    return rows.unique([*_TEXT, "line", "outcome", "forecaster"], keep="first", maintain_order=True)
+
+
+def _lines(workspace: Workspace, study: Study) -> Iterator[tuple[Any, ...]]:
+    protocol = study.protocol
+    named = next(
+        (spec for spec in protocol.forecasters.values() if isinstance(spec, Market)), Market(kind="market")
+    )
+    # The latest quote, however long ago the game's moment or its start is.
+    market = named.model_copy(update={"at": "close", "max_age": "3650d", "min_books": 1})
+    offered = protocol.model_copy(
+        update={"forecasters": {"market": market}, "hypotheses": {}, "describe": Describe()}
+    )
+    sample = rehearsal(workspace, offered, moment_of(study.terms.frozen_at)).sample
+    panel = Panel(sample, [p for p in sample.games if p.closes > study.terms.now and not p.void])
+    questions, prob = panel.questions, panel.answer("market", ("market",)).prob
+    quotes = questions.numbered(panel.quotes(market)).group_by("q", "k").agg(pl.col("price").median())
+    prices = {(q, k): price for q, k, price in quotes.iter_rows()}
+    senders = [
+        protocol.submitted_name(key)
+        for key in protocol.named
+        if protocol.forecasters[key].kind == "submitted"
+    ]
+    for q, g, kind, subject, line in questions.frame.select(
+        "q", "g", "market", "subject", "line"
+    ).iter_rows():
+        game = _reference(panel, panel.games[g])
+        for sender in senders or [None]:
+            for k, outcome in enumerate(questions.outcomes(q)):
+                own_line = 0.0 - line if kind == "spread" and k else line
+                fair = None if np.isnan(prob[q, k]) else round(float(prob[q, k]), 4)
+                yield (*game, kind, subject, own_line, outcome, prices.get((q, k)), fair, sender, None)
+
+
+def _reference(panel: Panel, played: Played) -> tuple[str | None, ...]:
+    game = played.game
+    day = next((start.day for start in game.starts if start.at == played.start), None)
+    start = date.fromordinal(day).isoformat() if day else iso(moment_of(played.start))
+    return (
+        next(iter(game.ids), None),
+        panel.sample.value(played, "league")[0],
+        start,
+        game.fixture.home,
+        game.fixture.away,
+    )

@@ -1,0 +1,81 @@
+"""`harness check`: validate a protocol, restate it, and dry-run it without showing a score."""
+
+from typing import Any
+
+import numpy as np
+
+from harness.commands.drafts import edits, read_draft
+from harness.commands.studies import rehearsal
+from harness.errors import InputError, OutOfReach, Problem
+from harness.grading.accounting import account, unmatched
+from harness.grading.gaps import Gap
+from harness.grading.loose_ends import loose_ends
+from harness.grading.study import Study
+from harness.grading.trace import why_unpriced
+from harness.grading.view import View
+from harness.protocol.english import restate
+from harness.record import frozen_protocols
+from harness.workspace import Workspace
+
+
+def check(workspace: Workspace, name: str | None) -> dict[str, Any]:
+    protocols, problems = {}, list[Problem]()
+    for one in [name] if name else workspace.drafts():
+        try:
+            protocols[one], _ = read_draft(workspace, one)
+        except InputError as error:
+            problems += error.problems
+    if problems or not protocols:
+        raise InputError(
+            *problems or [Problem("This lab has no protocol.", "Write one with `harness new NAME`.")]
+        )
+    frozen = {
+        key: found for key, found in frozen_protocols(workspace.ledger.entries).items() if key in protocols
+    }
+    checked, warnings = [], list(edits(workspace, list(frozen.values())))
+    for one, protocol in protocols.items():
+        result = {
+            "protocol": one,
+            "frozen": one in frozen,
+            "restated": restate(protocol, workspace.about.timezone),
+        }
+        try:
+            dry_run = _dry_run(
+                rehearsal(workspace, protocol, frozen[one].versions[0].time if one in frozen else None)
+            )
+        except OutOfReach as error:
+            dry_run = None
+            warnings.append(f"{one} cannot be tried here. {error}")
+        checked.append(result | {"dry_run": dry_run})
+    return {"protocols": checked, "warnings": warnings}
+
+
+def _dry_run(study: Study) -> dict[str, Any]:
+    views = {name: _counts(study, view) for name, view in study.named_views.items()}
+    submitted = {
+        key: study.protocol.submitted_name(key)
+        for key, spec in study.protocol.forecasters.items()
+        if spec.kind == "submitted"
+    }
+    return {
+        "games": len(study.panel.games),
+        "empty_because": study.sample.why_empty,
+        "hypotheses": views,
+        "without_rows": [name for key, name in submitted.items() if study.panel.rows_of(key).is_empty()],
+        "unmatched": loose_ends(study)["unmatched"],
+    }
+
+
+def _counts(study: Study, view: View) -> dict[str, Any]:
+    lost = unmatched(study.panel, view.company, study.protocol.sample.markets, study.stop)
+    accounting, reasons = account(view.gap[view.asked], lost)
+    coming = view.asked & (view.gap == Gap.NOT_STARTED)
+    return {
+        "questions": sum(accounting.values()),
+        "games": len(np.unique(view.panel.questions.g[view.asked])),
+        "accounting": accounting,
+        "reasons": reasons,
+        "unpriced_because": why_unpriced(view),
+        # What the games yet to start would come to with nothing more sealed.
+        "upcoming": account(view.answers.gap[coming], lost.clear())[0],
+    }

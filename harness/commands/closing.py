@@ -1,0 +1,32 @@
+"""What the commands that change a lab have in common."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from harness.commands.stamp import try_stamp
+from harness.errors import InputError, Problem
+from harness.ledger import journal
+from harness.ledger.entries import post_line
+from harness.ledger.files import LIVE_PAGE
+from harness.pages.index import index_page
+from harness.workspace import Workspace
+
+
+def given_reason(reason: str) -> str:
+    if not reason.strip():
+        raise InputError(Problem("The reason is empty.", "Say why with --reason; readers will see it."))
+    return reason.strip()
+
+
+def write_index(workspace: Workspace) -> None:
+    with workspace.ledger.locked(), journal.writing(workspace.root):
+        page, place = index_page(workspace), workspace.root / LIVE_PAGE
+        if not place.is_file() or place.read_bytes() != page:
+            journal.put(workspace.root, LIVE_PAGE, page)
+
+
+def close(workspace: Workspace, warnings: Iterable[str] = ()) -> dict[str, Any]:
+    """Have the new entries witnessed, bring the live record up to date, and give the head to post."""
+    warnings = [*warnings, *try_stamp(workspace)]
+    write_index(workspace)
+    return {"head": post_line(workspace.ledger.head), "warnings": warnings}

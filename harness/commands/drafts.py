@@ -1,0 +1,47 @@
+"""The working YAML files under `protocols/`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from harness.errors import InputError, Problem, suggest
+from harness.ledger.files import digest
+from harness.record import Frozen, version_path
+from harness.workspace import Workspace
+
+if TYPE_CHECKING:
+    from harness.protocol.model import Protocol
+
+
+def stem(name: str) -> str:
+    """A protocol's name, from that or from the path that a shell completed."""
+    path = Path(name)
+    return path.stem if path.suffix.lower() in (".yaml", ".yml") else name
+
+
+def read_draft(workspace: Workspace, name: str) -> tuple["Protocol", bytes]:
+    from harness.protocol.checks import read_protocol
+
+    drafts = workspace.drafts()
+    if name not in drafts:
+        fix = suggest(name, drafts) or f"Write it with `harness new {name}`."
+        raise InputError(Problem(f"There is no protocols/{name}.yaml.", fix))
+    content = drafts[name].read_bytes()
+    return read_protocol(content, f"protocols/{drafts[name].name}"), content
+
+
+def edits(workspace: Workspace, frozen: list[Frozen]) -> Iterator[str]:
+    """A warning for each frozen protocol whose working YAML is no longer what was frozen."""
+    drafts = workspace.drafts()
+    for one in frozen:
+        if is_edited(drafts.get(one.name), one):
+            yield (
+                f"protocols/{drafts[one.name].name} has been edited since it was frozen, and the edit changes no "
+                f"figure. Make it count with `harness amend {one.name} --reason ...`, or restore the file "
+                f"from {version_path(one.versions[-1], 'yaml')}."
+            )
+
+
+def is_edited(draft: Path | None, frozen: Frozen) -> bool:
+    latest = frozen.versions[-1]
+    return draft is not None and digest(draft.read_bytes()) != latest.files[version_path(latest, "yaml")]

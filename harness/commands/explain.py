@@ -1,0 +1,119 @@
+"""`harness explain`: for one game, each row used or left out and why, down to the score."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from harness.commands.rows import scored_rows
+from harness.commands.studies import study_named
+from harness.errors import InputError, Problem, suggest
+from harness.grading import settle, trace
+from harness.grading.gaps import WORDING, Gap
+from harness.grading.moments import moment_of
+from harness.grading.panel import Panel
+from harness.grading.sample import Played
+from harness.grading.study import Study
+from harness.grading.table import company_of
+from harness.protocol.forecasters import Market
+from harness.times import iso
+from harness.workspace import Workspace
+
+
+def explain(workspace: Workspace, name: str, game: str) -> dict[str, Any]:
+    study = study_named(workspace, name)
+    sample = study.sample
+    known = {id: found for found in sample.schedule.games for id in (found.id, *found.ids)}
+    if game not in known:
+        near = suggest(game, known)
+        fix = near if near.startswith("Did") else "Take an id from `harness rows` or `harness board`."
+        raise InputError(Problem(f"No game of this protocol's leagues has the id `{game}`.", fix))
+    fixture = known[game].fixture
+    result = {"protocol": name, "game": known[game].id, "home": fixture.home, "away": fixture.away}
+    played = next((p for p in sample.candidates if p.game is known[game]), None)
+    if played not in sample.games or played is None:
+        dated = played is not None and sample.in_period(played)
+        why = (
+            "It does not meet `where`."
+            if dated
+            else "It starts outside the sample's days, or before the freeze."
+        )
+        return result | {"in_sample": False, "why": why}
+    alone = Panel(sample, [played])
+    specs = study.protocol.forecasters
+    return result | {
+        "in_sample": True,
+        "start": iso(moment_of(played.start)),
+        "starts": list(_starts(played)),
+        "results": list(_results(study, played)),
+        "stats": _latest(settle.stats(sample, alone.times), "market", "subject", "value", "played"),
+        "settlements": _latest(
+            settle.settlements(sample, alone.times), "market", "subject", "line", "outcome", "result"
+        ),
+        "forecasts": {
+            key: trace.forecast_rows(alone, key, company_of(alone, key))
+            for key, s in specs.items()
+            if s.kind == "submitted"
+        },
+        "prices": {
+            key: trace.price_rows(alone, s, company_of(alone, key))
+            for key, s in specs.items()
+            if isinstance(s, Market)
+        },
+        "questions": list(_questions(study, sample.games.index(played))),
+        "scored": scored_rows(study)
+        .filter(pl.col("game") == played.game.id)
+        .drop("game", "league", "start", "home", "away")
+        .to_dicts(),
+    }
+
+
+def _starts(played: Played) -> Iterator[dict[str, Any]]:
+    for listing in played.game.listings:
+        at = listing.fixture.start.at
+        why = (
+            "used"
+            if at == played.timing.start
+            else "a later start without a postponement, or a bare date"
+            if at > played.timing.start
+            else "replaced"
+        )
+        yield {
+            "entry": listing.entry,
+            "sealed": iso(moment_of(listing.sealed)),
+            "start": iso(moment_of(at)),
+            "used": why == "used",
+            "why": why,
+        }
+
+
+def _results(study: Study, played: Played) -> Iterator[dict[str, Any]]:
+    for result, _ in study.sample.history[played.game.index]:
+        used = result is played.result
+        told = {key: value for key, value in asdict(result).items() if value is not None}
+        yield told | {
+            "sealed": iso(moment_of(result.sealed)),
+            "used": used,
+            "why": "used" if used else "another result stands",
+        }
+
+
+def _latest(rows: pl.DataFrame, *columns: str) -> list[dict[str, Any]]:
+    last = pl.col("entry") == pl.col("entry").max().over("market", "player")
+    return rows.select(
+        "entry", *columns, why=pl.when(last).then(pl.lit("the latest")).otherwise(pl.lit("an earlier row"))
+    ).to_dicts()
+
+
+def _questions(study: Study, g: int) -> Iterator[dict[str, Any]]:
+    for name, view in study.named_views.items():
+        limit = study.trials[name].stop.limit if name in study.trials else study.stop.limit
+        for q in np.flatnonzero(view.asked & (view.panel.questions.g == g)):
+            state, why = (
+                WORDING[Gap(view.gap[q])]
+                if g < limit
+                else ("not counted", "the test stopped before this game")
+            )
+            yield {"hypothesis": name, "question": view.panel.questions.label(q), "state": state, "why": why}

@@ -1,0 +1,137 @@
+"""`harness freeze`, `amend` and `withdraw`: the life of a protocol in the ledger."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from harness.commands.closing import close, given_reason
+from harness.commands.drafts import is_edited, read_draft
+from harness.errors import InputError, Problem
+from harness.ledger.entries import Entry
+from harness.ledger.files import is_sealable
+from harness.pages.power import power_sentences
+from harness.pages.registration import registration_page
+from harness.protocol.changes import changes
+from harness.protocol.checks import read_protocol
+from harness.record import Frozen, frozen_named, frozen_protocols, protocol_json, protocol_path
+from harness.workspace import Workspace
+
+UNWITNESSED = (
+    "This lab has no witnesses, so the time of this freeze rests on your own clock and readers must take "
+    "your word for it. Run `harness init --witness` and `harness stamp` to have an outside authority stamp it."
+)
+
+
+def check_name(name: str) -> None:
+    plain = re.fullmatch(r"\w[\w. -]{0,63}", name) and name.casefold() != "readme.md"
+    if not (plain and is_sealable(protocol_path(name, 1, "yaml"))):
+        raise InputError(
+            Problem(f"`{name}` cannot name a protocol.", "Use letters, digits and hyphens, like nfl-2027.")
+        )
+
+
+def freeze(workspace: Workspace, name: str) -> dict[str, Any]:
+    protocol, content = read_draft(workspace, name)
+    check_name(name)
+    ledger, warnings = workspace.ledger, []
+    with ledger.locked():
+        if frozen := frozen_protocols(ledger.entries).get(name):
+            if is_edited(workspace.drafts()[name], frozen):
+                fix = f"Change it in the open with `harness amend {name} --reason ...`, or copy it to a new name."
+                raise InputError(Problem(f"`{name}` is already frozen, and its file has changed since.", fix))
+            return _frozen(workspace, frozen.versions[-1], False, [])
+        today = ledger.now().astimezone(workspace.about.zone).date()
+        if protocol.forward and protocol.sample.last < today:
+            cause = f"The sample ended on {protocol.sample.last}, and a forward protocol counts only games yet to start."
+            raise InputError(
+                Problem(cause, "Change the dates, or set `mode: retrospective`.", f"protocols/{name}.yaml")
+            )
+        if protocol.forward and protocol.sample.first < today:
+            warnings.append(
+                f"The sample opened on {protocol.sample.first}. Only games that start from now on count."
+            )
+        entry = refreeze(workspace, name, content, None)
+    if protocol.forward and not workspace.about.has_witnesses:
+        warnings.append(UNWITNESSED)
+    return _frozen(workspace, entry, True, warnings)
+
+
+def amend(workspace: Workspace, name: str, reason: str) -> dict[str, Any]:
+    with workspace.ledger.locked():
+        frozen = _standing(workspace, name)
+        _, content = read_draft(workspace, name)
+        if not is_edited(workspace.drafts()[name], frozen):
+            raise InputError(
+                Problem("This is still what was frozen.", "Edit it first.", f"protocols/{name}.yaml")
+            )
+        entry = refreeze(workspace, name, content, given_reason(reason))
+    return _frozen(workspace, entry, True, [])
+
+
+def withdraw(workspace: Workspace, name: str, reason: str) -> dict[str, Any]:
+    with workspace.ledger.locked():
+        _standing(workspace, name)
+        entry = workspace.ledger.append("withdraw", {"protocol": name, "reason": given_reason(reason)})
+    return {"protocol": name, "entry": entry.n, **close(workspace)}
+
+
+def refreeze(
+    workspace: Workspace,
+    name: str,
+    content: bytes,
+    reason: str | None,
+    extra: Mapping[str, Any] | None = None,
+) -> Entry:
+    """Append a protocol's first version or, with a reason, its next, together with its page."""
+    from harness.commands.power import planned_power
+    from harness.commands.sealing import seal_shipped
+
+    ledger, protocol = workspace.ledger, read_protocol(content, f"protocols/{name}.yaml")
+    with ledger.locked():
+        earlier = frozen_named(ledger.entries, name)[0].versions if reason else []
+        version, timezone, dump = len(earlier) + 1, workspace.about.timezone, protocol.model_dump(mode="json")
+        seal_shipped(workspace, protocol.sample.league)
+        power, at = planned_power(workspace, protocol), ledger.now()
+        changed = changes(protocol_json(ledger, earlier[-1]), dump) if earlier else []
+        files = {
+            protocol_path(name, version, "yaml"): content,
+            protocol_path(name, version, "json"): protocol.model_dump_json(indent=2).encode() + b"\n",
+            **registration_page(
+                workspace, name, protocol, content, version, at, timezone, power, reason, changed
+            ),
+        }
+        data = {
+            "protocol": name,
+            "version": version,
+            "title": protocol.title,
+            "mode": protocol.mode,
+            "timezone": timezone,
+            "hypotheses": list(protocol.hypotheses),
+            "forecasters": [
+                protocol.submitted_name(k) for k, s in protocol.forecasters.items() if s.kind == "submitted"
+            ],
+            "sample": {key: dump["sample"][key] for key in ("league", "from", "to")},
+            "power": power,
+        }
+        data |= {"reason": reason} if reason else {}
+        return ledger.append("amend" if reason else "freeze", {**data, **(extra or {})}, files, at)
+
+
+def _standing(workspace: Workspace, name: str) -> Frozen:
+    [frozen] = frozen_named(workspace.ledger.entries, name)
+    if frozen.withdrawal:
+        raise InputError(Problem(f"`{name}` has been withdrawn.", "Start again under a new name."))
+    return frozen
+
+
+def _frozen(workspace: Workspace, entry: Entry, new: bool, warnings: list[str]) -> dict[str, Any]:
+    return {
+        "protocol": entry.data["protocol"],
+        "version": entry.data["version"],
+        "entry": entry.n,
+        "new": new,
+        "page": next(path for path in entry.files if path.endswith(".md")),
+        "power": entry.data["power"],
+        "outlook": {name: power_sentences(power) for name, power in entry.data["power"].items()},
+        **close(workspace, warnings),
+    }

@@ -1,0 +1,138 @@
+"""`harness grade`: write a dated report for each frozen protocol whose figures changed."""
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import count
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from harness.commands.closing import write_index
+from harness.commands.drafts import edits
+from harness.commands.standing import Standing, standing
+from harness.errors import OutOfReach
+from harness.figures import Analysis, Figures, Grading, State, differences
+from harness.ledger.entries import post_line
+from harness.pages.verdict import headline, verdict_sentence
+from harness.record import Frozen, frozen_named, grading_path, load_grading, protocol_json
+from harness.times import duration, iso
+from harness.workspace import Workspace
+
+
+def grade(workspace: Workspace, names: Sequence[str] = ()) -> dict[str, Any]:
+    ledger = workspace.ledger
+    gradings, ok = [], True
+    with ledger.locked():
+        chosen = frozen_named(ledger.entries, *names)
+        warnings = list(edits(workspace, chosen))
+        for frozen in chosen:
+            now = ledger.now()
+            last = load_grading(ledger, frozen.gradings[-1]) if frozen.gradings else None
+            try:
+                found = standing(workspace, frozen.name, now)
+            except OutOfReach as error:
+                warnings.append(f"{frozen.name} cannot be graded here. {error}")
+                # A finished study whose data a clone lacks is no failure of the job that grades the rest.
+                ok &= bool(last and last["finished"] and not names)
+                gradings += [_told(workspace, frozen, last, False)] if last else []
+                continue
+            warnings += _warnings(frozen.name, found)
+            gradings.append(_graded(workspace, frozen, found, last, now))
+        write_index(workspace)
+    if not chosen:
+        warnings.append("No protocol is frozen. Freeze one with `harness freeze NAME`.")
+    return {"gradings": gradings, "head": post_line(ledger.head), "warnings": warnings, "ok": ok}
+
+
+def _warnings(name: str, found: Standing) -> list[str]:
+    empty, strays = found["provenance"]["empty_because"], found["loose_ends"]["unmatched"]
+    said = [f"The sample of {name} holds no game. {empty}"] if empty else []
+    return said + ([f"Some rows for {name} match no game or name. See `harness status`."] if strays else [])
+
+
+def state_of(figures: Figures, last: Grading | None, ended: bool) -> State:
+    """`ended` says whether a final page has been written."""
+    if figures["withdrawal"]:
+        return "withdrawn"
+    if last and ended:
+        return "correction" if any(differences(last, figures, Analysis)) else "final"
+    if figures["finished"]:
+        return "final"
+    return "interim" if last or figures["progress"]["started"] else "waiting"
+
+
+def current(
+    workspace: Workspace, frozen: Frozen, found: Standing, last: Grading | None, now: datetime
+) -> Grading:
+    """The grading as it stands, which is the last one if no figure has changed since."""
+    if last and not any(differences(last, found["figures"], Figures)):
+        return last
+    version, head = frozen.versions[found["figures"]["version"] - 1], workspace.ledger.head
+    ended = any(entry.data["state"] == "final" for entry in frozen.gradings)
+    return Grading(
+        protocol=frozen.name,
+        title=version.data["title"],
+        mode=version.data["mode"],
+        exploratory=version.data["mode"] == "retrospective",
+        state=state_of(found["figures"], last, ended),
+        graded_at=iso(now),
+        upto=head.n,
+        head=head.hash,
+        report=last["report"] if last else None,
+        **found["figures"],
+        **found["provenance"],
+    )
+
+
+def _graded(
+    workspace: Workspace, frozen: Frozen, found: Standing, last: Grading | None, now: datetime
+) -> dict[str, Any]:
+    grading = current(workspace, frozen, found, last, now)
+    if (
+        new := grading is not last
+        and grading["state"] != "waiting"
+        and _due(workspace, frozen, grading, last, now)
+    ):
+        from harness.pages.report import report_page
+
+        grading["report"] = report = _free_name(frozen, now)
+        stored = json.dumps(grading, indent=1, ensure_ascii=False, allow_nan=False).encode() + b"\n"
+        data = {"protocol": frozen.name, "state": grading["state"], "upto": grading["upto"], "report": report}
+        workspace.ledger.append(
+            "grading", data, {grading_path(report): stored, **report_page(workspace, grading)}, now
+        )
+    return _told(workspace, frozen, grading, new)
+
+
+def _told(workspace: Workspace, frozen: Frozen, grading: Grading, new: bool) -> dict[str, Any]:
+    stored = protocol_json(workspace.ledger, frozen.versions[grading["version"] - 1])
+    summary = [headline(grading, stored)]
+    if len(grading["hypotheses"]) > 1 and grading["state"] != "waiting":
+        for name, finding in grading["hypotheses"].items():
+            summary.append(
+                f"{name}. {verdict_sentence(finding, stored['hypotheses'][name], grading['exploratory'])}"
+            )
+    return {**grading, "new": new, "summary": summary}
+
+
+def _due(workspace: Workspace, frozen: Frozen, grading: Grading, last: Grading | None, now: datetime) -> bool:
+    """`report.every` thins out only the pages that bring running figures and no other news."""
+    every = protocol_json(workspace.ledger, frozen.versions[-1])["report"]["every"]
+    if not (every and last) or grading["state"] == "correction" or _news(grading) != _news(last):
+        return True
+    return now - frozen.gradings[-1].time >= duration(every)
+
+
+def _news(grading: Grading) -> list[Any]:
+    analyses = [analysis for analysis in (grading, grading["amended"]) if analysis]
+    verdicts = [
+        (a["finished"], [finding["verdict"] for finding in a["hypotheses"].values()]) for a in analyses
+    ]
+    return [verdicts, len(grading["amendments"]), bool(grading["withdrawal"])]
+
+
+def _free_name(frozen: Frozen, now: datetime) -> str:
+    day = now.astimezone(ZoneInfo(frozen.versions[0].data["timezone"])).date()
+    taken = {entry.data["report"] for entry in frozen.gradings}
+    names = (f"reports/{frozen.name}/{day}{f'-{n}' if n > 1 else ''}.md" for n in count(1))
+    return next(name for name in names if name not in taken)

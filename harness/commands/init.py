@@ -1,0 +1,72 @@
+"""`harness init`: make a lab."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from harness.commands.closing import write_index
+from harness.documents import load
+from harness.errors import InputError, Problem
+from harness.ledger import journal
+from harness.ledger.chain import Ledger
+from harness.ledger.files import ENTRIES
+from harness.ledger.witness import DEFAULT_WITNESSES
+from harness.settings import DISCLAIMER, Settings
+from harness.times import Clock
+from harness.workspace import SETTINGS_FILE, Workspace
+
+_SETTINGS = """\
+name: {name}
+disclaimer: {disclaimer}
+
+# The zone of a sample's days, and of any date or time that a file gives without an offset.
+timezone: {timezone}
+
+# Where `harness collect` and `harness run` get schedules, prices and results:
+# feeds:
+#   - {{kind: odds-api, league: nfl, markets: [moneyline]}}
+"""
+
+
+def init(
+    root: Path,
+    clock: Clock,
+    *,
+    name: str | None = None,
+    timezone: str = "UTC",
+    witness: bool = False,
+    github: bool = False,
+    simulated: bool = False,
+) -> dict[str, Any]:
+    """In a lab that exists, this only adds the witnesses or the workflow."""
+    workspace, place = Workspace(root, clock), root / SETTINGS_FILE
+    exists = (root / ENTRIES).is_dir()
+    if exists and place.is_file() and not (witness or github):
+        raise InputError(
+            Problem("This is already a lab.", "See where it stands with `harness status`.", str(root))
+        )
+    quoted = json.dumps(name or root.name or "Forecast lab", ensure_ascii=False)
+    fresh = _SETTINGS.format(name=quoted, disclaimer=DISCLAIMER, timezone=timezone).encode()
+    content = place.read_bytes() if place.is_file() else fresh
+    if not load(content, SETTINGS_FILE, Settings).witnesses and witness:
+        content += (
+            f"\n# Authorities that time-stamp the ledger. Only a hash is sent.\n{DEFAULT_WITNESSES}".encode()
+        )
+        load(content, SETTINGS_FILE, Settings)
+    if not exists:
+        Ledger.create(root, clock, simulated)
+    with journal.writing(root):
+        place.write_bytes(content)
+        (root / "protocols").mkdir(exist_ok=True)
+    write_index(workspace)
+    workflow = None
+    if github:
+        from harness.commands.workflow import write_workflow
+
+        workflow = write_workflow(root).relative_to(root).as_posix()
+    return {
+        "lab": str(root),
+        "new": not exists,
+        "witnessed": bool(workspace.settings.witnesses),
+        "workflow": workflow,
+    }

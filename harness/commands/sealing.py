@@ -1,0 +1,167 @@
+"""Seals what has been read: all of it, or nothing."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from harness import aliases, batches
+from harness.errors import InputError
+from harness.grading.catalogue import Catalogue
+from harness.ledger.entries import Entry
+from harness.ledger.files import digest
+from harness.ledger.parts import encrypt_withheld, has_part, restore_part, stage_part
+from harness.reading.source import Reading
+from harness.record import standing_batches
+from harness.tables import COLUMNS
+from harness.workspace import Workspace
+
+# Told what is being done, and how much of it is done, from 0 to 1.
+Progress = Callable[[str, float], None]
+
+
+def quietly(doing: str, share: float) -> None:
+    pass
+
+
+def seal(
+    workspace: Workspace,
+    readings: Sequence[Reading],
+    *,
+    withhold: bool | None = None,
+    feed: str | None = None,
+    again: bool = False,
+    progress: Progress = quietly,
+) -> list[dict[str, Any]]:
+    """Rows that are sealed already are left alone, unless `again` is set or a feed vouches that they are new."""
+    ledger = workspace.ledger
+    with ledger.staging() as folder:
+        catalogue = Catalogue(ledger, workspace.kept)
+        leagues = {
+            name for r in readings for t in r.tables.values() for name in t["league"].unique().drop_nulls()
+        }
+        shipped = _shipped(workspace, catalogue, leagues)
+        readings = checked(catalogue, readings, skip=feed is not None)
+        summaries = []
+        for reading in readings:
+            withheld = reading.withheld if withhold is None else withhold
+            data, files = _stage(workspace, folder, reading, withheld, progress)
+            data |= {"feed": feed, "touches": catalogue.touches(reading.tables)}
+            entry = None if again or (feed and reading.tables) else _twin(workspace, data, files)
+            if new := entry is None:
+                _append_shipped(workspace, folder, catalogue, shipped)
+                entry, shipped = ledger.append("batch", data, files), []
+            summaries.append(
+                summary(reading) | {"entry": entry.n, "new": new, "withheld": entry.data["withheld"]}
+            )
+        encrypt_withheld(ledger)
+    return summaries
+
+
+def seal_shipped(workspace: Workspace, leagues: Iterable[str]) -> None:
+    """Seal the shipped aliases of these leagues, so that a later release's tables move no figure."""
+    with workspace.ledger.staging() as folder:
+        catalogue = Catalogue(workspace.ledger, workspace.kept)
+        _append_shipped(workspace, folder, catalogue, _shipped(workspace, catalogue, leagues))
+
+
+def summary(reading: Reading) -> dict[str, Any]:
+    return {
+        "source": reading.name,
+        "format": reading.format,
+        "rows": {table: rows.height for table, rows in reading.tables.items()},
+        "skipped": [{"line": problem.line, "cause": problem.cause} for problem in reading.skipped],
+        "notes": reading.notes,
+    }
+
+
+def checked(catalogue: Catalogue, readings: Sequence[Reading], skip: bool = False) -> list[Reading]:
+    """Refuse an id that would change which side earlier rows mean or, with `skip`, leave out its games row."""
+    passed, problems = [], []
+    for reading in sorted(readings, key=lambda reading: "aliases" not in reading.tables):
+        games = reading.tables.get("games")
+        if reused := dict(catalogue.reused_ids(games, reading.name)) if games is not None else {}:
+            problems += reused.values()
+            tables = reading.tables | {
+                "games": reading.tables["games"].filter(~pl.col("game").is_in(list(reused)).fill_null(False))
+            }
+            tables = {table: rows for table, rows in tables.items() if rows.height}
+            reading = replace(reading, tables=tables, skipped=[*reading.skipped, *reused.values()])
+        catalogue.learn(reading.tables)
+        passed.append(reading)
+    if problems and not skip:
+        raise InputError(*problems)
+    return passed
+
+
+def _shipped(workspace: Workspace, catalogue: Catalogue, leagues: Iterable[str]) -> list[Reading]:
+    """The shipped alias tables that these leagues need and the ledger lacks."""
+    sealed = {
+        e.data["source_sha256"] for e in workspace.ledger.entries if e.kind == "batch" and e.data["shipped"]
+    }
+    found = []
+
+    def take(league: str) -> None:
+        if (path := aliases.shipped(league)) and (sha256 := digest(path.read_bytes())) not in sealed:
+            tables = {"aliases": pl.read_csv(path.read_bytes(), schema=COLUMNS["aliases"])}
+            found.append(
+                Reading(f"shipped aliases: {path.stem}", sha256, "shipped", tables, None, False, [], [])
+            )
+            catalogue.learn(tables)
+
+    take(aliases.EVERY_LEAGUE)
+    for league in sorted({catalogue.names.league(name) for name in leagues} - {aliases.EVERY_LEAGUE}):
+        take(league)
+    return found
+
+
+def _append_shipped(workspace: Workspace, folder: Path, catalogue: Catalogue, shipped: list[Reading]) -> None:
+    for reading in shipped:
+        data, files = _stage(workspace, folder, reading, False, quietly)
+        workspace.ledger.append(
+            "batch", data | {"shipped": True, "touches": catalogue.touches(reading.tables)}, files
+        )
+
+
+def _stage(
+    workspace: Workspace, folder: Path, reading: Reading, withheld: bool, progress: Progress
+) -> tuple[dict[str, Any], dict[str, Path]]:
+    parts: list[dict[str, Any]] = []
+    files: dict[str, Path] = {}
+    total = sum(rows.height for rows in reading.tables.values())
+    for table, frame in reading.tables.items():
+        for content, rows in batches.cut(frame):
+            sha256, staged = stage_part(folder, content, withheld)
+            batches.remember(workspace.kept, [sha256], rows.with_columns(_part=pl.lit(0, pl.Int32)))
+            parts.append({"table": table, "sha256": sha256, "rows": rows.height})
+            files |= staged
+            progress(f"Sealing {reading.name}", sum(part["rows"] for part in parts) / total)
+    return {
+        "source": reading.name,
+        "source_sha256": reading.sha256,
+        "format": reading.format,
+        "feed": None,
+        "credit": reading.credit,
+        "withheld": withheld,
+        "shipped": False,
+        "parts": parts,
+        "skipped": summary(reading)["skipped"],
+    }, files
+
+
+def _twin(workspace: Workspace, data: dict[str, Any], files: dict[str, Path]) -> Entry | None:
+    """The entry that already holds these rows. If it is withheld and missing here, this restores it."""
+    ledger = workspace.ledger
+    same = ("parts",) if data["parts"] else ("parts", "skipped", "feed")
+    twins = (e for e in standing_batches(ledger.entries) if all(e.data[key] == data[key] for key in same))
+    twin = next(twins, None)
+    if (
+        twin
+        and twin.data["withheld"]
+        and not all(has_part(ledger, part["sha256"], True) for part in data["parts"])
+    ):
+        for staged in files.values():
+            restore_part(ledger, staged.read_bytes())
+    return twin

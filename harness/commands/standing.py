@@ -1,0 +1,48 @@
+"""Where a frozen protocol stands now. It is kept until an entry or the clock could change it."""
+
+from datetime import datetime
+from hashlib import sha256
+from typing import Any, TypedDict
+
+from harness.figures import Figures, Provenance
+from harness.times import iso
+from harness.workspace import Workspace
+
+# Entries of these kinds change no figure.
+_IDLE = ("grading", "encrypt", "poll")
+
+
+class Standing(TypedDict):
+    figures: Figures
+    provenance: Provenance
+    loose_ends: dict[str, Any]
+    since: str
+    until: str | None
+
+
+def standing(workspace: Workspace, name: str, now: datetime) -> Standing:
+    ledger, item = workspace.ledger, f"standing-{sha256(name.encode()).hexdigest()[:16]}"
+    key = f"{name} {next(entry.hash for entry in reversed(ledger.entries) if entry.kind not in _IDLE)}"
+    kept: Standing | None = workspace.kept.get_json(item, key)
+    if (
+        kept
+        and datetime.fromisoformat(kept["since"]) <= now
+        and not (kept["until"] and datetime.fromisoformat(kept["until"]) <= now)
+    ):
+        return kept
+
+    from harness.grading.examination import Examination
+    from harness.grading.loose_ends import loose_ends
+    from harness.grading.moments import NEVER, moment_of
+
+    examination = Examination(ledger, ledger.entries, name, now, workspace.kept)
+    until = min(study.next_change() for study in examination.studies)
+    found = Standing(
+        figures=examination.figures,
+        provenance=examination.provenance,
+        loose_ends=loose_ends(examination.study),
+        since=iso(now),
+        until=iso(moment_of(until)) if until < NEVER else None,
+    )
+    workspace.kept.put_json(item, key, found)
+    return found

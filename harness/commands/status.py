@@ -1,0 +1,95 @@
+"""`harness status`: each protocol's state and progress, what is unmatched, and what to do next."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any
+
+from harness.commands.drafts import edits, is_edited
+from harness.commands.grade import current
+from harness.commands.standing import Standing, standing
+from harness.errors import OutOfReach
+from harness.ledger.entries import post_line
+from harness.pages.index import Summary, progress, summaries
+from harness.pages.verdict import headline
+from harness.record import Frozen, frozen_named, load_grading, protocol_json
+from harness.times import in_words
+from harness.words import counted
+from harness.workspace import Workspace
+
+SOON = timedelta(hours=24)
+
+
+def status(workspace: Workspace) -> dict[str, Any]:
+    ledger, drafts = workspace.ledger, workspace.drafts()
+    now, frozen = ledger.now(), frozen_named(ledger.entries)
+    protocols, steps, warnings = [], [], list(edits(workspace, frozen))
+    for one, summary in zip(frozen, summaries(workspace), strict=True):
+        told = _published(summary) | {"edited": is_edited(drafts.pop(one.name, None), one)}
+        try:
+            found = standing(workspace, one.name, now)
+        except OutOfReach as error:
+            told["out_of_reach"] = str(error)
+        else:
+            told |= _live(workspace, one, found, now)
+            warnings += _warnings(workspace, one.name, found, now)
+        if summary.overdue:
+            warnings.append(f"{one.name} is overdue: its sample has ended, and it has no final report.")
+        if told["ungraded"]:
+            steps.append(f"`harness grade {one.name}`, as its figures have changed since the last report")
+        protocols.append(told)
+    for name in drafts:
+        protocols.append(
+            {"protocol": name, "state": "draft", "summary": "Not frozen.", "report": None, "unmatched": []}
+        )
+        steps.append(f"`harness check {name}`, then `harness freeze {name}`")
+    if not protocols:
+        steps.append("`harness new NAME`, to write a protocol")
+    return {
+        "lab": workspace.about.name,
+        "entries": len(ledger.entries),
+        "head": post_line(ledger.head),
+        "protocols": protocols,
+        "next": steps,
+        "warnings": warnings,
+    }
+
+
+def _published(summary: Summary) -> dict[str, Any]:
+    return {
+        "protocol": summary.name,
+        "state": summary.state,
+        "overdue": summary.overdue,
+        "progress": summary.progress,
+        "summary": summary.headline,
+        "report": summary.reports[-1] if summary.reports else None,
+        "ungraded": False,
+        "unmatched": [],
+    }
+
+
+def _live(workspace: Workspace, frozen: Frozen, found: Standing, now: datetime) -> dict[str, Any]:
+    last = load_grading(workspace.ledger, frozen.gradings[-1]) if frozen.gradings else None
+    grading = current(workspace, frozen, found, last, now)
+    stored = protocol_json(workspace.ledger, frozen.versions[grading["version"] - 1])
+    return {
+        "state": grading["state"],
+        "progress": progress(grading, stored),
+        "summary": found["provenance"]["empty_because"] or headline(grading, stored),
+        "ungraded": grading is not last and grading["state"] != "waiting",
+        "unmatched": found["loose_ends"]["unmatched"],
+    }
+
+
+def _warnings(workspace: Workspace, name: str, found: Standing, now: datetime) -> Iterator[str]:
+    lacking: dict[str, dict[str, timedelta]] = defaultdict(dict)
+    for game in found["loose_ends"]["upcoming"]:
+        if timedelta(0) < (left := datetime.fromisoformat(game["due"]) - now) <= SOON:
+            lacking[game["lacks"]][game["game"]] = left
+    for lacks, games in lacking.items():
+        first = min(games, key=games.__getitem__)
+        yield f"{name}: no {lacks} is sealed for {counted(len(games), 'game')}. That for {first} is due in {in_words(games[first])}."
+    if workspace.about.has_feeds and (unsettled := found["loose_ends"]["unsettled"]):
+        from harness.feeds.reach import reach_warnings
+
+        yield from reach_warnings(workspace.settings.feeds, unsettled, now)

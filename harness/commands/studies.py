@@ -1,0 +1,29 @@
+"""A protocol run on the lab as it is now, for the commands that look and write nothing."""
+
+from datetime import datetime
+
+from harness.commands.drafts import read_draft
+from harness.grading.examination import Examination
+from harness.grading.moments import ticks
+from harness.grading.sealed import Sealed
+from harness.grading.study import Study
+from harness.grading.terms import Terms
+from harness.protocol.model import Protocol
+from harness.record import frozen_protocols
+from harness.workspace import Workspace
+
+
+def rehearsal(workspace: Workspace, protocol: Protocol, frozen_at: datetime | None = None) -> Study:
+    """A protocol as if it were frozen now, or at `frozen_at`."""
+    ledger = workspace.ledger
+    now = ledger.now()
+    terms = Terms(protocol, workspace.about.zone, ticks(frozen_at or now), ticks(now))
+    return Study(Sealed(ledger, ledger.entries, terms, workspace.kept))
+
+
+def study_named(workspace: Workspace, name: str) -> Study:
+    """The registered version of a frozen protocol, or else the draft."""
+    ledger = workspace.ledger
+    if name in frozen_protocols(ledger.entries):
+        return Examination(ledger, ledger.entries, name, ledger.now(), workspace.kept).study
+    return rehearsal(workspace, read_draft(workspace, name)[0])

@@ -1,0 +1,65 @@
+"""Where every question went, including those of forecasts that found no game."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from harness.arrays import Integers
+from harness.figures import STATES, Period, Reason
+from harness.grading.gaps import WORDING, Gap, Gaps
+from harness.grading.moments import NEVER, day_of, start_of
+from harness.grading.panel import Panel
+from harness.grading.stop import Stop
+from harness.protocol.forecasters import EVERY_SERVICE, Summed
+from harness.tables import REFERENCE
+
+
+def unmatched(panel: Panel, keys: Sequence[str], markets: Sequence[str], stop: Stop) -> pl.DataFrame:
+    """One row for each unmatched question of these forecasters that could belong to the sample."""
+    protocol, terms = panel.protocol, panel.terms
+    sources = protocol.sources(*keys)
+    names = [
+        protocol.submitted_name(key).lower() for key, spec in sources.items() if spec.kind == "submitted"
+    ]
+    if any(isinstance(spec, Summed) for spec in sources.values()):
+        markets = [*markets, "score"]
+    rows = panel.sample.forecasts.filter(pl.col("reason").is_not_null(), pl.col("market").is_in(markets))
+    if EVERY_SERVICE not in names:
+        rows = rows.filter(pl.col("who").is_in(names))
+    early = stop.reached and stop.limit < len(panel.games)
+    ends = int(panel.start[stop.limit - 1]) + 1 if early else terms.ends
+    places = {played.game.index: g for g, played in enumerate(panel.games)}
+
+    def belongs(index: int | None, start: str | None, sealed: int, retracted: int) -> bool:
+        if index is not None:
+            return places.get(index, NEVER) < stop.limit and retracted >= panel.start[places[index]]
+        if start:
+            return terms.opens <= start_of(start).at < ends and retracted >= start_of(start).at
+        # An unknown id has no date, so it counts against every test that was running.
+        return retracted == NEVER and (sealed < ends or not terms.forward)
+
+    kept = [belongs(*row) for row in rows.select("index", "start", "sealed", "retracted").iter_rows()]
+    question = [*REFERENCE, "who", "market", "subject", "size"]
+    rows = rows.filter(pl.Series(kept, dtype=pl.Boolean)).with_columns(size=pl.col("line").abs())
+    return rows.unique(question, keep="first", maintain_order=True)
+
+
+def account(gaps: Gaps, lost: pl.DataFrame) -> tuple[dict[str, int], list[Reason]]:
+    """The count of each state, and of each reason within them."""
+    counts = Counter(("unmatched", reason[0].lower() + reason[1:].split(".")[0]) for reason in lost["reason"])
+    counts.update({WORDING[Gap(gap)]: int(count) for gap, count in enumerate(np.bincount(gaps)) if count})
+    ordered = sorted(counts.items(), key=lambda item: (STATES.index(item[0][0]), item[0][1]))
+    totals = {state: sum(count for (own, _), count in ordered if own == state) for state in STATES}
+    return totals, [
+        Reason(state=s, reason=why, questions=count) for (s, why), count in ordered if s != "scored"
+    ]
+
+
+def period(panel: Panel, g: Integers) -> Period | None:
+    starts = panel.start[g]
+    if not len(starts):
+        return None
+    first, last = (day_of(start, panel.terms.zone).isoformat() for start in (starts.min(), starts.max()))
+    return Period(first=first, last=last)

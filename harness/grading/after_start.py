@@ -1,0 +1,135 @@
+"""Every question that an entry sealed after its game's start took out of the sample, let in or changed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from harness.figures import AfterStart
+from harness.grading.gaps import WORDING, Gap, in_state
+from harness.grading.moments import NEVER
+from harness.grading.panel import Panel
+from harness.grading.sample import Played, in_order
+from harness.grading.schedule import LATE_ALIAS, LATE_RIVAL
+from harness.grading.view import View
+
+Effect = Literal["taken out", "let in", "changed"]
+# Gives the same views again, on other games.
+Rebuild = Callable[[Sequence[Played]], list[View]]
+
+_CAUSES = {
+    LATE_ALIAS: "an alias sealed after the start",
+    LATE_RIVAL: "a second game of these teams, listed after the start",
+}
+
+
+class _Case(NamedTuple):
+    game: str
+    effect: Effect
+    cause: str
+    question: str
+
+
+def after_start(views: list[View], rebuild: Rebuild, limit: int, lost: pl.DataFrame) -> list[AfterStart]:
+    """`limit` bounds the games as a stop does, and `lost` holds the unmatched questions."""
+    cases = [case for view in views for case in _by_matching_or_voiding(view, limit)]
+    cases += [*_by_moved_starts(views, rebuild, limit), *_unmatched(lost)]
+    grouped: dict[tuple[str, Effect, str], dict[str, None]] = defaultdict(dict)
+    for case in cases:
+        grouped[case.game, case.effect, case.cause][case.question] = None
+    return [
+        AfterStart(game=game, effect=effect, cause=cause, questions=list(questions))
+        for (game, effect, cause), questions in grouped.items()
+    ]
+
+
+def _by_matching_or_voiding(view: View, limit: int) -> Iterator[_Case]:
+    panel, gap, late = view.panel, view.gap, view.answers.late
+    g, paired = panel.questions.g, view.answers.gap == Gap.NONE
+    called_off = np.array([p.result.sealed if p.void and p.result else 0 for p in panel.games], np.int64)[g]
+    voided_at = np.where(
+        called_off > 0, called_off, panel.sample.sealed.times["sealed"].to_numpy()[panel.settled.entry]
+    )
+    voided = (
+        paired
+        & in_state(gap, "void")
+        & (gap != Gap.QUARTER_LINE)
+        & (voided_at >= panel.times["earliest"].to_numpy()[g])
+    )
+    histories = [list(_late_history(panel, played)) for played in panel.games]
+    eventful = np.array([bool(history) for history in histories], bool)[g]
+
+    for q in np.flatnonzero(view.asked & view.before(limit) & (voided | eventful | (late > 0))):
+        game, label, scored = panel.games[g[q]].game.id, panel.questions.label(q), gap[q] == Gap.NONE
+        if voided[q]:
+            yield _Case(game, "taken out", f"{WORDING[Gap(gap[q])][1]}, as sealed after the start", label)
+        if late[q] and (scored or late[q] == LATE_RIVAL):
+            yield _Case(game, "let in" if scored else "taken out", _CAUSES[late[q]], label)
+        for effect, cause in histories[g[q]]:
+            if scored or (paired[q] and effect == "changed"):
+                yield _Case(game, effect, cause, label)
+
+
+def _late_history(panel: Panel, played: Played) -> Iterator[tuple[Effect, str]]:
+    protocol = panel.protocol
+    if played.game.first_sealed >= played.earliest:
+        yield "let in", "the game was first listed after its start"
+        return
+    if played.corrected:
+        yield "changed", "its result was corrected"
+    if played.game.joined_late:
+        yield "changed", _CAUSES[LATE_ALIAS]
+    for column in {
+        *protocol.sample.where,
+        *(name.lower() for h in protocol.hypotheses.values() for name in h.where),
+    }:
+        if panel.sample.value(played, column)[1]:
+            yield "let in", "a column that `where` tests was first sealed after the start"
+
+
+def _by_moved_starts(views: list[View], rebuild: Rebuild, limit: int) -> Iterator[_Case]:
+    """Grades the games whose start moved after it had come again, as they then stood, and compares."""
+    panel = views[0].panel
+    sample, where = panel.sample, panel.protocol.sample.where
+    last = panel.start[limit - 1] if 0 < limit < len(panel.games) else NEVER
+    moved = [played for played in sample.as_promised() if min(played.start, played.timing.start) <= last]
+    if not moved:
+        return
+    games = {played.game.id for played in moved}
+    promised = rebuild(in_order([p for p in moved if sample.in_period(p) and sample.passes(p, where)]))
+    for then, now in zip(promised, views, strict=True):
+        before, after = _scored(then, games), _scored(now, games)
+        for question in sorted(before | after):
+            if before.get(question) != after.get(question):
+                effect: Effect = (
+                    "taken out" if question not in after else "changed" if question in before else "let in"
+                )
+                yield _Case(question[0], effect, "its start was moved after it had come", question[1])
+
+
+def _scored(view: View, games: set[str]) -> dict[tuple[str, str], list[float]]:
+    """The scored questions of these games, with the forecasts and prices that they rest on."""
+    panel, questions = view.panel, view.panel.questions
+    chosen = np.array([played.game.id in games for played in panel.games], bool)[questions.g]
+    sources = panel.protocol.sources(*view.company)
+    probs = [
+        panel.answer(key, view.company).prob
+        for key, spec in sources.items()
+        if spec.kind in ("submitted", "summed", "market")
+    ]
+    return {
+        (panel.games[questions.g[q]].game.id, questions.label(q)): [
+            p for prob in probs for p in prob[q].round(12) if not np.isnan(p)
+        ]
+        for q in np.flatnonzero(view.scored & chosen)
+    }
+
+
+def _unmatched(lost: pl.DataFrame) -> Iterator[_Case]:
+    for row in lost.filter(pl.col("late") > 0).iter_rows(named=True):
+        game = row["game"] or f"{row['away']} at {row['home']}, {row['start'][:10]}"
+        yield _Case(
+            game, "taken out", _CAUSES[row["late"]], " ".join(filter(None, [row["market"], row["subject"]]))
+        )

@@ -1,0 +1,92 @@
+"""The games and aliases that a lab has now, for checking a new batch against them and filing it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from harness import batches
+from harness.cache import Cache
+from harness.errors import Problem
+from harness.grading.moments import NEVER
+from harness.grading.names import Names, fold
+from harness.grading.schedule import PLACEHOLDERS
+from harness.ledger.chain import Ledger
+from harness.record import standing_batches
+from harness.tables import REFERENCE, TEXT, Tables
+
+
+class Catalogue:
+    def __init__(self, ledger: Ledger, cache: Cache) -> None:
+        self._batches = standing_batches(ledger.entries)
+        aliases, games = (
+            batches.load(
+                ledger, [e for e in self._batches if batches.within_reach(ledger, e, table)], table, cache
+            )
+            for table in ("aliases", "games")
+        )
+        self._aliases = aliases.select("league", "alias", "name", "entry")
+        self._games = games.select(*REFERENCE).drop_nulls("game")
+        self.learn({})
+
+    def learn(self, tables: Tables, entry: int = 0) -> None:
+        """Take in a batch that is about to be sealed."""
+        if "games" in tables:
+            self._games = pl.concat(
+                [self._games, tables["games"].select(*REFERENCE).cast(TEXT).drop_nulls("game")]
+            )
+        if "aliases" in tables:
+            new = (
+                tables["aliases"]
+                .select("league", "alias", "name")
+                .cast(TEXT)
+                .with_columns(entry=pl.lit(entry, pl.Int64))
+            )
+            self._aliases = pl.concat([self._aliases, new])
+        if "aliases" in tables or not tables:
+            self.names = Names(self._aliases.with_columns(sealed=1, retracted=NEVER), self._batches)
+
+    def reused_ids(self, games: pl.DataFrame, file: str) -> Iterator[tuple[str, Problem]]:
+        """Ids that the lab already has for other teams, or with home and away the other way round."""
+        columns = ["game", "league", "home", "away"]
+        placeholder = [n for n in {*self._games["home"], *self._games["away"]} if fold(n) in PLACEHOLDERS]
+        named = self._games.filter(~pl.col("home").is_in(placeholder), ~pl.col("away").is_in(placeholder))
+        both = (
+            games.select(columns)
+            .cast(TEXT)
+            .unique(maintain_order=True)
+            .join(
+                named.select(columns).unique("game", keep="first"),
+                on="game",
+                suffix="_was",
+                maintain_order="left",
+            )
+        )
+        respelt = pl.any_horizontal(pl.col(name) != pl.col(f"{name}_was") for name in columns[1:])
+        for game, league, home, away, *old in both.filter(respelt).iter_rows():
+            scope = self.names.league(league)
+            new_home, new_away, old_home, old_away = (
+                self.names.meaning(scope, n).key for n in (home, away, *old[1:])
+            )
+            if scope != self.names.league(old[0]) or (new_home != old_home and new_away != old_away):
+                cause = f"The id `{game}` is sealed as {old[2]} at {old[1]} ({old[0]}), and is here {away} at {home} ({league})."
+                fix = "Give another game another id. For the same game, keep its sides and add any aliases first."
+                yield game, Problem(cause, fix, file)
+
+    def touches(self, tables: Tables) -> dict[str, Any] | None:
+        """The leagues and dates that a batch concerns, or None if it names a game that is not yet listed."""
+        leagues = set(tables["aliases"]["league"]) if "aliases" in tables else set()
+        days: set[str] = set()
+        for name, rows in tables.items():
+            if name == "aliases":
+                continue
+            filled = [column for column in REFERENCE if rows[column].null_count() < rows.height]
+            given = pl.concat([self._games.clear(), rows.select(filled).unique().cast(TEXT)], how="diagonal")
+            placed = pl.col("league").is_not_null() & pl.col("start").is_not_null()
+            if not given.filter(~placed).join(self._games, on="game", how="anti").is_empty():
+                return None
+            # With the game's earlier starts, so that a grading of the old date learns of a move.
+            known = pl.concat([given.filter(placed), self._games.join(given, on="game", how="semi")])
+            leagues |= set(known["league"].unique())
+            days |= set(known["start"].str.head(10).unique())
+        return {"leagues": sorted(leagues), "from": min(days, default=None), "to": max(days, default=None)}

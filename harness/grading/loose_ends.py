@@ -1,0 +1,152 @@
+"""What the author should see to: rows that found no game, and games that lack something."""
+
+import shlex
+from collections.abc import Iterator
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from harness.grading.gaps import Gap
+from harness.grading.match import links
+from harness.grading.moments import moment_of, start_of
+from harness.grading.names import fold
+from harness.grading.schedule import NO_GAME, Fixture, Schedule
+from harness.grading.settle import stats
+from harness.grading.study import Study
+from harness.protocol.forecasters import Market
+from harness.tables import REFERENCE
+from harness.times import iso
+
+MOST_LISTED = 200
+
+
+def loose_ends(study: Study) -> dict[str, Any]:
+    """Call it after the analysis, which is what reads the rows."""
+    panel = study.panel
+    unsettled = [
+        p
+        for g, p in enumerate(panel.games)
+        if panel.begun[g] and not p.void and not (p.result and p.result.status == "final")
+    ]
+    return {
+        "unmatched": [*_strangers(study), *_unknown_players(study)][:MOST_LISTED],
+        "upcoming": [] if study.stop.reached else list(_upcoming(study)),
+        "unsettled": [
+            {"game": p.game.id, "league": p.game.fixture.league, "start": iso(moment_of(p.start))}
+            for p in ([] if study.stop.reached else unsettled[-MOST_LISTED:])
+        ],
+    }
+
+
+def _accept(league: str, alias: str, name: str) -> str:
+    words = [league, alias, name]
+    return shlex.join(
+        ["harness", "alias", *(["--"] if any(w.startswith("-") for w in words) else []), *words]
+    )
+
+
+def _strangers(study: Study) -> Iterator[dict[str, Any]]:
+    sample, sealed = study.sample, study.sealed
+    found = {table: pl.concat(frames) for table, frames in sample.references.items() if frames}
+    found["games"] = links(sample.schedule.rows[sample.schedule.unplaced], sample.schedule, sealed)
+    found["forecasts"] = study.unmatched
+    offered: set[str] = set()
+    for table, rows in found.items():
+        lost = rows.filter(pl.col("reason").is_not_null()).unique(list(REFERENCE), maintain_order=True)
+        for row in lost.iter_rows(named=True):
+            what, commands = f"{table} for game {row['game']}", []
+            if all(row[name] for name in ("league", "start", "home", "away")):
+                fixture = Fixture(
+                    sealed.league(row["league"]), start_of(row["start"]), row["home"], row["away"]
+                )
+                if not study.terms.covers(fixture.start.at):
+                    continue
+                what = f"{table} for {row['away']} at {row['home']} on {row['start'][:10]}"
+                if row["reason"] == NO_GAME and len(offered) < MOST_LISTED:
+                    commands = [
+                        _accept(row["league"], *pair) for pair in _likely_teams(sample.schedule, fixture)
+                    ]
+            if row.get("outcome") and row["index"] is not None:
+                fixture = sample.schedule.games[row["index"]].fixture
+                teams = _nearest(row["outcome"], [fixture.home, fixture.away])
+                what, commands = (
+                    f"{what} on {row['outcome']}",
+                    [_accept(sealed.leagues[fixture.league], row["outcome"], t) for t in teams],
+                )
+            yield {
+                "what": what,
+                "reason": row["reason"],
+                "commands": [c for c in commands if c not in offered],
+            }
+            offered.update(commands)
+
+
+def _likely_teams(schedule: Schedule, fixture: Fixture) -> Iterator[tuple[str, str]]:
+    """For a name that no game uses: the opponent of the other team that day, or else the nearest spelling."""
+    teams = schedule.teams[fixture.league]
+    for name, other in ((fixture.home, fixture.away), (fixture.away, fixture.home)):
+        if schedule.key(fixture, name) in teams:
+            continue
+        games = [game.fixture for _, game in sorted(schedule.near(fixture, other), key=lambda pair: pair[0])]
+        opponents = [
+            t
+            for own in games[:1]
+            for t in (own.home, own.away)
+            if schedule.key(own, t) != schedule.key(fixture, other)
+        ]
+        yield from ((name, team) for team in opponents or _nearest(name, list(teams.values())))
+
+
+def _nearest(name: str, known: list[str]) -> list[str]:
+    spellings = {fold(other): other for other in known}
+    within = [key for key in spellings if fold(name) in key or key in fold(name)]
+    return [
+        spellings[key]
+        for key in (within if len(within) == 1 else get_close_matches(fold(name), spellings, n=1))
+    ]
+
+
+def _unknown_players(study: Study) -> Iterator[dict[str, Any]]:
+    """Forecast players with no stat in a game that has stats under a like name."""
+    panel = study.panel
+    waiting = panel.questions.frame.filter(panel.settled.gap == Gap.NO_STAT, panel.begun[panel.questions.g])
+    if waiting.is_empty():
+        return
+    spare = stats(study.sample, panel.times).join(panel.questions.frame, on=["g", "player"], how="anti")
+    names = dict(spare.group_by("g").agg(pl.col("subject").unique().cast(pl.String).sort()).rows())
+    for g, subject in (
+        waiting.filter(pl.col("g").is_in(list(names)))
+        .unique("player", maintain_order=True)
+        .select("g", "subject")
+        .head(MOST_LISTED)
+        .rows()
+    ):
+        league = study.sealed.leagues[panel.games[g].game.fixture.league]
+        if commands := [_accept(league, subject, name) for name in _nearest(subject or "", names[g])]:
+            yield {
+                "what": f"the player {subject}",
+                "reason": "No stat is sealed under this name.",
+                "commands": commands,
+            }
+
+
+def _upcoming(study: Study) -> Iterator[dict[str, Any]]:
+    """The games yet to start that lack a forecast or any price, with when each is due."""
+    panel, protocol = study.panel, study.protocol
+    coming = [g for g in np.flatnonzero(~panel.begun) if not panel.games[g].void][:MOST_LISTED]
+    company = tuple(protocol.named)
+    priced = {index for frame in study.sample.references["prices"] for index in frame["index"]}
+    for key in company if coming else ():
+        spec = protocol.forecasters[key]
+        if spec.kind == "submitted":
+            have, lacks = set(panel.rows_of(key)["index"]), f"forecast from {key}"
+        elif isinstance(spec, Market) and not spec.archive:
+            have, lacks = priced, "price"
+        else:
+            continue
+        lead = panel.lead(key, company if spec.kind == "submitted" else (key,))
+        for played in (panel.games[g] for g in coming):
+            if played.game.index not in have:
+                yield {"game": played.game.id, "lacks": lacks, "due": iso(moment_of(played.start - lead))}

@@ -1,0 +1,137 @@
+"""Puts rows from any source in terms of the schedule: which game, which side, which player."""
+
+from typing import Any
+
+import polars as pl
+
+from harness.grading.moments import NEXT_DAY, SAME, start_of
+from harness.grading.schedule import LATE_ALIAS, NO_GAME, UNKNOWN_ID, Fixture, Game, Link, Schedule
+from harness.grading.sealed import Sealed
+from harness.markets import GAME_MARKETS
+from harness.tables import REFERENCE
+
+UNKNOWN_SIDE = "Its outcome is neither of the game's teams."
+OTHER_LEAGUE = Link(None)
+
+_FIXED = ["home", "away", "draw", "over", "under", "yes", "no"]
+_LINKS = {"index": pl.Int32, "swapped": pl.Boolean, "reason": pl.Categorical, "late": pl.Int8}
+
+
+def links(rows: pl.DataFrame, schedule: Schedule, sealed: Sealed) -> pl.DataFrame:
+    """The rows' distinct references, each with its game's `index`, `swapped`, and any `reason` or `late` cause."""
+    filled = _filled(rows)
+    absent = (pl.lit(None, pl.Categorical).alias(name) for name in REFERENCE if name not in filled)
+    references = rows.select(filled).unique(maintain_order=True).with_columns(absent).select(*REFERENCE)
+    given = references.rows()
+    found = [_link(schedule, sealed, *reference) for reference in given]
+    # A row a day away from a game that its own source names exactly means the teams' next game.
+    taken = {(link.game, row[3:]) for link, row in zip(found, given, strict=True) if link.closeness == SAME}
+    for number, link in enumerate(found):
+        if link.game and link.closeness == NEXT_DAY and (link.game, given[number][3:]) in taken:
+            found[number] = Link(None, reason=NO_GAME)
+    values = [(link.game and link.game.index, link.swapped, link.reason, link.late) for link in found]
+    return references.hstack(pl.DataFrame(values, schema=_LINKS, orient="row"))
+
+
+def _link(schedule: Schedule, sealed: Sealed, game: str | None, league: str | None, *rest: Any) -> Link:
+    start, home, away = rest
+    fixture = Fixture(sealed.league(league), start_of(start), home, away) if league and all(rest) else None
+    if game and (link := schedule.by_id.get(game)):
+        if link.game and home and away:
+            own = link.game.fixture._replace(home=home, away=away)
+            return link._replace(swapped=schedule.swapped(own, link.game), closeness=SAME)
+        return link._replace(closeness=SAME)
+    if (game and game in schedule.foreign_ids) or (league and sealed.league(league) not in sealed.leagues):
+        return OTHER_LEAGUE
+    if fixture is None:
+        return Link(None, reason=UNKNOWN_ID)
+    listed = schedule.by_fixture.get(fixture)
+    return listed._replace(closeness=SAME) if listed and listed.game else schedule.fit(fixture)
+
+
+def linked(rows: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
+    """The rows, in order, with the columns that `links` found for them."""
+    on = _filled(rows)
+    return rows.join(found.select(*on, *_LINKS), on=on, how="left", nulls_equal=True, maintain_order="left")
+
+
+def _filled(rows: pl.DataFrame) -> list[str]:
+    return [name for name in REFERENCE if rows[name].null_count() < rows.height] or ["game"]
+
+
+def sided(rows: pl.DataFrame, column: str, schedule: Schedule) -> pl.DataFrame:
+    """Turn team names in `column` into home or away, and undo swapped sides.
+
+    A row whose name is neither team gets a `reason`.
+    """
+    kind, given = rows.schema[column], pl.col(column).cast(pl.String)
+    words = rows[column].unique().drop_nulls().cast(pl.String)
+    teams = words.filter(~words.is_in(_FIXED) & ~words.str.contains(r"^\d+-\d+$"))
+    if rows["swapped"].any():
+        mirrored = given.replace({"home": "away", "away": "home"}).str.replace(r"^(\d+)-(\d+)$", "$2-$1")
+        rows = rows.with_columns(pl.when("swapped").then(mirrored).otherwise(given).cast(kind).alias(column))
+    if teams.is_empty():
+        return rows
+    named = (
+        rows.filter(given.is_in(teams.implode()), pl.col("index").is_not_null())
+        .select("index", column)
+        .unique()
+    )
+    sides = [_side(schedule, schedule.games[index], name) for index, name in named.iter_rows()]
+    found = pl.DataFrame(
+        sides, schema={"_side": pl.String, "_reason": pl.Categorical, "_late": pl.Int8}, orient="row"
+    )
+    return (
+        rows.join(named.hstack(found), on=["index", column], how="left", maintain_order="left")
+        .with_columns(
+            pl.coalesce("_side", given).cast(kind).alias(column),
+            reason=pl.coalesce("reason", "_reason"),
+            late=pl.max_horizontal("late", "_late"),
+        )
+        .drop(found.columns)
+    )
+
+
+def _side(schedule: Schedule, game: Game, name: str) -> tuple[str | None, str | None, int]:
+    fixture, at = game.fixture, schedule.as_of(game.fixture)
+    given = schedule.names.meaning(fixture.league, name, at)
+    teams = {"home": fixture.home, "away": fixture.away}
+    meanings = {side: schedule.names.meaning(fixture.league, team, at) for side, team in teams.items()}
+    sides = [side for side, meaning in meanings.items() if meaning.key == given.key]
+    if len(sides) != 1:
+        return None, UNKNOWN_SIDE, LATE_ALIAS if sides else 0
+    late = name != teams[sides[0]] and max(given.sealed, meanings[sides[0]].sealed) >= at
+    return sides[0], None, LATE_ALIAS if late else 0
+
+
+def with_players(rows: pl.DataFrame, schedule: Schedule) -> pl.DataFrame:
+    """Add `player`: the key of each row's subject, or an empty text where it has none."""
+    rows = rows.with_columns(_like=schedule.namesakes.gather(rows["index"]))
+    named = rows.select("_like", "subject").unique().drop_nulls()
+    players = [_player(schedule, schedule.games[index], subject) for index, subject in named.iter_rows()]
+    found = pl.DataFrame(players, schema={"player": pl.Categorical, "_late": pl.Int8}, orient="row")
+    return (
+        rows.join(named.hstack(found), on=["_like", "subject"], how="left", maintain_order="left")
+        .with_columns(pl.col("player").fill_null(""), late=pl.max_horizontal("late", "_late"))
+        .drop("_like", "_late")
+    )
+
+
+def _player(schedule: Schedule, game: Game, name: str) -> tuple[str, int]:
+    at = schedule.as_of(game.fixture)
+    meaning = schedule.names.player(game.fixture.league, name, at)
+    return meaning.key, LATE_ALIAS if meaning.sealed >= at else 0
+
+
+def as_questions(rows: pl.DataFrame, schedule: Schedule) -> pl.DataFrame:
+    """Linked rows with each question in one form: a spread's line is always the home side's handicap."""
+    rows = with_players(sided(rows, "outcome", schedule), schedule)
+    lineless = [name for name, market in GAME_MARKETS.items() if not market.needs_line]
+    market, line = pl.col("market"), pl.col("line")
+    return rows.with_columns(
+        line=pl.when(market.is_in(lineless))
+        .then(None)
+        .when(market == "spread", pl.col("outcome") == "away")
+        .then(0.0 - line)
+        .otherwise(line + 0.0)
+    )

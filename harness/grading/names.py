@@ -1,0 +1,91 @@
+"""Names of leagues, teams and players, reduced to keys that different sources share."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+import polars as pl
+
+from harness.grading.moments import NEVER
+from harness.ledger.entries import Entry
+
+LEAGUES = "*"
+# Letters that have no accent to strip.
+_PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": "and"})
+# II and III tell a club's reserves from the club, so only a player's name loses them.
+_JUNIOR = re.compile(r"[ ,]+(jr|sr)\.?$")
+_NUMERAL = re.compile(r" +(ii|iii|iv)\.?$", re.IGNORECASE)
+
+
+@lru_cache(maxsize=100_000)
+def fold(name: str) -> str:
+    """
+    >>> fold("St. Mirren") == fold("st mirren"), fold("Ødegaard"), fold("Dončić, Jr.")
+    (True, 'odegaard', 'doncic')
+    """
+    letters = unicodedata.normalize("NFKD", _JUNIOR.sub("", name.casefold()).translate(_PLAIN))
+    return "".join(filter(str.isalnum, letters)) or name
+
+
+class Meaning(NamedTuple):
+    key: str
+    # When the newest alias that it rests on was sealed.
+    sealed: int = 0
+
+
+class _Alias(NamedTuple):
+    key: str
+    sealed: int
+    retracted: int
+
+
+class Names:
+    """Looks names up in the sealed aliases, of which the last one wins.
+
+    Asked about a moment, the aliases sealed before it win, so that a name cannot be given a
+    new meaning for a game that has started.
+    """
+
+    def __init__(self, aliases: pl.DataFrame, batches: Iterable[Entry]) -> None:
+        # The lab's own aliases come last, and so win over the shipped ones.
+        shipped = [entry.n for entry in batches if entry.data["shipped"]]
+        aliases = aliases.sort(~pl.col("entry").is_in(shipped), maintain_order=True)
+        self._aliases: dict[tuple[str, str], list[_Alias]] = defaultdict(list)
+        self._known: dict[tuple[str, str, int], Meaning] = {}
+        self._changes = sorted({*aliases["sealed"], *aliases["retracted"]} - {NEVER})
+        rows = aliases.select("league", "alias", "name", "sealed", "retracted").rows()
+        for league, alias, name, *times in sorted(rows, key=lambda row: row[0] != LEAGUES):
+            scope = league if league == LEAGUES else self.league(league)
+            self._aliases[scope, fold(alias)].append(_Alias(fold(name), *times))
+
+    def era(self, at: int) -> int:
+        """A number that two moments share if no alias came or went between them."""
+        return bisect_left(self._changes, at)
+
+    def league(self, name: str, at: int = NEVER) -> str:
+        return self.meaning(LEAGUES, name, at).key
+
+    def player(self, league: str, name: str, at: int = NEVER) -> Meaning:
+        whole = self.meaning(league, name, at)
+        return whole if whole.sealed else self.meaning(league, _NUMERAL.sub("", name), at)
+
+    def meaning(self, league: str, name: str, at: int = NEVER) -> Meaning:
+        question = (league, name, self.era(at))
+        if question not in self._known:
+            self._known[question] = self._follow(league, fold(name), at)
+        return self._known[question]
+
+    def _follow(self, league: str, key: str, at: int) -> Meaning:
+        path, sealed = [key], 0
+        while standing := [a for a in self._aliases.get((league, path[-1]), ()) if a.retracted >= at]:
+            alias = next((a for a in reversed(standing) if a.sealed < at), standing[0])
+            if alias.key in path:
+                # Aliases that point at each other all mean one thing.
+                return Meaning(min(path[path.index(alias.key) :]), sealed)
+            path.append(alias.key)
+            sealed = max(sealed, alias.sealed)
+        return Meaning(path[-1], sealed)

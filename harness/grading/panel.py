@@ -1,0 +1,186 @@
+"""The questions of some games, with every forecaster's answers and what happened."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from harness.arrays import Flags, Floats, Integers
+from harness.grading import derived, submitted
+from harness.grading.consensus import as_of, consensus
+from harness.grading.gaps import Gap, Gaps
+from harness.grading.moments import day_of, span
+from harness.grading.questions import KEY, KEY_TYPES, RETRACTED, Answer, Questions, in_games, timetable
+from harness.grading.quotes import quotes
+from harness.grading.sample import Played, Sample
+from harness.grading.settle import Settled, settle
+from harness.markets import market_named
+from harness.protocol.forecasters import EVERY_SERVICE, Blend, Constant, Favourite, Market, Submitted, Summed
+
+# The keys of the forecasters that are being compared, which set each other's moments.
+Company = tuple[str, ...]
+
+
+class Panel:
+    def __init__(self, sample: Sample, games: Sequence[Played]) -> None:
+        self.sample, self.games, self.terms = sample, games, sample.terms
+        self.protocol = sample.terms.protocol
+        self.times = timetable(games)
+        self.start = self.times["start"].to_numpy()
+        self.begun = self.times["closes"].to_numpy() <= self.terms.now
+        if not self.terms.forward:
+            self.begun |= np.array(
+                [played.result is not None and played.result.status == "final" for played in games], bool
+            )
+        # Only games before this one give a favourite its in-sample rate.
+        self.rated_games = len(games)
+        self._quotes: dict[str, pl.DataFrame] = {}
+        self._answers: dict[tuple[str, ...], Answer] = {}
+
+    @cached_property
+    def forecasts(self) -> pl.DataFrame:
+        rows = in_games(self.sample.forecasts.filter(pl.col("reason").is_null()), self.times)
+        return submitted.timed(rows, self.terms.forward)
+
+    def rows_of(self, key: str) -> pl.DataFrame:
+        name = self.protocol.submitted_name(key).lower()
+        if name == EVERY_SERVICE:
+            return self.forecasts.with_columns(service="who")
+        return self.forecasts.filter(pl.col("who") == name)
+
+    def quotes(self, spec: Market) -> pl.DataFrame:
+        key = spec.model_dump_json(exclude={"devig", "min_books"})
+        if key not in self._quotes:
+            self._quotes[key] = quotes(self.sample, self.times, spec, self.protocol.sample.markets)
+        return self._quotes[key]
+
+    def posers(self, company: Company) -> list[str]:
+        """Whose rows make a question, in markets that not every game poses: the submitted, else the markets."""
+        sources = self.protocol.sources(*company)
+        kinds = {spec.kind for spec in sources.values()}
+        return [
+            key
+            for key, spec in sources.items()
+            if spec.kind == ("submitted" if "submitted" in kinds else "market")
+        ]
+
+    @cached_property
+    def questions(self) -> Questions:
+        protocol, columns = self.protocol, [*KEY, "subject"]
+        markets = protocol.sample.markets
+        always = pl.DataFrame(
+            {"market": [m for m in markets if market_named(m).every_game]}, {"market": pl.Categorical}
+        )
+        found = [
+            self.times.select("g")
+            .join(always, how="cross")
+            .with_columns(player=pl.lit(""), line=None, subject=None)
+            .cast(KEY_TYPES | {"subject": pl.Categorical})
+        ]
+        companies = [
+            tuple(protocol.named),
+            *((h.forecaster, h.against) for h in protocol.hypotheses.values()),
+        ]
+        for key in dict.fromkeys(key for company in companies for key in self.posers(company)):
+            spec = protocol.forecasters[key]
+            rows = self.quotes(spec) if isinstance(spec, Market) else self.rows_of(key).filter(~RETRACTED)
+            found.append(rows.filter(pl.col("market").is_in(markets)).select(columns))
+        return Questions(pl.concat(found), protocol.sample.cells)
+
+    def asked(self, company: Company) -> Flags:
+        """The questions of these forecasters."""
+        always = self.questions.of(*(m for m in self.protocol.sample.markets if market_named(m).every_game))
+        whole_game = (self.questions.frame["player"] == "").to_numpy()
+        return np.any(
+            [always & whole_game, *(self.answer(key, company).posed for key in self.posers(company))], axis=0
+        )
+
+    @cached_property
+    def settled(self) -> Settled:
+        return settle(self.sample, self.games, self.questions)
+
+    @cached_property
+    def cluster(self) -> Integers:
+        """For each game, a number that rises with the start and is shared by games that move together."""
+        if self.protocol.cluster == "game":
+            return np.arange(len(self.games))
+        return np.array([day_of(start, self.terms.zone).toordinal() for start in self.start], np.int64)
+
+    def gaps(self, given: Gaps) -> Gaps:
+        """Where each question ends, given the forecasters' own gaps."""
+        waiting = np.where(self.begun[self.questions.g], Gap.NONE, Gap.NOT_STARTED).astype(np.int8)
+        return np.minimum(np.minimum(self.settled.gap, waiting), given)
+
+    def lead(self, key: str, company: Company) -> int:
+        """How long before the start a submitted forecast is due: by default, when the market is read."""
+        spec = self.protocol.forecasters[key]
+        if isinstance(spec, Submitted) and spec.before:
+            return span(spec.before)
+        markets = [other for other in self.protocol.sources(*company).values() if isinstance(other, Market)]
+        return max((span(market.at) for market in markets if market.lead is not None), default=0)
+
+    def answer(self, key: str, company: Company) -> Answer:
+        memo = (key, *self._context(key, company))
+        if memo not in self._answers:
+            self._answers[memo] = self._work_out(key, company)
+        return self._answers[memo]
+
+    def _context(self, key: str, company: Company) -> list[str]:
+        """All that an answer takes from its company, so that equal answers are worked out once."""
+        sources = self.protocol.sources(key).values()
+        follows = any(isinstance(spec, Market) and spec.at == "forecast" for spec in sources)
+        senders = self.posers(company) if follows else self.protocol.sources(key)
+        timed = [name for name in senders if self.protocol.forecasters[name].kind == "submitted"]
+        rated = any(isinstance(spec, Favourite) and spec.rate is None for spec in sources)
+        return [*(f"{name} {self.lead(name, company)}" for name in timed), str(rated and self.rated_games)]
+
+    def _work_out(self, key: str, company: Company) -> Answer:
+        questions = self.questions
+        match spec := self.protocol.forecasters[key]:
+            case Submitted():
+                return submitted.submitted(questions, self.rows_of(key), self.lead(key, company))
+            case Summed():
+                return submitted.summed(questions, self.rows_of(spec.of), self.lead(spec.of, company))
+            case Market():
+                return consensus(questions, self.offers(spec, company), spec)
+            case Constant():
+                return derived.constant(questions, spec)
+            case Favourite():
+                source = self.answer(spec.of, company)
+                rate = (
+                    self.favourite_rates(source) if spec.rate is None else np.full(questions.count, spec.rate)
+                )
+                return derived.favourite(questions, source, rate)
+            case Blend():
+                return derived.blend(questions, [self.answer(part, company) for part in spec.weights], spec)
+
+    def offers(self, spec: Market, company: Company) -> pl.DataFrame:
+        if spec.at != "forecast":
+            return self.quotes(spec)
+        senders = [key for key in self.posers(company) if self.protocol.forecasters[key].kind == "submitted"]
+        sources = self.protocol.sources(*company)
+        senders += [key for key, other in sources.items() if isinstance(other, Summed)]
+        moments = derived.together(
+            [self.questions.blank(Gap.NONE), *(self.answer(key, company) for key in senders)]
+        ).at
+        return as_of(self.quotes(spec), self.questions, moments, spec)
+
+    def favourite_rates(self, source: Answer) -> Floats:
+        """For each question, how often the favourite won in its league and market."""
+        chosen = derived.favoured(source)
+        known = (
+            (self.gaps(source.gap) == Gap.NONE) & chosen.any(axis=1) & (self.questions.g < self.rated_games)
+        )
+        won = np.where(known, (self.settled.outcome * chosen).sum(axis=1), np.nan)
+        frame = self.questions.frame.select(
+            "market", league=self.column("league"), won=pl.Series(won, nan_to_null=True)
+        )
+        return frame.select(pl.col("won").mean().over("league", "market").fill_null(0.5))["won"].to_numpy()
+
+    def column(self, name: str) -> pl.Series:
+        """For each question, its market or its game's value in a column of the games table."""
+        if name == "market":
+            return self.questions.frame["market"].cast(pl.String)
+        values = [self.sample.value(played, name)[0] for played in self.games]
+        return pl.Series(values, dtype=pl.String).gather(self.questions.g)

@@ -1,0 +1,244 @@
+"""The games that a protocol counts, in the order that its stop takes them."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import polars as pl
+
+from harness.grading.gaps import Gap
+from harness.grading.match import as_questions, linked, links, sided
+from harness.grading.moments import NEVER, day_of, span
+from harness.grading.schedule import UNKNOWN_ID, Game, Schedule
+from harness.grading.sealed import Sealed
+from harness.grading.starts import Postponement, Timing, timing
+from harness.protocol.forecasters import EVERY_SERVICE
+from harness.protocol.model import Between, Condition
+
+
+@dataclass(frozen=True)
+class Result:
+    entry: int
+    sealed: int
+    status: str
+    home_score: float | None
+    away_score: float | None
+    winner: str | None
+
+
+@dataclass(frozen=True)
+class Played:
+    """One game under one protocol's rules."""
+
+    game: Game
+    timing: Timing
+    start: int
+    # Nothing sealed from this moment on is in time: the start, or an earlier result.
+    closes: int
+    result: Result | None
+    void: Gap | None
+    corrected: bool
+
+    @property
+    def earliest(self) -> int:
+        return min(self.closes, self.timing.promised)
+
+
+class Sample:
+    def __init__(self, sealed: Sealed) -> None:
+        self.sealed, self.terms = sealed, sealed.terms
+        self.schedule = Schedule(sealed)
+        self._columns: dict[str, list[str | None]] = {}
+        # Every reference met so far, by table, for telling the user which of them found no game.
+        self.references: dict[str, list[pl.DataFrame]] = defaultdict(list)
+        near = [g for g in self.schedule.games if any(self.terms.covers(start.at) for start in g.starts)]
+        if starts := [start.at for game in near for start in game.starts]:
+            sealed.widen(min(starts), max(starts))
+        sealed.require("aliases")
+        sealed.require("games")
+        results = sided(self.link("results"), "winner", self.schedule)
+        # By game, each result with when it was retracted.
+        self.history = _results_by_game(results)
+        where = self.terms.protocol.sample.where
+        # Every game that was ever listed for the sample's days.
+        self.candidates = [self._played(game, self.history[game.index]) for game in near]
+        self.games = in_order([p for p in self.candidates if self.in_period(p) and self.passes(p, where)])
+
+    def link(self, table: str, rows: pl.DataFrame | None = None) -> pl.DataFrame:
+        """A table's rows, or some of them, each with the game that it refers to."""
+        rows = self.sealed.rows(table) if rows is None else rows
+        found = links(rows, self.schedule, self.sealed)
+        self.references[table].append(found)
+        return linked(rows, found)
+
+    @cached_property
+    def forecasts(self) -> pl.DataFrame:
+        """Every row of the protocol's submitted forecasters, matched or not, with its name folded as `who`."""
+        protocol = self.terms.protocol
+        wanted = [
+            protocol.submitted_name(k).lower()
+            for k, spec in protocol.forecasters.items()
+            if spec.kind == "submitted"
+        ]
+        rows = self.sealed.rows("forecasts", needed=bool(wanted))
+        rows = rows.with_columns(who=pl.col("forecaster").cast(pl.String).str.to_lowercase())
+        if EVERY_SERVICE not in wanted:
+            rows = rows.filter(pl.col("who").is_in(wanted))
+        rows = as_questions(self.link("forecasts", rows), self.schedule)
+        if (rows["reason"] == UNKNOWN_ID).any():
+            self.sealed.require("games", everywhere=True)
+        return rows
+
+    def in_period(self, played: Played) -> bool:
+        known_before = self.terms.forward and played.closes <= self.terms.frozen_at
+        origin = played.timing.origin
+        return not known_before and (
+            self.terms.covers(played.start) or (origin is not None and self.terms.covers(origin))
+        )
+
+    def _played(self, game: Game, results: list[tuple[Result, int]]) -> Played:
+        terms = self.terms
+        first = min(start.at for start in game.starts)
+        kept = [result for result, retracted in results if retracted >= first]
+        postponements = [Postponement(r.entry, r.sealed) for r in kept if r.status == "postponed"]
+        times = timing(game.listings, postponements, terms.forward)
+        result, start, void = _last(kept), times.start, None
+        if result and result.status == "cancelled":
+            void = Gap.CANCELLED
+        elif result and times.origin is not None and terms.covers(times.origin):
+            unplayed = result.status == "postponed" and start <= times.origin
+            if (terms.now if unplayed else start) - times.origin > span(terms.protocol.settle.postponed):
+                start, void = times.origin, Gap.POSTPONED
+        finals = [r for r in kept if r.status == "final"]
+        known = min((r.sealed for r in finals if terms.forward), default=NEVER)
+        scores = {(r.home_score, r.away_score) for r in finals if r.home_score is not None}
+        winners = {r.winner for r in finals}
+        return Played(
+            game, times, start, min(start, known), result, void, len(scores) > 1 or len(winners) > 1
+        )
+
+    def value(self, played: Played, column: str) -> tuple[str | None, bool]:
+        """A game's value in a column, and whether that was sealed only after the start.
+
+        In a forward protocol, a value sealed before the start stands.
+        """
+        fixture = played.game.fixture
+        own = {"league": self.sealed.leagues[fixture.league], "home": fixture.home, "away": fixture.away}
+        if column in own or column not in self.schedule.rows.schema:
+            return own.get(column), False
+        if column not in self._columns:
+            self._columns[column] = self.schedule.rows[column].cast(pl.String).to_list()
+        cutoff = played.earliest if self.terms.forward else NEVER
+        values = [
+            (one.sealed < cutoff, one.row, text)
+            for one in played.game.listings
+            if (text := self._columns[column][one.row]) is not None
+        ]
+        in_time, _, text = max(values, default=(True, 0, None))
+        return text, not in_time
+
+    def passes(self, played: Played, where: Mapping[str, Condition]) -> bool:
+        return all(self._meets(played, column.lower(), wanted) for column, wanted in where.items())
+
+    def _meets(self, played: Played, column: str, wanted: Condition) -> bool:
+        text, _ = self.value(played, column)
+        if text is None:
+            return False
+        if isinstance(wanted, Between):
+            number = _comparable(text)
+            return isinstance(number, float) and wanted.low <= number <= wanted.high
+        if column in ("home", "away"):
+            fixture = played.game.fixture
+            return self.schedule.key(fixture, text) in {self.schedule.key(fixture, name) for name in wanted}
+        return _comparable(text) in map(_comparable, wanted)
+
+    def as_promised(self) -> list[Played]:
+        """The games whose start was moved after it had come, as they stood at that moment."""
+        return [
+            replace(
+                played,
+                start=played.timing.promised,
+                closes=played.timing.promised,
+                timing=played.timing._replace(origin=None),
+            )
+            for played in self.candidates
+            if played.timing.promised != played.timing.start and not played.void
+        ]
+
+    @cached_property
+    def why_empty(self) -> str | None:
+        if self.games:
+            return None
+        sample, zone = self.terms.protocol.sample, self.terms.zone
+        leagues = " or ".join(sample.league)
+        if not self.schedule.games:
+            others = ", ".join(self.schedule.rows["league"].unique().sort())
+            return f"No game of {leagues} is sealed. " + (
+                f"The lab has: {others}." if others else "Add a schedule."
+            )
+        if timely := [played for played in self.candidates if self.in_period(played)]:
+            column = next(
+                (c for c in sample.where if not any(self.passes(p, {c: sample.where[c]}) for p in timely)),
+                None,
+            )
+            if column is None:
+                return f"None of the {len(timely):,} games in those dates meets every condition of `where`."
+            seen = sorted({text for played in timely if (text := self.value(played, column)[0])})
+            have = f"Its values are: {', '.join(seen[:12])}." if seen else "They have no such column."
+            return f"None of the {len(timely):,} games in those dates meets `where` on `{column}`. {have}"
+        days = sorted(day_of(game.fixture.start.at, zone) for game in self.schedule.games)
+        if self.terms.forward and any(sample.first <= day <= sample.last for day in days):
+            return "Every game in those dates started before the freeze. To score them, use `mode: retrospective`."
+        return f"No game of {leagues} is sealed for {sample.first} to {sample.last}. They run from {days[0]} to {days[-1]}."
+
+
+def in_order(games: list[Played]) -> list[Played]:
+    return sorted(games, key=lambda played: (played.start, played.game.id))
+
+
+def _comparable(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text.casefold()
+
+
+def _results_by_game(rows: pl.DataFrame) -> dict[int, list[tuple[Result, int]]]:
+    swapped, home, away = pl.col("swapped"), pl.col("home_score"), pl.col("away_score")
+    by_score = (
+        pl.when(home > away)
+        .then(pl.lit("home"))
+        .when(home < away)
+        .then(pl.lit("away"))
+        .when(home == away)
+        .then(pl.lit("draw"))
+    )
+    oriented = (
+        rows.filter(pl.col("index").is_not_null())
+        .with_columns(
+            home_score=pl.when(swapped).then(away).otherwise(home),
+            away_score=pl.when(swapped).then(home).otherwise(away),
+        )
+        .with_columns(
+            winner=pl.coalesce(
+                by_score, pl.when(pl.col("reason").is_null()).then(pl.col("winner").cast(pl.String))
+            )
+        )
+        .sort("entry", pl.col("status") == "final", maintain_order=True)
+    )
+    found = defaultdict(list)
+    columns = ["index", "retracted", "entry", "sealed", "status", "home_score", "away_score", "winner"]
+    for index, retracted, *values in oriented.select(columns).iter_rows():
+        found[index].append((Result(*values), retracted))
+    return found
+
+
+def _last(results: list[Result]) -> Result | None:
+    """The last sealed result wins. One that only names the same winner does not erase the score."""
+    last = None
+    for result in results:
+        repeats = last and result.status == last.status == "final" and result.winner == last.winner
+        if not (repeats and result.home_score is None):
+            last = result
+    return last

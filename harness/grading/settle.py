@@ -1,0 +1,129 @@
+"""What happened on each question, from results, stats and settlements."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from harness.arrays import Flags, Floats, Integers
+from harness.grading.gaps import Gap, Gaps
+from harness.grading.match import as_questions, with_players
+from harness.grading.questions import KEY, RETRACTED, Questions, in_games, outcome_index, timetable
+from harness.grading.sample import Played, Sample
+from harness.markets import GAME_MARKETS
+
+ANY_STAT = "*"
+_SIDES = {"home": 1.0, "draw": 0.0, "away": -1.0}
+
+
+@dataclass(frozen=True)
+class Settled:
+    # A weight for each outcome. A scoreline outside the cells has none.
+    outcome: Floats
+    gap: Gaps
+    # The entry that settled it.
+    entry: Integers
+
+    def record(self, which: Flags | Integers, k: Integers | int) -> None:
+        self.outcome[which] = np.arange(self.outcome.shape[1]) == np.asarray(k)[..., None]
+        self.gap[which] = Gap.NONE
+
+
+def settle(sample: Sample, games: Sequence[Played], questions: Questions) -> Settled:
+    count, times = questions.count, timetable(games)
+    settled = Settled(
+        np.zeros(questions.listed.shape), np.full(count, Gap.NO_RESULT, np.int8), np.zeros(count, np.int64)
+    )
+    line = questions.frame["line"].to_numpy()
+    edge = _from_results(settled, games, questions, line)
+    props = ~questions.of(*GAME_MARKETS)
+    if props.any():
+        value = _from_stats(settled, questions, props, stats(sample, times))
+        # With no line the question is yes or no: did it happen at all?
+        edge = np.where(props, value - np.nan_to_num(line, nan=1e-9), edge)
+    decided = questions.two_way & ~np.isnan(edge)
+    settled.record(decided, (edge[decided] < 0).astype(np.int64))
+    level, moneyline = decided & (edge == 0), questions.of("moneyline")
+    settled.gap[level] = np.where(moneyline[level], Gap.TIE, Gap.ON_THE_LINE)
+    if sample.terms.protocol.settle.tie == "half":
+        settled.outcome[level & moneyline, :2], settled.gap[level & moneyline] = 0.5, Gap.NONE
+    _from_settlements(settled, questions, settlements(sample, times))
+    settled.gap[np.isin(line % 1, (0.25, 0.75))] = Gap.QUARTER_LINE
+    void = np.array([played.void or Gap.NONE for played in games], np.int8)
+    np.minimum(settled.gap, void[questions.g], out=settled.gap)
+    return settled
+
+
+def _from_results(settled: Settled, games: Sequence[Played], questions: Questions, line: Floats) -> Floats:
+    """Settles 1x2 and scorelines. Gives by how much the first side won the other questions, or NaN."""
+    finals = [
+        (r.home_score, r.away_score, _SIDES.get(r.winner or ""), r.entry)
+        if (r := played.result) and r.status == "final"
+        else (None, None, None, 0)
+        for played in games
+    ]
+    per_question = np.array(finals, float).reshape(-1, 4)[questions.g]
+    # A subject, such as a half or one team, makes it a question that the final score does not answer.
+    per_question[~questions.of(*GAME_MARKETS) | (questions.frame["player"] != "").to_numpy()] = (
+        np.nan,
+        np.nan,
+        np.nan,
+        0,
+    )
+    home, away, side, settled.entry[:] = per_question.T
+    three_way = questions.of("1x2") & ~np.isnan(side)
+    settled.record(three_way, (1 - side[three_way]).astype(np.int64))
+    grids = np.flatnonzero(questions.partial & ~np.isnan(home))
+    cells = {cell: k for k, cell in enumerate(questions.cells)}
+    settled.record(grids, np.array([cells.get(f"{home[q]:g}-{away[q]:g}", -1) for q in grids], np.int64))
+    edges = {"moneyline": side, "spread": home - away + line, "total": home + away - line}
+    return np.select([questions.of(market) for market in edges], list(edges.values()), np.nan)
+
+
+def stats(sample: Sample, times: pl.DataFrame) -> pl.DataFrame:
+    rows = in_games(sample.link("stats"), times)
+    return with_players(rows.filter(~RETRACTED), sample.schedule)
+
+
+def _from_stats(settled: Settled, questions: Questions, props: Flags, rows: pl.DataFrame) -> Floats:
+    """Each prop's stat, or NaN: a missing row is unknown, not zero."""
+    settled.gap[props] = Gap.NO_STAT
+    value, entry, q = pl.col("value"), pl.col("entry"), pl.col("q")
+    whole_game = pl.col("market") == ANY_STAT
+    absent = pl.col("played").eq_missing(False)
+    rows = pl.concat(
+        [questions.numbered(rows, KEY[:3]), questions.numbered(rows.filter(whole_game), ["g", "player"])]
+    ).filter(pl.lit(pl.Series(props)).gather(q))
+    values = np.full(questions.count, np.nan)
+    numbers = rows.filter(value.is_not_null(), ~absent).filter(entry == entry.max().over(q))
+    # Two players who share a name and differ in one file settle nothing.
+    numbers = numbers.filter(value.min().over(q) == value.max().over(q))
+    values[numbers["q"].to_numpy()] = numbers["value"].to_numpy()
+    settled.entry[numbers["q"].to_numpy()] = numbers["entry"].to_numpy()
+    # The last word on whether the player played. Within a file, a stat outweighs a row that says not.
+    said = rows.filter(value.is_not_null() | pl.col("played").is_not_null())
+    out = said.sort(entry, ~absent).unique("q", keep="last").filter(absent)
+    gone = out["q"].to_numpy()
+    values[gone], settled.gap[gone], settled.entry[gone] = np.nan, Gap.DID_NOT_PLAY, out["entry"].to_numpy()
+    return values
+
+
+def settlements(sample: Sample, times: pl.DataFrame) -> pl.DataFrame:
+    rows = in_games(sample.link("settlements"), times)
+    return as_questions(rows.filter(~RETRACTED), sample.schedule).filter(pl.col("reason").is_null())
+
+
+def _from_settlements(settled: Settled, questions: Questions, rows: pl.DataFrame) -> None:
+    """A settlement stands unless a result or stat was sealed after it."""
+    rows = questions.numbered(rows, KEY).with_columns(outcome_index(questions.cells))
+    for q, k, result, entry, market in rows.select("q", "k", "result", "entry", "market").iter_rows():
+        # That one outcome of several lost does not say which won.
+        if entry < settled.entry[q] or (result == "lost" and not questions.two_way[q]):
+            continue
+        if result in ("void", "push"):
+            level = Gap.TIE if market == "moneyline" else Gap.ON_THE_LINE
+            settled.gap[q] = Gap.SETTLED_VOID if result == "void" else level
+        elif k is not None or questions.partial[q]:
+            settled.record(q, -1 if k is None else k if result == "won" else 1 - k)
+        settled.entry[q] = entry

@@ -1,0 +1,53 @@
+"""Where a test ends. It depends only on the order of games, never on when grading happens to run."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from harness.arrays import Flags, Integers
+from harness.grading.panel import Panel
+from harness.grading.view import View
+
+
+class Stop(NamedTuple):
+    # The test takes the games before this one in the order of starts. Until it has stopped, that is all.
+    limit: int
+    reached: bool
+    # Whether a withdrawal ended it before its own rule did.
+    cut_short: bool = False
+
+
+def _frontier(panel: Panel, games: Flags, open_questions: Flags) -> int:
+    """The first game that the stop may not pass: one yet to start, or still open within its grace."""
+    void = np.array([played.void is not None for played in panel.games], bool)
+    waiting = games & ~panel.begun & ~void
+    open_games = panel.questions.g[open_questions]
+    waiting[open_games[panel.start[open_games] + panel.terms.grace > panel.terms.now]] = True
+    return int(waiting.argmax()) if waiting.any() else len(waiting)
+
+
+def nth_game(g: Integers, count: int | None) -> int | None:
+    """The limit that takes the first `count` of these games, if there are that many."""
+    games = np.unique(g)
+    return int(games[count - 1]) + 1 if count and len(games) >= count else None
+
+
+def find_stop(view: View, games: Flags, crossing: Callable[[Flags], int | None] | None = None) -> Stop:
+    """`crossing` gives the number of clusters at which a sequential test on some questions stops."""
+    panel, scored = view.panel, view.scored
+    terms, g, total = panel.terms, panel.questions.g, len(panel.games)
+    clear = _frontier(panel, games, view.open)
+    over = clear == total and terms.now >= terms.ends - 1 and (total > 0 or terms.ends < terms.planned_end)
+    limit = nth_game(g[scored & (g < clear)], panel.protocol.stop.games)
+    if crossing:
+        seen = scored & (g < (limit or clear))
+        if not (limit or over) and clear < total:
+            # A day counts once all of its games are in.
+            seen &= panel.cluster[g] < panel.cluster[clear]
+        if clusters := crossing(seen):
+            last = np.unique(panel.cluster[g[seen]])[clusters - 1]
+            limit = int(g[seen & (panel.cluster[g] == last)].max()) + 1
+    if limit:
+        return Stop(limit, True)
+    return Stop(total, over, over and terms.ends < terms.planned_end)

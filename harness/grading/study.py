@@ -1,0 +1,151 @@
+"""One version of a protocol, run on the ledger: everything from its sample to its figures."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from harness.arrays import Integers
+from harness.figures import AfterStart, Analysis, Evidence, Progress, Service
+from harness.grading.accounting import account, period, unmatched
+from harness.grading.after_start import after_start
+from harness.grading.contest import Contest, contest
+from harness.grading.describe import describe
+from harness.grading.findings import Trial, findings
+from harness.grading.leaderboard import Services, leaderboard
+from harness.grading.moments import NEVER, span, ticks
+from harness.grading.panel import Panel
+from harness.grading.sample import Sample
+from harness.grading.sealed import Sealed
+from harness.grading.stop import Stop, find_stop
+from harness.grading.table import Table
+from harness.grading.view import View
+from harness.ledger.entries import Entry
+from harness.protocol.forecasters import Market
+
+
+class Study:
+    def __init__(self, sealed: Sealed, frozen_in: int = 0) -> None:
+        """`frozen_in` is the entry that froze this version."""
+        self.sealed, self.frozen_in = sealed, frozen_in
+        self.terms, self.protocol = sealed.terms, sealed.terms.protocol
+        self.sample = Sample(sealed)
+        self.panel = Panel(self.sample, self.sample.games)
+
+    @cached_property
+    def trials(self) -> dict[str, Trial]:
+        return {name: Trial(view) for name, view in self.named_views.items() if isinstance(view, Contest)}
+
+    @cached_property
+    def views(self) -> list[View]:
+        return self._views(self.panel)
+
+    @property
+    def named_views(self) -> dict[str, View]:
+        names = [*self.protocol.hypotheses] or ["all forecasters"] * bool(self.protocol.named)
+        return dict(zip([*names, "the leaderboard"], self.views, strict=False))
+
+    def _views(self, panel: Panel) -> list[View]:
+        """A contest for each hypothesis, or else the table of scores; then any leaderboard's picks."""
+        views: list[View] = [contest(panel, claim) for claim in self.protocol.hypotheses.values()]
+        if not views and self.protocol.named:
+            views.append(Table(panel, len(panel.games)).view)
+        if self.protocol.describe.leaderboard:
+            views.append(Services(self.sample, panel.games).view)
+        return views
+
+    @cached_property
+    def stop(self) -> Stop:
+        """The last of the hypotheses' stops, or with none, of the views'."""
+        every_game = np.ones(len(self.panel.games), bool)
+        stops = [trial.stop for trial in self.trials.values()] or [
+            find_stop(view, every_game) for view in self.views
+        ]
+        return Stop(max(stop.limit for stop in stops), all(stop.reached for stop in stops))
+
+    @cached_property
+    def table(self) -> Table:
+        if self.terms.forward:
+            # Games after the stop must not move a final figure.
+            self.panel.rated_games = self.stop.limit
+        return Table(self.panel, self.stop.limit)
+
+    @cached_property
+    def unmatched(self) -> pl.DataFrame:
+        return unmatched(self.panel, list(self.protocol.forecasters), self.protocol.sample.markets, self.stop)
+
+    def started_by(self, moment: int) -> int:
+        return sum(played.earliest <= moment for played in self.panel.games)
+
+    def analysis(self) -> Analysis:
+        panel, table, limit = self.panel, self.table, self.stop.limit
+        scored = np.unique(
+            np.concatenate([v.panel.questions.g[v.scored & v.before(limit)] for v in self.views])
+        )
+        accounting, reasons = None, []
+        if self.protocol.named and not self.trials:
+            lost = unmatched(panel, self.protocol.named, self.protocol.sample.markets, self.stop)
+            accounting, reasons = account(table.view.gap[table.view.asked], lost)
+        return Analysis(
+            finished=self.stop.reached,
+            progress=Progress(started=int(panel.begun[:limit].sum()), scored=len(scored)),
+            period=period(panel, scored),
+            scores=table.scores(np.flatnonzero(table.scored)),
+            hypotheses=findings(self.protocol, self.trials),
+            accounting=accounting,
+            reasons=reasons,
+            describe=describe(table),
+            leaderboard=self._leaderboard(),
+            after_start=self._after_start(),
+            evidence=self._evidence(),
+        )
+
+    def _leaderboard(self) -> list[Service]:
+        wanted, services = self.protocol.describe.leaderboard, self.views[-1].panel
+        if not (wanted and isinstance(services, Services)):
+            return []
+        return leaderboard(services, wanted, self.stop.limit, self.unmatched)
+
+    def _after_start(self) -> list[AfterStart]:
+        if not self.terms.forward:
+            return []
+        return after_start(
+            self.views, lambda games: self._views(Panel(self.sample, games)), self.stop.limit, self.unmatched
+        )
+
+    def _evidence(self) -> Evidence:
+        """The weakest grade of evidence that any scored question rests on."""
+        specs = self.protocol.forecasters.values()
+        if not self.terms.forward or any(isinstance(spec, Market) and spec.archive for spec in specs):
+            return "claimed"
+        stamped = _stamp_times(self.sealed.entries)
+        for view in [*self.views, self.table.view]:
+            rows = view.scored & view.before(self.stop.limit)
+            closes = view.panel.times["closes"].to_numpy()[view.panel.questions.g[rows]]
+            if (stamped[np.maximum(view.answers.entry[rows], self.frozen_in)] >= closes).any():
+                return "recorded"
+        return "witnessed" if stamped[self.frozen_in] < NEVER else "recorded"
+
+    def next_change(self) -> int:
+        """The next moment at which the figures could change with nothing new sealed."""
+        terms, window = self.terms, span(self.protocol.settle.postponed)
+        moments = [terms.ends - 1]
+        for played in self.sample.candidates:
+            moments += [
+                played.closes,
+                played.start + terms.grace,
+                (played.timing.origin or NEVER) + window + 1,
+            ]
+        return min((moment for moment in moments if moment > terms.now), default=NEVER)
+
+
+def _stamp_times(entries: Sequence[Entry]) -> Integers:
+    """By entry number, when an authority first vouched for it."""
+    times = np.full(len(entries) + 1, NEVER)
+    for entry in entries:
+        if entry.kind == "stamp":
+            upto = entry.data["upto"]
+            times[upto] = min(times[upto], ticks(datetime.fromisoformat(entry.data["at"])))
+    return np.minimum.accumulate(times[::-1])[::-1]

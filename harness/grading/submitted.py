@@ -1,0 +1,88 @@
+"""Which submitted forecast counts, and the probabilities that it gives."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from harness.grading.gaps import Gap
+from harness.grading.questions import KEY, RETRACTED, Answer, Questions, outcome_index
+
+LEAST_MASS = 0.99
+_SUM_TOLERANCE = 0.005 + 1e-9
+
+
+def timed(rows: pl.DataFrame, forward: bool) -> pl.DataFrame:
+    """Add `at`. In a forward protocol the time of sealing decides, and `made_at` can only make it later."""
+    return rows.with_columns(at=pl.max_horizontal("sealed", "made_at") if forward else "made_at")
+
+
+def exclusions(lead: int) -> dict[str, pl.Expr]:
+    at = pl.col("at")
+    return {
+        "retracted before the start": RETRACTED,
+        "late: at or after the start": at >= pl.col("start"),
+        "late: after the game's result was sealed": at >= pl.col("closes"),
+        "late: after its cutoff": at > pl.col("start") - lead,
+    }
+
+
+def standing(rows: pl.DataFrame, lead: int, key: Sequence[str] = KEY) -> pl.DataFrame:
+    """The rows of each question's last forecast that was in time."""
+    at, entry = pl.col("at").fill_null(0), pl.col("entry")
+    in_time = rows.filter(~pl.any_horizontal(exclusions(lead).values()).fill_null(False))
+    last = in_time.sort(pl.col("at"), entry, maintain_order=True).filter(entry == entry.last().over(key))
+    # The outcomes of a 1x2 or a grid may be stamped a moment apart; two sides must be one statement.
+    whole = pl.col("market").is_in(["1x2", "score"]) | (at == at.last().over(key))
+    return last.filter(whole).unique([*key, "outcome"], keep="last", maintain_order=True)
+
+
+def _answer(questions: Questions, given: pl.DataFrame, counted: pl.DataFrame) -> Answer:
+    """`given` is every row on these questions, and `counted` those that stand, with `k` and `prob`."""
+    answer = questions.blank(Gap.NO_FORECAST)
+    given = given.filter(~RETRACTED)
+    answer.posed[given["q"].to_numpy()] = True
+    answer.gap[given.drop_nulls("prob")["q"].to_numpy()] = Gap.LATE
+    q = counted["q"].to_numpy()
+    answer.gap[q] = Gap.NO_FORECAST
+    answer.gap[counted.drop_nulls("prob")["q"].to_numpy()] = Gap.INCOMPLETE
+    answer.at[q] = counted["at"].to_numpy()
+    answer.entry[q] = counted["entry"].to_numpy()
+    np.maximum.at(answer.late, q, counted["late"].to_numpy())
+
+    cells, prob = counted.drop_nulls(["k", "prob"]), answer.prob
+    prob[cells["q"].to_numpy(), cells["k"].to_numpy()] = cells["prob"].to_numpy()
+    sides = prob[questions.two_way, :2]
+    prob[questions.two_way, :2] = np.where(np.isnan(sides), 1 - sides[:, ::-1], sides)
+    excess = np.nansum(prob, axis=1) - 1
+    coherent = np.where(questions.partial, excess, abs(excess)) <= _SUM_TOLERANCE
+    answer.gap[(~np.isnan(prob) == questions.listed).all(axis=1) & coherent] = Gap.NONE
+    return answer
+
+
+def submitted(questions: Questions, rows: pl.DataFrame, lead: int) -> Answer:
+    given = questions.numbered(rows)
+    return _answer(
+        questions, given, standing(given, lead, ["q"]).with_columns(outcome_index(questions.cells))
+    )
+
+
+def summed(questions: Questions, rows: pl.DataFrame, lead: int) -> Answer:
+    """Home, draw and away from scorelines, rescaled by the little mass that the grid leaves out."""
+    grids = rows.filter(pl.col("market") == "score").with_columns(market=pl.lit("1x2", pl.Categorical))
+    given = questions.numbered(grids)
+    goals = pl.col("outcome").cast(pl.String).str.split("-").cast(pl.List(pl.Int32))
+    side, prob = 1 - (goals.list.first() - goals.list.last()).sign(), pl.col("prob")
+    sums = (
+        standing(given, lead, ["q"])
+        .group_by("q")
+        .agg(
+            pl.col("at", "entry", "late").max(),
+            *(prob.filter(side == k).sum().alias(str(k)) for k in range(3)),
+        )
+        .unpivot(index=["q", "at", "entry", "late"], variable_name="k", value_name="prob")
+    )
+    mass = prob.sum().over("q")
+    enough = mass >= LEAST_MASS - 1e-9
+    counted = sums.with_columns(k=pl.when(enough).then(pl.col("k").cast(pl.Int32)), prob=prob / mass)
+    return _answer(questions, given, counted)

@@ -1,0 +1,40 @@
+"""Some of a panel's questions, as one comparison sees them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from harness.arrays import Flags
+from harness.grading.gaps import Gap, Gaps
+from harness.grading.panel import Company, Panel
+from harness.grading.questions import Answer
+
+
+@dataclass(frozen=True)
+class View:
+    """Every array has a row for each of the panel's questions."""
+
+    panel: Panel
+    company: Company
+    asked: Flags
+    # What the company's answers rest on between them.
+    answers: Answer
+
+    @cached_property
+    def gap(self) -> Gaps:
+        return self.panel.gaps(self.answers.gap)
+
+    @cached_property
+    def scored(self) -> Flags:
+        return np.asarray(self.asked & (self.gap == Gap.NONE))
+
+    @cached_property
+    def open(self) -> Flags:
+        """Questions that will be scored if their result, or their archive's price, is ever sealed."""
+        hoped = self.panel.gaps(np.where(self.answers.awaited, Gap.NONE, self.answers.gap).astype(np.int8))
+        return np.asarray(self.asked & np.isin(hoped, (Gap.NO_RESULT, Gap.NO_STAT, Gap.NONE)) & ~self.scored)
+
+    def before(self, limit: int) -> Flags:
+        """The questions of the games before this place in the order of starts."""
+        return np.asarray(self.panel.questions.g < limit)

@@ -1,0 +1,215 @@
+"""The Python API. Each method is a command, and returns what that command's `--json` prints.
+
+Each imports its command when called, so that the command line loads only what it uses.
+"""
+
+from collections.abc import Callable, Iterable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from harness.commands.drafts import stem
+from harness.times import Clock, system_clock
+from harness.workspace import Workspace, find_root
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Result = dict[str, Any]
+
+
+class Lab:
+    """The lab in `path`, or with none, the nearest one upward. `clock` is for tests and simulations."""
+
+    def __init__(self, path: str | PathLike[str] | None = None, clock: Clock = system_clock) -> None:
+        self.path = Path(path).expanduser() if path is not None else None
+        self.clock = clock
+
+    def open(self) -> Workspace:
+        """The lab's ledger and settings, read afresh."""
+        return Workspace(find_root(self.path), self.clock)
+
+    def init(
+        self, *, name: str | None = None, timezone: str = "UTC", witness: bool = False, github: bool = False
+    ) -> Result:
+        """Make the lab. In one that exists, add witnesses or a GitHub workflow."""
+        from harness.commands.init import init
+
+        root = (self.path or Path()).resolve()
+        return init(root, self.clock, name=name, timezone=timezone, witness=witness, github=github)
+
+    def demo(self) -> Result:
+        """Play a simulated season in a new lab."""
+        from harness.commands.demo import demo
+
+        result = demo(self.path)
+        self.path = Path(result["lab"])
+        return result
+
+    def new(self, name: str, template: str = "model-vs-market") -> Result:
+        """Write a commented protocol to edit."""
+        from harness.commands.new import new
+
+        return new(self.open(), stem(name), template)
+
+    def check(self, name: str | None = None) -> Result:
+        """Validate one protocol or all, restate them, and dry-run them without any score."""
+        from harness.commands.check import check
+
+        return check(self.open(), name and stem(name))
+
+    def power(
+        self,
+        name: str | None = None,
+        *,
+        difference: float | None = None,
+        se: float | None = None,
+        games: int | None = None,
+        like: str | None = None,
+        planned: int | None = None,
+    ) -> Result:
+        """The games that a test needs: from the lab, from the finished protocol `like`, or from an estimate."""
+        from harness.commands.power import power, stated_estimate, stated_power
+
+        estimate = stated_estimate(difference, se, games)
+        return (
+            power(self.open(), stem(name), estimate, like, planned)
+            if name
+            else stated_power(estimate, planned)
+        )
+
+    def freeze(self, name: str) -> Result:
+        """Seal a protocol and write its registration page."""
+        from harness.commands.freeze import freeze
+
+        return freeze(self.open(), stem(name))
+
+    def amend(self, name: str, reason: str) -> Result:
+        """Seal a frozen protocol's edited file as its next version."""
+        from harness.commands.freeze import amend
+
+        return amend(self.open(), stem(name), reason)
+
+    def withdraw(self, name: str, reason: str) -> Result:
+        """End a protocol. The games that have started are still graded."""
+        from harness.commands.freeze import withdraw
+
+        return withdraw(self.open(), stem(name), reason)
+
+    def add(
+        self,
+        *sources: Any,
+        format: str | None = None,
+        forecaster: str | None = None,
+        league: str | None = None,
+        sheet: str | None = None,
+        date_order: str | None = None,
+        odds: str | None = None,
+        prob_scale: str | None = None,
+        skip_invalid: bool = False,
+        dry_run: bool = False,
+        withhold: bool | None = None,
+        again: bool = False,
+        progress: Callable[[str, float], None] = lambda doing, share: None,
+    ) -> Result:
+        """Read, validate and seal paths, DataFrames or the bytes of a file."""
+        from harness.commands.add import add, reading_options
+
+        workspace = self.open()
+        options = reading_options(
+            workspace,
+            format=format,
+            forecaster=forecaster and str(forecaster),
+            league=league,
+            sheet=sheet,
+            date_order=date_order,
+            odds=odds,
+            prob_scale=prob_scale,
+            skip_invalid=skip_invalid,
+        )
+        each = [
+            one for source in sources for one in (source if isinstance(source, list | tuple) else [source])
+        ]
+        return add(
+            workspace, each, options, dry_run=dry_run, withhold=withhold, again=again, progress=progress
+        )
+
+    def alias(self, league: str, alias: str, name: str) -> Result:
+        """Seal that `alias` means the team or player `name`."""
+        from harness.commands.add import alias as add_alias
+
+        return add_alias(self.open(), league, alias, name)
+
+    def retract(self, batch: int | str, reason: str) -> Result:
+        """Take back a batch, named by its entry or its file, for the games that have not started."""
+        from harness.commands.retract import retract
+
+        return retract(self.open(), batch, reason)
+
+    def board(self, name: str | None = None) -> "pd.DataFrame":
+        """Upcoming questions with their lines and prices. Fill in `prob` and pass it to `add`."""
+        from harness.commands.board import board
+
+        return board(self.open(), name and stem(name)).to_pandas()
+
+    def collect(self) -> Result:
+        """Pull the feeds and seal what is new."""
+        from harness.commands.collect import collect
+
+        return collect(self.open())
+
+    def grade(self, *names: str) -> Result:
+        """Grade these frozen protocols, or all, and write a report for each whose figures changed."""
+        from harness.commands.grade import grade
+
+        return grade(self.open(), [stem(name) for name in names])
+
+    def run(self) -> Result:
+        """Collect, stamp, grade and publish."""
+        from harness.commands.run import run
+
+        return run(self.open())
+
+    def status(self) -> Result:
+        """Each protocol's state and progress, what is unmatched, and what to do next."""
+        from harness.commands.status import status
+
+        return status(self.open())
+
+    def explain(self, name: str, game: str) -> Result:
+        """For one game, each row used or left out and why."""
+        from harness.commands.explain import explain
+
+        return explain(self.open(), stem(name), str(game))
+
+    def rows(self, name: str) -> "pd.DataFrame":
+        """The scored questions of the latest grading."""
+        from harness.commands.rows import rows
+
+        return rows(self.open(), stem(name)).to_pandas()
+
+    def stamp(self) -> Result:
+        """Have the witnesses time-stamp the ledger's head."""
+        from harness.commands.stamp import stamp
+
+        return stamp(self.open())
+
+    def verify(
+        self, *, recompute: bool = False, head: str | None = None, trust: Iterable[str | PathLike[str]] = ()
+    ) -> Result:
+        """Check the chain, hashes, reports and stamps. `ok` says whether all hold."""
+        from harness.commands.verify import verify
+
+        return verify(self.open(), recompute=recompute, head=head, trust=[Path(root) for root in trust])
+
+    def rejoin(self) -> Result:
+        """Append this copy's unpushed entries after the published ones."""
+        from harness.commands.rejoin import rejoin
+
+        return rejoin(self.open())
+
+    def publish(self) -> Result:
+        """Build the static site in `site/`."""
+        from harness.commands.publish import publish
+
+        return publish(self.open())
