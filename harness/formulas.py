@@ -38,6 +38,8 @@ def beta_integral(a: float, b: float, upper: Floats) -> Floats:
     if b > 0:
         return np.asarray(special.betainc(a, b, upper) * special.beta(a, b))
     upper = np.minimum(upper, 1 - FLOOR)
+    # hyp2f1 is exact at b = 0 and loses its digits just beside it.
+    b = b if b < -1e-7 else 0
     return np.asarray(upper**a / a * special.hyp2f1(a, 1 - b, a + 1, upper))
 
 

@@ -5,7 +5,6 @@ that there is no quote, and give NaN.
 """
 
 from collections.abc import Callable
-from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -144,11 +143,15 @@ def from_fractional(odds: ArrayLike) -> Floats:
     array([1.5, 2.5])
     """
     distinct, position = np.unique(np.asarray(odds, dtype=str), return_inverse=True)
+    return _decimal(np.array([_fraction(text) for text in distinct.tolist()])[position])
+
+
+def _fraction(text: str) -> float:
+    profit, _, stake = text.partition("/")
     try:
-        prices = [float(1 + Fraction(text)) for text in distinct.tolist()]
-    except (ValueError, ZeroDivisionError) as error:
-        raise refusal(f"`odds` holds something that is no fraction: {error}.", "Write 10/11.") from None
-    return _decimal(np.array(prices)[position])
+        return 1 + float(profit) / float(stake)
+    except (ValueError, ZeroDivisionError):
+        raise refusal(f"`odds` holds `{text}`, which is no fraction.", "Write one like 10/11.") from None
 
 
 def _decimal(prices: ArrayLike) -> Floats:
@@ -174,10 +177,11 @@ def _proportional(raw: Floats) -> Floats:
 
 def _additive(raw: Floats) -> Floats:
     share = (raw.sum(axis=0) - 1) / len(raw)
-    if (raw < share).any():
+    short = (raw < share).any(axis=0)
+    if short.any():
         # Outcomes too small to pay a share pay all they have: the projection onto valid probabilities.
         payers = np.arange(1, len(raw) + 1)[:, None]
-        share = ((np.sort(raw, axis=0)[::-1].cumsum(axis=0) - 1) / payers).max(axis=0)
+        share[short] = ((np.sort(raw[:, short], axis=0)[::-1].cumsum(axis=0) - 1) / payers).max(axis=0)
     return np.asarray(np.maximum(raw - share, 0))
 
 

@@ -50,24 +50,26 @@ class Paired:
 def losses(score: ScoreSpec, prob: Floats, outcome: Floats, partial: Flags) -> Floats:
     found = np.empty(len(prob))
     for rows, width, some in _shapes(prob, partial):
-        found[rows] = _loss(score, prob[rows, :width], outcome[rows, :width], some)
+        found[rows] = _loss(score, _block(prob, rows, width), _block(outcome, rows, width), some)
     return found
 
 
 def pair(
     score: ScoreSpec, forecaster: Floats, against: Floats, outcome: Floats, partial: Flags, cluster: Integers
 ) -> Paired:
+    forecaster, against, outcome = (np.asfortranarray(given) for given in (forecaster, against, outcome))
     gaps = differences(score, forecaster, against, partial)
     middle = chances((forecaster + against) / 2, partial)
-    possible = np.column_stack([~np.isnan(forecaster), partial])
+    least, greatest = extremes(gaps, forecaster, partial)
+    listed = ~np.isnan(forecaster)
     return Paired(
         forecaster_loss=losses(score, forecaster, outcome, partial),
         against_loss=losses(score, against, outcome, partial),
-        d=(gaps * _with_other(np.where(possible[:, :-1], outcome, 0.0), partial)).sum(axis=1),
-        least=gaps.min(axis=1, where=possible, initial=np.inf),
-        greatest=gaps.max(axis=1, where=possible, initial=-np.inf),
+        d=(gaps * _with_other(np.where(listed, outcome, 0.0), partial)).sum(axis=1),
+        least=least,
+        greatest=greatest,
         variance=moments(gaps, middle)[1],
-        stake=natural_stake(score, possible[:, :-1].sum(axis=1)),
+        stake=natural_stake(score, listed.sum(axis=1)),
         cluster=np.asarray(cluster),
         forecaster_prob=forecaster[:, 0],
         against_prob=against[:, 0],
@@ -77,13 +79,19 @@ def pair(
 
 def differences(score: ScoreSpec, forecaster: Floats, against: Floats, partial: Flags) -> Floats:
     """What d would be under each outcome, with a last column for "other". 0 where there is no outcome."""
-    gaps = np.zeros((len(forecaster), forecaster.shape[1] + 1))
+    gaps = np.zeros((len(forecaster), forecaster.shape[1] + 1), order="F")
     for rows, width, some in _shapes(forecaster, partial):
-        p, q = forecaster[rows, :width], against[rows, :width]
+        p, q = _block(forecaster, rows, width), _block(against, rows, width)
         q = np.where(abs(p - q).max(axis=1, keepdims=True) < SAME, p, q)
         for column in [*range(width), -1] if some else range(width):
             gaps[rows, column] = _difference(score, p, q, column, some)
     return gaps
+
+
+def extremes(gaps: Floats, prob: Floats, partial: Flags) -> tuple[Floats, Floats]:
+    """The least and greatest of `differences` over the outcomes that each question has."""
+    real = np.vstack([~np.isnan(prob.T), partial]).T
+    return gaps.min(axis=1, where=real, initial=np.inf), gaps.max(axis=1, where=real, initial=-np.inf)
 
 
 def chances(prob: Floats, partial: Flags) -> Floats:
@@ -118,8 +126,13 @@ def _shapes(prob: Floats, partial: Flags) -> Iterator[tuple[Flags, int, bool]]:
         yield kinds == kind, int(kind // 2), bool(kind % 2)
 
 
+def _block(values: Floats, rows: Flags, width: int) -> Floats:
+    """Stored column by column, as all tables are here: numpy sums short rows several times faster so."""
+    return np.compress(rows, values.T[:width], axis=1).T
+
+
 def _with_other(listed: Floats, partial: Flags | bool = True) -> Floats:
-    return np.column_stack([listed, partial * np.maximum(1 - listed.sum(axis=1), 0)])
+    return np.vstack([listed.T, partial * np.maximum(1 - listed.sum(axis=1), 0)]).T
 
 
 def _loss(score: ScoreSpec, prob: Floats, outcome: Floats, partial: bool) -> Floats:
@@ -131,7 +144,8 @@ def _loss(score: ScoreSpec, prob: Floats, outcome: Floats, partial: bool) -> Flo
 
 
 def _difference(score: ScoreSpec, p: Floats, q: Floats, column: int, partial: bool) -> Floats:
-    outcome = np.broadcast_to(np.arange(p.shape[1]) == column, p.shape).astype(float)
+    outcome = np.zeros_like(p)
+    outcome[:, np.arange(p.shape[1]) == column] = 1
     plain = _loss(score, p, outcome, partial) - _loss(score, q, outcome, partial)
     if isinstance(score, str):
         return plain

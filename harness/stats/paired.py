@@ -13,6 +13,7 @@ from harness.stats.sequential import bet
 
 # A sum of squares this small beside the squares themselves is rounding, not spread.
 _ROUNDING = 1e-12
+_ORDINARY_SHORTFALL = 1.2
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,22 @@ def guarded(games: Games) -> Estimate | None:
     estimate = _jackknife(games.d, games.questions)
     spread = squares - questions * estimate.mean**2
     if min(spread, (estimate.se * questions) ** 2) > _ROUNDING * squares:
-        se = estimate.se * np.sqrt(max(1, games.variance.sum() / spread))
+        by_games = (_residuals(games.d, games.questions) ** 2).sum()
+        se = estimate.se * widening(games.variance.sum(), spread, by_games)
     else:
         # Every game came out alike, so go by the forecasts, as if a game's questions moved as one.
         se = np.sqrt((games.deviation**2).sum()) / questions
     return Estimate(estimate.mean, float(se), estimate.freedom)
+
+
+def widening(expected: float, seen: float, by_games: float) -> float:
+    """The guard, from three sums of squares: of the questions as forecast and as seen, and of the games.
+
+    When few long shots come in, questions vary less in proportion, but what a game's questions have in common
+    shrinks as the square. So past an ordinary shortfall that part is widened twice.
+    """
+    shortfall, common = max(1, expected / seen), max(0, 1 - seen / by_games)
+    return float(np.sqrt(shortfall * (1 + common * max(0, shortfall / _ORDINARY_SHORTFALL - 1))))
 
 
 def mean_interval(values: Floats, cluster: Integers, alpha: float) -> Mean:

@@ -36,11 +36,11 @@ class Wealth:
     # Whether a verdict may be given at that look.
     counts: Flags
 
-    def above(self, value: float) -> Floats:
+    def above(self, value: float | Floats) -> Floats:
         """At each look, the doubled one-sided p-value for a true mean above `value`."""
         return self._doubled(self.on_higher, value)
 
-    def below(self, value: float) -> Floats:
+    def below(self, value: float | Floats) -> Floats:
         return self._doubled(self.on_lower, -value)
 
     def intervals(self, games: Integers, alpha: float) -> list[tuple[float, float] | tuple[None, None]]:
@@ -53,7 +53,7 @@ class Wealth:
             for low, high, counts in zip(lows, highs, self.counts[looks], strict=True)
         ]
 
-    def _doubled(self, log_wealth: Floats, value: float) -> Floats:
+    def _doubled(self, log_wealth: Floats, value: float | Floats) -> Floats:
         mixed, _ = _mix(log_wealth - self.stakes * (value * self.questions))
         return np.where(self.counts, np.exp(np.minimum(np.log(2) - mixed, 0)), 1)
 
