@@ -1,0 +1,17 @@
+from collections.abc import Iterator
+from typing import Any
+
+from harness.cli.console import JsonOption, LabOption, show
+from harness.lab import Lab
+from harness.words import counted
+
+
+def publish(lab: LabOption = None, as_json: JsonOption = False) -> None:
+    """Build the static site in site/, for GitHub Pages or any other host."""
+    show(Lab(lab).publish(), as_json, _lines)
+
+
+def _lines(result: dict[str, Any]) -> Iterator[str]:
+    pages = counted(result["pages"], "page")
+    yield f"Built a site of {pages}." if result["changed"] else f"The site's {pages} are up to date."
+    yield f"Open it: {result['home']}"
