@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from harness.cli.console import JsonOption, LabOption, show
+from harness.cli.console import JsonOption, LabOption, head_line, show
 from harness.lab import Lab
 
 
@@ -14,4 +14,4 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
     for made in result["stamps"]:
         verb = "witnessed" if made["new"] else "had already witnessed"
         yield f"{made['authority']} {verb} the ledger up to entry {made['upto']}, at {made['at']}."
-    yield f"Head, to post in public: {result['head']}"
+    yield head_line(result)

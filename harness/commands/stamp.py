@@ -1,4 +1,4 @@
-"""Have outside authorities witness the ledger's head."""
+"""`harness stamp`: have outside authorities witness the ledger's head."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,11 +15,11 @@ def stamp(workspace: Workspace) -> dict[str, Any]:
     ledger = workspace.ledger
     ledger.refresh()
     if not workspace.settings.witnesses:
-        fix = "Add the line `witnesses: [sigstore, digicert]`."
+        fix = "Add Sigstore and DigiCert with `harness init --witness`."
         raise InputError(Problem("This lab names no witness.", fix, SETTINGS_FILE))
     newest, stamps = _newest(ledger.entries)
     known = len(stamps)
-    warnings = []
+    warnings: list[str] = []
     for witness in workspace.settings.witnesses:
         if witness.public_url not in (made.data["url"] for made in stamps):
             try:

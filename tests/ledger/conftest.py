@@ -1,6 +1,10 @@
+import shutil
+
 import pytest
 
+from harness import Lab
 from harness.ledger.chain import Ledger
+from tests.ledger import season
 from tests.ledger.authority import Authority
 from tests.ledger.labs import Clock
 
@@ -31,3 +35,22 @@ def ledger(tmp_path, clock):
 def authority(tmp_path, clock):
     with Authority(tmp_path / "authority", clock) as serving:
         yield serving
+
+
+@pytest.fixture(scope="session")
+def _played(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("HARNESS_KEY", raising=False)
+        lab = season.start_lab(tmp_path_factory.mktemp("played"), Clock())
+        lab.freeze("nfl")
+        for week in (0, 1):
+            season.before_the_games(lab, week)
+            season.after_the_games(lab, week)
+    return lab
+
+
+@pytest.fixture
+def played(_played, tmp_path):
+    """A copy of a lab with no witness, whose newest entry is its final report."""
+    root = shutil.copytree(_played.path, tmp_path / "played", ignore=shutil.ignore_patterns(".harness*"))
+    return Lab(root, clock=Clock(_played.clock.now))

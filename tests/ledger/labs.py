@@ -28,9 +28,10 @@ def add_batch(ledger, *contents, withheld=False):
         parts, files = [], {}
         for content in contents:
             sha256, staged = stage_part(folder, content, withheld)
-            parts.append({"table": "prices", "sha256": sha256, "rows": content.count(b"\n") - 1})
+            parts.append({"table": "unread", "sha256": sha256, "rows": content.count(b"\n") - 1})
             files |= staged
-        data = {"source": "prices.csv", "withheld": withheld, "parts": parts}
+        data = {"source": "prices.csv", "withheld": withheld, "parts": parts, "touches": None}
+        data |= dict.fromkeys(["source_sha256", "format", "feed", "credit", "shipped"]) | {"skipped": []}
         return ledger.append("batch", data, files)
 
 

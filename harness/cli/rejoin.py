@@ -1,0 +1,26 @@
+from collections.abc import Iterator
+from typing import Any
+
+from harness.cli.console import JsonOption, LabOption, head_line, show
+from harness.lab import Lab
+
+
+def rejoin(lab: LabOption = None, as_json: JsonOption = False) -> None:
+    """After `git fetch`, or a `git pull` that stopped: put unpushed entries after the published ones."""
+    show(Lab(lab).rejoin(), as_json, _lines)
+
+
+def _lines(result: dict[str, Any]) -> Iterator[str]:
+    for row in result["appended"]:
+        yield f"Entry {row['was']} is now entry {row['entry']}: {row['kind']} {row['about']}".rstrip()
+    if result["appended"]:
+        yield "These count as sealed now. A forecast whose game has started since is late."
+    else:
+        yield "No entry had to move."
+    if any(row["kind"] == "grading" for row in result["dropped"]):
+        yield "Unpushed reports were dropped. `harness grade` writes them again."
+    yield head_line(result)
+    if result["conflicts"]:
+        yield f"Next: resolve git's conflicts in {', '.join(result['conflicts'])}, then commit and push."
+    else:
+        yield "Next: git push"

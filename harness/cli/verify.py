@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from harness.cli.console import JsonOption, LabOption, show
+from harness.errors import Problem
+from harness.lab import Lab
+
+
+def verify(
+    recompute: Annotated[bool, typer.Option("--recompute", help="Also redo every grading and page.")] = False,
+    head: Annotated[
+        str | None, typer.Option(metavar="HASH", help="A head that was posted, which the lab must hold.")
+    ] = None,
+    trust: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="ROOT", help="Also trust this root certificate for stamps. May be repeated."),
+    ] = None,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check the chain, hashes, reports and stamps, and say what is and is not proven."""
+    show(Lab(lab).verify(recompute=recompute, head=head, trust=trust or ()), as_json, _lines)
+
+
+def _lines(result: dict[str, Any]) -> Iterator[str]:
+    if not result["ok"]:
+        yield "This lab fails verification."
+        yield from (f"  {Problem(**problem)}" for problem in result["problems"])
+        return
+    yield f"This lab verifies. Its head is {result['head']}"
+    sections = {
+        "Protocols": [f"{row['protocol']}: {row['headline']}" for row in result["protocols"]],
+        "Proven": result["proven"],
+        "Not proven": result["not_proven"],
+    }
+    for heading, sentences in sections.items():
+        if sentences:
+            yield f"\n{heading}"
+            yield from (f"  - {sentence}" for sentence in sentences)
