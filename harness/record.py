@@ -89,3 +89,15 @@ def standing_batches(entries: Sequence[Entry]) -> list[Entry]:
     """The batches that have not been retracted."""
     retracted = {entry.data["entry"] for entry in entries if entry.kind == "retract"}
     return [entry for entry in entries if entry.kind == "batch" and entry.n not in retracted]
+
+
+def outline(protocol: "Protocol") -> dict[str, Any]:
+    """What a freeze entry repeats of its protocol, so that an index need open no other file."""
+    sample, specs = protocol.sample, protocol.forecasters
+    return {
+        "title": protocol.title,
+        "mode": protocol.mode,
+        "hypotheses": list(protocol.hypotheses),
+        "forecasters": [protocol.submitted_name(key) for key in specs if specs[key].kind == "submitted"],
+        "sample": {"league": sample.league, "from": str(sample.first), "to": str(sample.last)},
+    }

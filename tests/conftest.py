@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.kit import World
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -14,3 +16,8 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the real data and baselines in ../shared, which is absent")
     return SHARED
+
+
+@pytest.fixture
+def world(tmp_path):
+    return World(tmp_path / "lab")

@@ -69,11 +69,21 @@ def _lines(workspace: Workspace, study: Study) -> Iterator[tuple[Any, ...]]:
         "q", "g", "market", "subject", "line"
     ).iter_rows():
         game = _reference(panel, panel.games[g])
-        for sender in senders or [None]:
+        for sender in senders or [""]:
             for k, outcome in enumerate(questions.outcomes(q)):
                 own_line = 0.0 - line if kind == "spread" and k else line
                 fair = None if np.isnan(prob[q, k]) else round(float(prob[q, k]), 4)
-                yield (*game, kind, subject, own_line, outcome, prices.get((q, k)), fair, sender, None)
+                yield (
+                    *game,
+                    kind,
+                    subject,
+                    own_line,
+                    outcome,
+                    prices.get((q, k)),
+                    fair,
+                    sender or None,
+                    None,
+                )
 
 
 def _reference(panel: Panel, played: Played) -> tuple[str | None, ...]:

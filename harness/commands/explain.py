@@ -110,7 +110,7 @@ def _latest(rows: pl.DataFrame, *columns: str) -> list[dict[str, Any]]:
 def _questions(study: Study, g: int) -> Iterator[dict[str, Any]]:
     for name, view in study.named_views.items():
         limit = study.trials[name].stop.limit if name in study.trials else study.stop.limit
-        for q in np.flatnonzero(view.asked & (view.panel.questions.g == g)):
+        for q in np.flatnonzero(view.asked & (view.panel.questions.g == g)).tolist():
             state, why = (
                 WORDING[Gap(view.gap[q])]
                 if g < limit

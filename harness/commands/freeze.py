@@ -13,7 +13,7 @@ from harness.pages.power import power_sentences
 from harness.pages.registration import registration_page
 from harness.protocol.changes import changes
 from harness.protocol.checks import read_protocol
-from harness.record import Frozen, frozen_named, frozen_protocols, protocol_json, protocol_path
+from harness.record import Frozen, frozen_named, frozen_protocols, outline, protocol_json, protocol_path
 from harness.workspace import Workspace
 
 UNWITNESSED = (
@@ -103,14 +103,8 @@ def refreeze(
         data = {
             "protocol": name,
             "version": version,
-            "title": protocol.title,
-            "mode": protocol.mode,
             "timezone": timezone,
-            "hypotheses": list(protocol.hypotheses),
-            "forecasters": [
-                protocol.submitted_name(k) for k, s in protocol.forecasters.items() if s.kind == "submitted"
-            ],
-            "sample": {key: dump["sample"][key] for key in ("league", "from", "to")},
+            **outline(protocol),
             "power": power,
         }
         data |= {"reason": reason} if reason else {}

@@ -96,7 +96,7 @@ def _questions(
     )
     names = [
         only or ("other" if rest else questions.outcomes(n)[i])
-        for n, i, rest in zip(q, k, other, strict=True)
+        for n, i, rest in zip(q.tolist(), k, other, strict=True)
     ]
     frame = (
         games[questions.g[q]]

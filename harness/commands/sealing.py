@@ -79,7 +79,8 @@ def summary(reading: Reading) -> dict[str, Any]:
 
 def checked(catalogue: Catalogue, readings: Sequence[Reading], skip: bool = False) -> list[Reading]:
     """Refuse an id that would change which side earlier rows mean or, with `skip`, leave out its games row."""
-    passed, problems = [], []
+    passed: list[Reading] = []
+    problems: list[Problem] = []
     for reading in sorted(readings, key=lambda reading: "aliases" not in reading.tables):
         games = reading.tables.get("games")
         if reused := dict(catalogue.reused_ids(games, reading.name)) if games is not None else {}:

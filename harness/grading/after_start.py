@@ -61,7 +61,7 @@ def _by_matching_or_voiding(view: View, limit: int) -> Iterator[_Case]:
     histories = [list(_late_history(panel, played)) for played in panel.games]
     eventful = np.array([bool(history) for history in histories], bool)[g]
 
-    for q in np.flatnonzero(view.asked & view.before(limit) & (voided | eventful | (late > 0))):
+    for q in np.flatnonzero(view.asked & view.before(limit) & (voided | eventful | (late > 0))).tolist():
         game, label, scored = panel.games[g[q]].game.id, panel.questions.label(q), gap[q] == Gap.NONE
         if voided[q]:
             yield _Case(game, "taken out", f"{WORDING[Gap(gap[q])][1]}, as sealed after the start", label)
@@ -123,7 +123,7 @@ def _scored(view: View, games: set[str]) -> dict[tuple[str, str], list[float]]:
         (panel.games[questions.g[q]].game.id, questions.label(q)): [
             p for prob in probs for p in prob[q].round(12) if not np.isnan(p)
         ]
-        for q in np.flatnonzero(view.scored & chosen)
+        for q in np.flatnonzero(view.scored & chosen).tolist()
     }
 
 

@@ -54,7 +54,7 @@ def consensus(questions: Questions, quotes: pl.DataFrame, spec: Market) -> Answe
     answer.gap[medians["q"].to_numpy()] = Gap.FEW_BOOKS
     medians = medians.filter(pl.col("len") >= spec.min_books)
     q, middle = medians["q"].to_numpy(), medians.select(outcomes).to_numpy()
-    answer.prob[q] = (middle / np.nansum(middle, axis=1, keepdims=True))[:, : answer.prob.shape[1]]
+    answer.prob[q] = (middle / np.nansum(middle, axis=1, keepdims=True))[:, :-1]
     answer.gap[q], answer.at[q], answer.entry[q] = (
         Gap.NONE,
         medians["quoted_at"].to_numpy(),
@@ -65,34 +65,35 @@ def consensus(questions: Questions, quotes: pl.DataFrame, spec: Market) -> Answe
 
 
 def _fair(questions: Questions, rows: pl.DataFrame, spec: Market) -> pl.DataFrame:
-    """One row for each book that priced a whole question, with a column for each outcome."""
+    """One row for each book that priced a whole question, with a column for each outcome and one for "other"."""
     rows = _with_other_scorelines(questions, rows).drop_nulls("k")
     pair = rows["q"].to_numpy().astype(np.int64) << 32 | rows["book"].to_physical().to_numpy()
     _, first, slot = np.unique(pair, return_index=True, return_inverse=True)
-    books = rows.select("q", "quoted_at", "entry")[first]
+    books, k = rows.select("q", "quoted_at")[first], rows["k"].to_numpy()
     q = books["q"].to_numpy()
-    width = (questions.width + questions.partial)[q]
+    width, entry = questions.width[q], np.zeros(len(first), np.int64)
+    np.maximum.at(width, slot, k.astype(np.int64) + 1)
+    np.maximum.at(entry, slot, rows["entry"].to_numpy())
     prices = np.full((len(first), width.max(initial=questions.listed.shape[1])), np.nan)
     # Rows are in ledger order, so of two prices for one moment the later stands.
-    prices[slot, rows["k"].to_numpy()] = rows["price"].to_numpy()
-    entry = np.zeros(len(first), np.int64)
-    np.maximum.at(entry, slot, rows["entry"].to_numpy())
+    prices[slot, k] = rows["price"].to_numpy()
     fair = np.full_like(prices, np.nan)
     method, offset = (spec.devig, None) if isinstance(spec.devig, str) else ("offset", spec.devig.offset)
-    for count in np.flatnonzero(np.bincount(width)):
+    for count in np.flatnonzero(np.bincount(width)[2:]) + 2:
         fair[width == count, :count] = odds.devig(prices[width == count, :count], method, offset=offset)
-    columns = {str(k): column for k, column in enumerate(fair.T)}
+    listed = np.where(questions.listed[q], fair[:, : questions.listed.shape[1]], np.nan)
+    other = np.where(questions.partial[q], 1 - np.nansum(listed, axis=1), np.nan)
+    columns = {str(place): column for place, column in enumerate([*listed.T, other])}
     return books.with_columns(entry=entry, **columns).filter(~np.isnan(fair[:, 0]))
 
 
 def _with_other_scorelines(questions: Questions, rows: pl.DataFrame) -> pl.DataFrame:
-    """Join each book's scorelines outside the cells into one outcome, where it priced the whole field."""
+    """Number each book's scorelines outside the cells too, since its fee is spread over them all."""
     if not questions.partial.any():
         return rows
-    grid, implied = pl.col("market") == "score", 1 / pl.col("price")
+    grid, outside = pl.col("market") == "score", pl.col("k").is_null()
     grids = rows.filter(grid).unique(["q", "book", "outcome"], keep="last", maintain_order=True)
     # Prices that imply less than certainty have left scorelines out, and their fee is unknown.
-    grids = grids.filter(implied.sum().over("q", "book") >= 1)
-    rest = implied.filter(pl.col("k").is_null()).sum().over("q", "book").clip(1e-9, 1 - 1e-9)
-    other = grids.with_columns(k=pl.lit(len(questions.cells), pl.Int32), price=1 / rest)
-    return pl.concat([rows.filter(~grid), grids, other])
+    grids = grids.filter((1 / pl.col("price")).sum().over("q", "book") >= 1)
+    further = (len(questions.cells) - 1 + outside.cum_sum().over("q", "book")).cast(pl.Int32)
+    return pl.concat([rows.filter(~grid), grids.with_columns(k=pl.coalesce("k", further))])

@@ -35,7 +35,7 @@ def favoured(source: Answer) -> Flags:
     """The one outcome of each question that is likelier than every other, if there is one."""
     prob = np.nan_to_num(source.prob)
     top: Flags = prob >= prob.max(axis=1, keepdims=True) - 1e-12
-    return top & (top.sum(axis=1, keepdims=True) == 1)
+    return np.asarray(top & (top.sum(axis=1, keepdims=True) == 1))
 
 
 def favourite(questions: Questions, source: Answer, rate: Floats) -> Answer:

@@ -1,7 +1,7 @@
 """Redoing a stored grading from the ledger alone."""
 
 from harness.cache import Cache
-from harness.figures import Figures, differences
+from harness.figures import Figures, Provenance, differences
 from harness.grading.examination import Examination
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
@@ -15,6 +15,8 @@ def examined(ledger: Ledger, grading: Entry, cache: Cache) -> Examination:
 
 def recompute(ledger: Ledger, grading: Entry) -> list[str]:
     """Where the stored figures differ from those that the ledger gives. No cache is trusted."""
-    return list(
-        differences(load_grading(ledger, grading), examined(ledger, grading, Cache(None)).figures, Figures)
-    )
+    stored, redone = load_grading(ledger, grading), examined(ledger, grading, Cache(None))
+    return [
+        *differences(stored, redone.figures, Figures),
+        *differences(stored, redone.provenance, Provenance),
+    ]

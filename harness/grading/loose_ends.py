@@ -135,7 +135,7 @@ def _unknown_players(study: Study) -> Iterator[dict[str, Any]]:
 def _upcoming(study: Study) -> Iterator[dict[str, Any]]:
     """The games yet to start that lack a forecast or any price, with when each is due."""
     panel, protocol = study.panel, study.protocol
-    coming = [g for g in np.flatnonzero(~panel.begun) if not panel.games[g].void][:MOST_LISTED]
+    coming = [g for g in np.flatnonzero(~panel.begun).tolist() if not panel.games[g].void][:MOST_LISTED]
     company = tuple(protocol.named)
     priced = {index for frame in study.sample.references["prices"] for index in frame["index"]}
     for key in company if coming else ():

@@ -11,7 +11,7 @@ from harness.grading import derived, submitted
 from harness.grading.consensus import as_of, consensus
 from harness.grading.gaps import Gap, Gaps
 from harness.grading.moments import day_of, span
-from harness.grading.questions import KEY, KEY_TYPES, RETRACTED, Answer, Questions, in_games, timetable
+from harness.grading.questions import KEY, RETRACTED, Answer, Questions, in_games, timetable
 from harness.grading.quotes import quotes
 from harness.grading.sample import Played, Sample
 from harness.grading.settle import Settled, settle
@@ -69,15 +69,13 @@ class Panel:
     def questions(self) -> Questions:
         protocol, columns = self.protocol, [*KEY, "subject"]
         markets = protocol.sample.markets
-        always = pl.DataFrame(
-            {"market": [m for m in markets if market_named(m).every_game]}, {"market": pl.Categorical}
-        )
-        found = [
-            self.times.select("g")
-            .join(always, how="cross")
-            .with_columns(player=pl.lit(""), line=None, subject=None)
-            .cast(KEY_TYPES | {"subject": pl.Categorical})
-        ]
+        always = pl.Series("market", [m for m in markets if market_named(m).every_game], pl.Categorical)
+        whole = {
+            "player": pl.lit("", pl.Categorical),
+            "line": pl.lit(None, pl.Float64),
+            "subject": pl.lit(None, pl.Categorical),
+        }
+        found = [self.times.select("g").join(always.to_frame(), how="cross").with_columns(**whole)]
         companies = [
             tuple(protocol.named),
             *((h.forecaster, h.against) for h in protocol.hypotheses.values()),
@@ -92,9 +90,8 @@ class Panel:
         """The questions of these forecasters."""
         always = self.questions.of(*(m for m in self.protocol.sample.markets if market_named(m).every_game))
         whole_game = (self.questions.frame["player"] == "").to_numpy()
-        return np.any(
-            [always & whole_game, *(self.answer(key, company).posed for key in self.posers(company))], axis=0
-        )
+        posed = [self.answer(key, company).posed for key in self.posers(company)]
+        return np.asarray(np.any([always & whole_game, *posed], axis=0))
 
     @cached_property
     def settled(self) -> Settled:

@@ -15,7 +15,6 @@ from harness.markets import GAME_MARKETS, PROP, YES_NO, market_named
 
 # `g` is the game's place in the order of starts.
 KEY = ["g", "market", "player", "line"]
-KEY_TYPES = {"g": pl.Int32, "market": pl.Categorical, "player": pl.Categorical, "line": pl.Float64}
 
 
 def timetable(games: Sequence[Played]) -> pl.DataFrame:
@@ -89,7 +88,9 @@ class Questions:
     def numbered(self, rows: pl.DataFrame, key: Sequence[str] | None = None) -> pl.DataFrame:
         """The rows that belong to a question, in order, each with its number `q`."""
         on = [name for name in key or self.key if name in rows.schema]
-        return rows.join(self.frame.select("q", *on), on=on, nulls_equal=True, maintain_order="left")
+        return rows.join(
+            self.frame.select(*dict.fromkeys(["q", *on])), on=on, nulls_equal=True, maintain_order="left"
+        )
 
     def blank(self, gap: Gap) -> Answer:
         return Answer(

@@ -222,7 +222,7 @@ def _results_by_game(rows: pl.DataFrame) -> dict[int, list[tuple[Result, int]]]:
         )
         .with_columns(
             winner=pl.coalesce(
-                by_score, pl.when(pl.col("reason").is_null()).then(pl.col("winner").cast(pl.String))
+                pl.when(pl.col("reason").is_null()).then(pl.col("winner").cast(pl.String)), by_score
             )
         )
         .sort("entry", pl.col("status") == "final", maintain_order=True)

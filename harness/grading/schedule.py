@@ -172,8 +172,10 @@ class Schedule:
         if not known and link.closeness > loosest:
             return False
         if not known and link.reason == NO_GAME and not self._looks_misnamed(listing):
-            link = Link(Game(len(self.games), listing.id or _made_up_id(listing.fixture), listing.fixture))
-            self.games.append(link.game)
+            self.games.append(
+                Game(len(self.games), listing.id or _made_up_id(listing.fixture), listing.fixture)
+            )
+            link = Link(self.games[-1])
         if listing.id:
             self.by_id[listing.id] = link
         else:

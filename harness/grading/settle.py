@@ -73,7 +73,8 @@ def _from_results(settled: Settled, games: Sequence[Played], questions: Question
     )
     home, away, side, settled.entry[:] = per_question.T
     three_way = questions.of("1x2") & ~np.isnan(side)
-    settled.record(three_way, (1 - side[three_way]).astype(np.int64))
+    # Level scores with a winner mean a shoot-out, which wins the moneyline and leaves the 1x2 drawn.
+    settled.record(three_way, (1 - np.where(home == away, 0, side)[three_way]).astype(np.int64))
     grids = np.flatnonzero(questions.partial & ~np.isnan(home))
     cells = {cell: k for k, cell in enumerate(questions.cells)}
     settled.record(grids, np.array([cells.get(f"{home[q]:g}-{away[q]:g}", -1) for q in grids], np.int64))

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from harness.arrays import Integers
-from harness.figures import AfterStart, Analysis, Evidence, Progress, Service
+from harness.figures import AfterStart, Analysis, Evidence, Progress, Reason, Service
 from harness.grading.accounting import account, period, unmatched
 from harness.grading.after_start import after_start
 from harness.grading.contest import Contest, contest
@@ -84,7 +84,7 @@ class Study:
         scored = np.unique(
             np.concatenate([v.panel.questions.g[v.scored & v.before(limit)] for v in self.views])
         )
-        accounting, reasons = None, []
+        accounting, reasons = None, list[Reason]()
         if self.protocol.named and not self.trials:
             lost = unmatched(panel, self.protocol.named, self.protocol.sample.markets, self.stop)
             accounting, reasons = account(table.view.gap[table.view.asked], lost)
