@@ -2,7 +2,7 @@
 
 import re
 from hashlib import sha256
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -84,6 +84,13 @@ class OddsApi(OfLeagues):
     """Fetch results, at 2 credits a call."""
     historical: bool = False
     """Buy past prices for retrospective protocols, at ten times the cost. Needs a paid plan."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_key(cls, given: Any) -> Any:
+        if isinstance(given, dict) and any(str(key).lower().endswith("key") for key in given):
+            raise refuse("A key does not belong in lab.yaml, which is published. Set ODDS_API_KEY instead.")
+        return given
 
 
 class Nflverse(Source):

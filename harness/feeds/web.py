@@ -1,6 +1,5 @@
 """Fetching an address, with retries and limits. An address may hold a key, so none is ever shown."""
 
-import json
 import logging
 import re
 import ssl
@@ -15,10 +14,10 @@ from typing import Any
 import httpx
 
 from harness import __version__
-from harness.errors import CheckError, Problem
+from harness.errors import CheckError, InputError, Problem
+from harness.reading.records import load_json
 
 MAX_BYTES = 100_000_000
-MAX_DEPTH = 50
 MAX_REDIRECTS = 5
 MAX_SECONDS = 180
 # Beyond this, the next scheduled run is a better time to try.
@@ -57,25 +56,8 @@ class Reply:
 
     @cached_property
     def document(self) -> Any:
-        """The reply as JSON, or None if it is not JSON."""
-        too_deep = FeedError(Problem(f"The reply nests deeper than the limit of {MAX_DEPTH} levels."))
-        try:
-            document = json.loads(self.content)
-        except RecursionError:
-            raise too_deep from None
-        except ValueError:
-            return None
-        level = [document]
-        for _ in range(MAX_DEPTH + 1):
-            nodes = (node.values() if isinstance(node, dict) else node for node in level if _nests(node))
-            level = [child for node in nodes for child in node]
-        if level:
-            raise too_deep
-        return document
-
-
-def _nests(node: Any) -> bool:
-    return isinstance(node, dict | list)
+        """The reply as JSON. If it is not JSON, or nests too deeply, an InputError."""
+        return load_json(self.content.decode("utf-8-sig", "replace"), "the reply")[0]
 
 
 @dataclass(frozen=True)
@@ -172,8 +154,11 @@ def _passing_fault(reply: Reply, as_json: bool) -> FeedError | None:
     if re.match(rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|!--|html|head|body|\?xml)", reply.content):
         fix = f"If it is a sheet of yours, publish it to the web as CSV. {NEXT_RUN}"
         return FeedError(Problem("The reply was a web page, not data.", NEXT_RUN if as_json else fix))
-    if as_json and reply.document is None:
-        return FeedError(Problem("The reply was not valid JSON.", NEXT_RUN))
+    try:
+        if as_json and reply.document is None:
+            return FeedError(Problem("The reply was empty.", NEXT_RUN))
+    except InputError as error:
+        return FeedError(Problem(f"The reply cannot be read. {error.problems[0].cause}", NEXT_RUN))
     return None
 
 

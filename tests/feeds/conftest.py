@@ -5,6 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.feeds.labs import make_lab
 from tests.feeds.publishers import KEY, Answer, Publisher
 
 
@@ -43,3 +44,8 @@ def publisher(monkeypatch):
         yield server.publisher
         server.shutdown()
         thread.join()
+
+
+@pytest.fixture
+def lab(tmp_path):
+    return make_lab(tmp_path / "lab")

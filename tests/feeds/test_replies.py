@@ -122,7 +122,7 @@ def test_squiggle_results_wait_for_completion_and_tips_carry_no_time():
     assert columns(tips, "forecasts", "start", "forecaster", "outcome", "prob") == [
         (games.tables["games"][0]["start"], "Oracle", "home", "61.50%")
     ]
-    assert "made_at" not in tips.records[0][0]
+    assert "made_at" not in tips.tables["forecasts"][0]
     assert tips.notes == ["Left out tips with no probability: 1."]
 
 
@@ -165,6 +165,6 @@ def test_a_damaged_reply_gives_rows_of_text_or_nothing(data):
         {"games": [afl_game()], "tips": [afl_tip()]},
     ):
         flat = flatten(damaged(document, data.draw))
-        for rows in flat.records if flat else []:
+        for rows in flat.tables.values() if flat else []:
             assert len({tuple(row) for row in rows}) == 1
             assert all(isinstance(cell, str | None) for row in rows for cell in row.values())

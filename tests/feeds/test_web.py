@@ -101,7 +101,7 @@ def test_the_size_limit_counts_unpacked_bytes(publisher, get, monkeypatch):
 @pytest.mark.parametrize("depth", [60, 100_000])
 def test_deep_nesting_is_refused(publisher, get, depth):
     publisher.routes["/data"] = "[" * depth + "]" * depth
-    with pytest.raises(FeedError, match="limit of 50 levels"):
+    with pytest.raises(FeedError, match="limit of 32 levels"):
         get()
 
 

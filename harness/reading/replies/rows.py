@@ -20,13 +20,9 @@ class Flattened:
     format: str
     credit: str
     withheld: bool
+    # All the rows of one table have the same keys.
     tables: dict[str, list[Row]] = field(default_factory=dict)
     left_out: Counter[str] = field(default_factory=Counter)
-
-    @property
-    def records(self) -> list[list[Row]]:
-        """The rows of each table. All the rows of one table have the same keys."""
-        return [rows for rows in self.tables.values() if rows]
 
     @property
     def notes(self) -> list[str]:

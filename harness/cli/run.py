@@ -1,0 +1,22 @@
+from collections.abc import Iterator
+from typing import Any
+
+from harness.cli.collect import feed_lines, tell_errors
+from harness.cli.console import JsonOption, LabOption, head_line, show, warn
+from harness.cli.grade import grading_lines
+from harness.lab import Lab
+
+
+def run(lab: LabOption = None, as_json: JsonOption = False) -> None:
+    """For a scheduler: collect, stamp, grade and publish. Safe to repeat, late or twice at once."""
+    result = Lab(lab).run()
+    tell_errors(result)
+    for error in result["errors"]:
+        warn(f"Error: {error}")
+    show(result, as_json, _lines)
+
+
+def _lines(result: dict[str, Any]) -> Iterator[str]:
+    yield from feed_lines(result)
+    yield from grading_lines(result)
+    yield head_line(result)

@@ -1,0 +1,68 @@
+"""`harness collect`: pull each feed, and seal what is new."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import cache, partial
+from typing import Any
+
+from filelock import FileLock
+
+from harness.commands.add import reading_options
+from harness.commands.sealing import seal
+from harness.errors import HarnessError
+from harness.feeds import archives, espn, files, odds_api, squiggle
+from harness.feeds.pull import Pull
+from harness.feeds.settings import Feed
+from harness.feeds.web import Web
+from harness.grading.needs import Need, needs
+from harness.ledger.chain import Ledger
+from harness.workspace import Workspace
+
+FETCHERS: dict[str, Callable[[Pull, Any], None]] = {
+    "odds-api": odds_api.fetch,
+    "nflverse": archives.nflverse,
+    "football-data": archives.football_data,
+    "espn": espn.fetch,
+    "squiggle": squiggle.fetch,
+    "url": files.url,
+    "folder": files.folder,
+}
+
+
+def collect(workspace: Workspace, web: Web | None = None) -> dict[str, Any]:
+    feeds, ledger = workspace.settings.feeds, workspace.ledger
+    needs_at = cache(lambda _news: needs(workspace))
+    workspace.cache.mkdir(exist_ok=True)
+    # Not the ledger's own lock: a slow publisher must not hold up the sealing of a forecast.
+    with FileLock(workspace.cache / "collect.lock"):
+        ledger.refresh()
+        pulled = [_pull(workspace, feed, web or Web(), lambda: needs_at(_latest_news(ledger))) for feed in feeds]
+    return {
+        "ok": all(feed["ok"] for feed in pulled),
+        "feeds": pulled,
+        "warnings": [f"{feed['feed']}: {warning}" for feed in pulled for warning in feed["warnings"]],
+    }
+
+
+def _latest_news(ledger: Ledger) -> int:
+    """The last entry that could change what is needed. Prices cannot, and are most of a feed's entries."""
+    for entry in reversed(ledger.entries):
+        tables = {part["table"] for part in entry.data["parts"]} if entry.kind == "batch" else None
+        if entry.kind not in ("poll", "encrypt") and tables != {"prices"}:
+            return entry.n
+    return 0
+
+
+def _pull(workspace: Workspace, feed: Feed, web: Web, all_needs: Callable[[], list[Need]]) -> dict[str, Any]:
+    sealer = partial(seal, workspace, withhold=feed.withhold, feed=feed.label)
+    pull = Pull(feed, workspace.ledger, web, reading_options(workspace), all_needs, lambda one: sealer([one]))
+    outcome = pull.outcome
+    try:
+        FETCHERS[feed.kind](pull, feed)
+    except HarnessError as error:
+        outcome.errors += map(str, error.problems)
+    except Exception as error:
+        # One feed must not stop the rest, and the error's own text could hold an address with its key.
+        outcome.errors.append(f"It failed unexpectedly ({type(error).__name__}). Please report this.")
+    told = {key: list(dict.fromkeys(getattr(outcome, key))) for key in ("notes", "warnings", "errors")}
+    return {"feed": feed.label, "kind": feed.kind, "ok": not outcome.errors} | asdict(outcome) | told

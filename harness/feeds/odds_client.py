@@ -1,0 +1,99 @@
+"""Calls to The Odds API: its key, its errors and its count of credits."""
+
+import os
+import re
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from harness.errors import Problem
+from harness.feeds.pull import Pull
+from harness.feeds.trim import needed
+from harness.feeds.web import FeedDownError, FeedError, Reply, StatusError
+from harness.grading.needs import Need
+from harness.reading.replies import odds_api
+from harness.reading.source import Reading
+
+PUBLISHER = "https://api.the-odds-api.com/v4"
+KEY_VARIABLE = "ODDS_API_KEY"
+
+_SET_KEY = f"Set {KEY_VARIABLE} to a key from the-odds-api.com."
+# Status 401 covers both a bad key and spent credits, so the reply's code decides.
+_REFUSALS: dict[str | None, tuple[type[FeedError], str, str]] = {
+    "MISSING_KEY": (FeedDownError, "The Odds API did not receive the key.", "Check `base_url`."),
+    "INVALID_KEY": (FeedDownError, "The Odds API does not know this key.", _SET_KEY),
+    "DEACTIVATED_KEY": (FeedDownError, "This key has been deactivated.", _SET_KEY),
+    "OUT_OF_USAGE_CREDITS": (
+        FeedDownError,
+        "This month's credits are spent.",
+        "Wait for them to reset, or change plan. An `espn` feed gives results for free.",
+    ),
+    "HISTORICAL_UNAVAILABLE_ON_FREE_USAGE_PLAN": (
+        FeedError,
+        "Past prices need a paid plan.",
+        "Change plan, or take `historical` out of the feed.",
+    ),
+    "INVALID_MARKET": (
+        FeedError,
+        "The Odds API does not offer one of the markets asked for.",
+        "List those that it does under the feed's `markets`.",
+    ),
+}
+
+
+class Answer(NamedTuple):
+    reading: Reading
+    # The credits that it cost. An empty list of prices is free.
+    cost: int
+
+
+def key() -> str:
+    if found := os.environ.get(KEY_VARIABLE, "").strip():
+        return found
+    raise FeedDownError(Problem(f"{KEY_VARIABLE} is not set.", _SET_KEY))
+
+
+def call(pull: Pull, needs: list[Need], source: str, path: str, **query: str) -> Answer:
+    """The needed rows of one reply."""
+    nothing = Reading(source, "", pull.feed.kind, {}, odds_api.CREDIT, odds_api.WITHHELD, [], [])
+    # The documented address ends in /v4, and a mirror's may be given with or without it.
+    base = pull.address(PUBLISHER, "").removesuffix("/").removesuffix("/v4")
+    try:
+        reply = pull.web.get(f"{base}/v4/{path}?{urlencode(query | {'apiKey': key()})}", as_json=True)
+    except StatusError as error:
+        cost = _count(pull, error.reply)
+        # Only the code is taken, since the rest of a refusal may repeat the address.
+        found = re.search(rb'"error_code"\s*:\s*"([A-Z_]{1,80})"', error.reply.content)
+        code = found[1].decode() if found else None
+        if code == "EVENT_NOT_FOUND":
+            pull.outcome.notes.append("A game was taken off the board before its props could be fetched.")
+            return Answer(nothing, cost)
+        raise _refusal(error, code) from None
+    cost = _count(pull, reply)
+    if not odds_api.events_of(reply.document):
+        return Answer(nothing, cost)
+    pull.expect(odds_api.recognises(reply.document))
+    reading = pull.read(reply.content, source, format=pull.feed.kind)
+    return Answer(needed(reading, needs), cost)
+
+
+def _refusal(error: StatusError, code: str | None) -> FeedError:
+    if known := _REFUSALS.get(code or ("INVALID_KEY" if error.reply.status == 401 else None)):
+        kind, cause, fix = known
+        return kind(Problem(cause, fix))
+    if code:
+        fix = "Check the feed's `code`, `regions` and `books`."
+        return FeedError(Problem(f"The Odds API refused the call: {code}.", fix))
+    return error
+
+
+def _count(pull: Pull, reply: Reply) -> int:
+    """Add a call to the feed's credits, and give its cost. A reply that does not say is taken to cost one."""
+    given = {name: reply.headers.get(f"x-requests-{name}", "") for name in ("last", "used", "remaining")}
+    counts = {
+        name: int(found[1]) for name in given if (found := re.fullmatch(r"(\d{1,12})(\.\d+)?", given[name]))
+    }
+    if len(counts) < len(given):
+        return 1
+    spent = (pull.outcome.credits or {}).get("spent", 0) + counts["last"]
+    pull.outcome.credits = {"spent": spent, "used": counts["used"], "left": counts["remaining"]}
+    return counts["last"]

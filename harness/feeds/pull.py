@@ -1,0 +1,140 @@
+"""What a feed works with during one `collect`: the lab's needs, its own past, and the way to seal."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+
+from harness import batches
+from harness.errors import HarnessError, Problem
+from harness.feeds.fresh import new_rows
+from harness.feeds.leagues import code_of, covers
+from harness.feeds.settings import Feed, OfLeagues
+from harness.feeds.web import FeedDownError, FeedError, Web
+from harness.grading.needs import Need
+from harness.ledger.chain import Ledger
+from harness.ledger.entries import Entry
+from harness.ledger.parts import KEY_VARIABLE
+from harness.reading.source import Options, Reading, read
+from harness.words import counted
+
+# Set where the working folder is thrown away after each run.
+EPHEMERAL_VARIABLE = "HARNESS_EPHEMERAL"
+_IDLE = "No frozen, unfinished protocol needs a league that it carries."
+
+
+@dataclass
+class Outcome:
+    sealed: dict[str, int] = field(default_factory=dict)
+    entries: list[int] = field(default_factory=list)
+    credits: dict[str, int] | None = None
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Pull:
+    feed: Feed
+    ledger: Ledger
+    web: Web
+    options: Options
+    all_needs: Callable[[], list[Need]]
+    seal: Callable[[Reading], object]
+    outcome: Outcome = field(default_factory=Outcome)
+
+    def address(self, publisher: str, path: str) -> str:
+        return f"{(self.feed.base_url or publisher).rstrip('/')}/{path.lstrip('/')}"
+
+    def needs(self, league: str) -> list[Need]:
+        found = [need for need in self.all_needs() if need.league == league]
+        if not found:
+            self.outcome.notes.append(_IDLE)
+        return found
+
+    def leagues(self, feed: OfLeagues) -> Iterator[tuple[str, str]]:
+        """Each needed league that the feed covers, with the publisher's code for it."""
+        wanted = sorted({need.league for need in self.all_needs() if covers(feed, need.league)})
+        if not wanted:
+            self.outcome.notes.append(_IDLE)
+        for league in wanted:
+            if code := code_of(feed, league):
+                yield league, code
+            else:
+                self.outcome.errors.append(
+                    f"The publisher's name for `{league}` is not known. Give it as `code` in lab.yaml."
+                )
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """One step, whose failure is reported and does not stop the next."""
+        try:
+            yield
+        except FeedDownError:
+            raise
+        except HarnessError as error:
+            self.outcome.errors += map(str, error.problems)
+
+    def past(self, source: str | None = None) -> list[Entry]:
+        """This feed's batches and polls, or only those of one source."""
+        own = (entry for entry in self.ledger.entries if entry.data.get("feed") == self.feed.label)
+        return [entry for entry in own if source in (None, entry.data["source"])]
+
+    def last(self, source: str) -> datetime | None:
+        return max((entry.time for entry in self.past(source)), default=None)
+
+    def sealed(self, table: str, entries: Sequence[Entry] | None = None) -> pl.DataFrame:
+        """The rows of this feed's batches, without withheld ones that this copy of the lab lacks."""
+        held = [entry for entry in (self.past() if entries is None else entries) if entry.kind == "batch"]
+        at_hand = [entry for entry in held if batches.within_reach(self.ledger, entry, table)]
+        return batches.load(self.ledger, at_hand, table)
+
+    def read(self, content: bytes, source: str, **options: Any) -> Reading:
+        reading = read(content, source, replace(self.options, skip_invalid=True, **options))
+        self.outcome.notes += reading.notes
+        if reading.skipped:
+            told = f"Skipped {counted(len(reading.skipped), 'row')}. The first: {reading.skipped[0]}"
+            (self.outcome.warnings if reading.tables else self.outcome.errors).append(told)
+        return reading
+
+    def expect(self, recognised: bool) -> None:
+        if not recognised:
+            cause = "The reply is not in the shape that this publisher documents."
+            raise FeedError(Problem(cause, "Check `base_url`, if the feed has one."))
+
+    def guard(self, withheld: bool) -> None:
+        """Refuse to seal what would be lost with the working folder."""
+        withheld = withheld if self.feed.withhold is None else self.feed.withhold
+        if withheld and os.environ.get(EPHEMERAL_VARIABLE) and not os.environ.get(KEY_VARIABLE, "").strip():
+            cause = "Its rows are withheld from git, so they would be lost when this job ends."
+            raise FeedDownError(Problem(cause, f"Set the secret {KEY_VARIABLE}, to keep them encrypted."))
+
+    def keep(self, reading: Reading, earlier: Sequence[Entry] | None = None) -> bool:
+        """Seal the rows that are new beside `earlier`, by default all this feed's. False if none were."""
+        news = {
+            table: new_rows(table, rows, self.sealed(table, earlier))
+            for table, rows in reading.tables.items()
+            if rows.height
+        }
+        tables = {table: rows for table, rows in news.items() if rows.height}
+        skips = (row for entry in self.past(reading.name) for row in entry.data.get("skipped", ()))
+        recorded = {(row["line"], row["cause"]) for row in skips}
+        if not tables and all((problem.line, problem.cause) in recorded for problem in reading.skipped):
+            return False
+        self.guard(reading.withheld)
+        before = len(self.past())
+        self.seal(replace(reading, tables=tables))
+        entries, counts = self.past()[before:], self.outcome.sealed
+        for entry in entries:
+            self.outcome.entries.append(entry.n)
+            for part in entry.data["parts"]:
+                counts[part["table"]] = counts.get(part["table"], 0) + part["rows"]
+        return bool(entries)
+
+    def mark(self, source: str) -> None:
+        """Leave a trace of a paid call that sealed nothing, so that the next run does not pay again."""
+        self.ledger.append("poll", {"feed": self.feed.label, "source": source})

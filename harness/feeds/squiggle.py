@@ -1,0 +1,49 @@
+"""Squiggle's AFL games and tips."""
+
+from datetime import datetime, timedelta
+
+from harness.feeds.pull import Pull
+from harness.feeds.settings import Squiggle
+from harness.feeds.trim import START, needed, only
+from harness.feeds.web import AGENT
+from harness.grading.needs import Need
+from harness.reading.replies.squiggle import recognises
+from harness.reading.source import Reading
+
+PUBLISHER = "https://api.squiggle.com.au"
+AHEAD = timedelta(days=7)
+
+
+def fetch(pull: Pull, feed: Squiggle) -> None:
+    needs, now = pull.needs(feed.league), pull.ledger.now()
+    years = {
+        year
+        for need in needs
+        for year in range(need.first.year, min(need.last, (now + AHEAD).date()).year + 1)
+    }
+    for year in sorted(years):
+        with pull.attempt():
+            if season := _ask(pull, feed, needs, f"games;year={year}"):
+                pull.keep(season)
+                for part in _tipped(season, needs, now) if feed.tips else []:
+                    if tips := _ask(pull, feed, needs, f"tips;year={year}{part}"):
+                        pull.keep(only(tips, "forecasts"))
+
+
+def _tipped(season: Reading, needs: list[Need], now: datetime) -> list[str]:
+    """The filter of each call for tips. A year of them is large, and Squiggle asks callers to be sparing."""
+    if not all(need.forward for need in needs):
+        return [""]
+    coming = only(season, "games", START.is_between(now, now + AHEAD)).tables.values()
+    rounds = {number for rows in coming for number in rows["round"] if number and number.isdecimal()}
+    return [f";round={number}" for number in sorted(rounds)]
+
+
+def _ask(pull: Pull, feed: Squiggle, needs: list[Need], query: str) -> Reading | None:
+    reply = pull.web.get(
+        pull.address(PUBLISHER, f"?q={query}"), agent=f"{AGENT} ({feed.contact})", as_json=True
+    )
+    pull.expect(recognises(reply.document))
+    if not reply.document.get(query.partition(";")[0]):
+        return None
+    return needed(pull.read(reply.content, query, format=feed.kind), needs)

@@ -1,0 +1,39 @@
+"""Cutting a publisher's rows down to what protocols need."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+
+import polars as pl
+
+from harness.grading.needs import Need
+from harness.reading.source import Reading
+from harness.tables import MOMENT
+
+# A sample's days are in the lab's zone, and a publisher's may be in another.
+MARGIN = timedelta(days=1)
+# A start that gives a time. One that gives only a date is null.
+START = pl.col("start").cast(pl.String).str.to_datetime("%+", time_zone="UTC", strict=False).cast(MOMENT)
+
+
+def days_of(need: Need) -> tuple[date, date]:
+    return need.first - MARGIN, need.last + MARGIN
+
+
+def needed(reading: Reading, needs: Sequence[Need]) -> Reading:
+    """The rows of games that start on a sample's days, or once did, under the league's own name."""
+    day = pl.col("start").cast(pl.String).str.head(10).str.to_date("%F")
+    ids = [id for need in needs for game in need.games for id in game.ids]
+    wanted = pl.any_horizontal(pl.col("game").is_in(ids), *(day.is_between(*days_of(need)) for need in needs))
+    league = pl.lit(needs[0].league)
+    tables = {
+        table: rows.filter(wanted).with_columns(league=league) for table, rows in reading.tables.items()
+    }
+    return replace(reading, tables={table: rows for table, rows in tables.items() if rows.height})
+
+
+def only(reading: Reading, table: str, *conditions: pl.Expr, **columns: pl.Expr) -> Reading:
+    """One table of a reading, filtered, and with some columns replaced."""
+    rows = reading.tables.get(table)
+    tables = {} if rows is None else {table: rows.filter(True, *conditions).with_columns(**columns)}
+    return replace(reading, tables=tables)
