@@ -6,7 +6,7 @@ alone. So after a kill, starting again picks up where it stopped.
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.errors import CheckError, InputError, Problem
@@ -55,6 +55,9 @@ class Side:
         if digest(content := self.content(path)) != entry.files[path]:
             raise CheckError(Problem("This file has changed since it was sealed.", RESTORE, path))
         return content
+
+    def shares_start_with(self, other: "Side") -> bool:
+        return entry_path(1) in self.blobs and self.blobs[entry_path(1)] == other.blobs.get(entry_path(1))
 
     def forks_from(self, other: "Side") -> bool:
         paths = map(entry_path, self.numbers)
@@ -117,10 +120,11 @@ def _published(git: Git, incoming: str | None, local: Side) -> Side:
         fix = "Run `git fetch REMOTE BRANCH` or `git pull`, and then `harness rejoin`."
         raise InputError(Problem("This branch has no upstream to rejoin.", fix))
     published = Side.at(git, commit)
-    first = entry_path(1)
-    if first not in published.blobs or local.blobs.get(first) != published.blobs[first]:
+    if not local.shares_start_with(published):
         cause = "The other copy does not start with this entry, so the two are not one lab."
-        raise InputError(Problem(cause, "Clone the published lab, and add your files to that.", first))
+        raise InputError(
+            Problem(cause, "Clone the published lab, and add your files to that.", entry_path(1))
+        )
     if upstream and upstream != commit and Side.at(git, upstream).forks_from(published):
         cause = "The branch being merged disagrees with entries that are already pushed."
         raise InputError(Problem(cause, "Abort, and merge the pushed branch into the other one instead."))
@@ -131,7 +135,7 @@ def _has_uncommitted_fork(git: Git, behind: bool, published: Side) -> bool:
     """Whether the files on disk are a whole ledger that the merge is about to replace."""
     entries, problems = read_history(git.root)
     if problems and behind and git.names("status", "--porcelain", "--", *SEALED_FOLDERS):
-        raise CheckError(*problems)
+        raise CheckError(*(replace(problem, fix=RESTORE) for problem in problems))
     last = published.entry(published.numbers[-1])
     return not problems and (behind or last not in entries[last.n - 1 : last.n])
 
@@ -157,13 +161,21 @@ def _unpushed(git: Git, local: Side, published: Side) -> Iterator[Unpushed]:
     merges = git.run("rev-list", "--reverse", "--merges", "--parents", local.commit, f"^{published.commit}")
     parents = [parent for line in merges.decode().splitlines() for parent in line.split()[1:]]
     seen = set()
-    for side in [*(Side.at(git, parent) for parent in parents), local]:
+    for side in [*(Side.at(git, parent) for parent in parents), local, *_stashed(git, published)]:
         for n in side.numbers:
             blob = side.blobs[entry_path(n)]
             if blob != published.blobs.get(entry_path(n)) and blob not in seen:
                 seen.add(blob)
                 if not (parents and has_conflict(git.blob(blob))):
                     yield Unpushed(side.entry(n), side)
+
+
+def _stashed(git: Git, published: Side) -> list[Side]:
+    """The latest stash, if it can never be popped. Its third parent holds the files that were untracked."""
+    commits = list(filter(None, map(git.commit_of, ["refs/stash", "refs/stash^3"])))
+    blobs = {path: blob for commit in commits for path, blob in git.stored(commit).items()}
+    sides = [Side(git, commit, blobs) for commit in commits[:1]]
+    return [side for side in sides if side.shares_start_with(published) and side.forks_from(published)]
 
 
 def _was_forked(unpushed: list[Unpushed], published: Side) -> bool:

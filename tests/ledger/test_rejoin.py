@@ -123,6 +123,21 @@ def test_uncommitted_and_withheld_batches_are_kept(copies, way):
     assert_joined(laptop, job)
 
 
+@pytest.mark.parametrize(
+    "stash", [[["stash", "-u"]], [["add", "-A"], ["stash"]]], ids=["untracked", "staged"]
+)
+def test_entries_stashed_to_make_way_for_a_pull_are_kept(copies, stash):
+    laptop, job = copies
+    seal(laptop, "a", "b")
+    seal(job, "x")
+    push(job)
+    for command in [*stash, ["pull", "--ff-only"], ["stash", "pop"]]:
+        git(laptop.path, *command, check=False)
+    laptop.rejoin()
+    assert labels(laptop) == "x a b"
+    assert_joined(laptop, job)
+
+
 def test_other_commands_point_to_rejoin(copies):
     laptop, job = copies
     seal(laptop, "a")
