@@ -21,6 +21,9 @@ PART_ROWS = 250_000
 # A part this long is worth parsing, and caching, by itself.
 LONG_PART = 50_000
 
+# Marks the further columns of a games table, whose names could be any of ours.
+FURTHER = "+"
+
 _CODED = pl.Categorical()
 _NO_CACHE = Cache(None)
 
@@ -48,7 +51,7 @@ def _halved(rows: pl.DataFrame) -> Iterator[tuple[bytes, pl.DataFrame]]:
 
 
 def remember(cache: Cache, hashes: list[str], rows: pl.DataFrame) -> None:
-    """Cache the rows of these parts, which must carry each row's index into `hashes` as `_part`."""
+    """Cache the rows of these parts, which must carry each row's index into `hashes` as `PART`."""
     if rows.height >= LONG_PART:
         content = BytesIO()
         rows.cast({TEXT: _CODED}).write_parquet(content, compression="lz4", statistics=False)
@@ -98,10 +101,10 @@ def _parse(ledger: Ledger, run: list[Part], table: str) -> pl.DataFrame:
         types = {name: COLUMNS[table].get(name, TEXT) for name in names}
         schema = {name: _CODED if kind == TEXT else kind for name, kind in types.items()}
         rows = pl.read_csv(b"".join(bodies.values()), has_header=False, schema=schema)
-        owners = pl.DataFrame({"_part": list(bodies), "rows": [run[index].rows for index in bodies]})
-        spread = owners.select(pl.col("_part").cast(pl.Int32).repeat_by("rows").explode())
+        owners = pl.DataFrame({"PART": list(bodies), "rows": [run[index].rows for index in bodies]})
+        spread = owners.select(pl.col("PART").cast(pl.Int32).repeat_by("rows").explode())
         frames.append(rows.hstack(spread))
-    return unguarded(pl.concat(frames, how="diagonal").sort("_part", maintain_order=True))
+    return unguarded(pl.concat(frames, how="diagonal").sort("PART", maintain_order=True))
 
 
 def _blank(table: str) -> dict[str, pl.DataType]:
@@ -123,12 +126,18 @@ def scan(
         else:
             rows = _parse(ledger, run, table)
             remember(cache, hashes, rows)
-        yield rows.with_columns(
-            *(pl.lit(None, kind).alias(name) for name, kind in schema.items() if name not in rows.schema),
-            entry=pl.Series([part.entry.n for part in run]).gather(rows["_part"]),
-        ).select(*schema, "entry", pl.exclude(*schema, "entry", "_part"))
+        entry = pl.Series("entry", [part.entry.n for part in run]).gather(rows["PART"])
+        yield rows.select(
+            *(
+                name if name in rows.schema else pl.lit(None, kind).alias(name)
+                for name, kind in schema.items()
+            ),
+            entry,
+            pl.exclude(*schema, "PART").name.prefix(FURTHER),
+        )
 
 
 def load(ledger: Ledger, entries: Iterable[Entry], table: str, cache: Cache = _NO_CACHE) -> pl.DataFrame:
-    """One table's rows in ledger order, each with its `entry`."""
-    return pl.concat(scan(ledger, entries, table, cache), how="diagonal").cast({_CODED: TEXT})
+    """One table's rows in ledger order, as plain text under their own names, each with its `entry`."""
+    rows = pl.concat(scan(ledger, entries, table, cache), how="diagonal").cast({_CODED: TEXT})
+    return rows.drop(f"{FURTHER}entry", strict=False).rename(lambda name: name.removeprefix(FURTHER))

@@ -40,7 +40,7 @@ def study(lab, name, sample, forecasters, claim=None, **keys):
 @pytest.fixture(scope="module")
 def nfl(shared, tmp_path_factory):
     lab, data = tmp_path_factory.mktemp("nfl"), shared / "data"
-    run(lab, "init")
+    run(lab, "init", "--timezone", "America/New_York")
     run(lab, "add", data / "nflverse/games.csv")
     run(lab, "add", data / "fivethirtyeight/nfl_games.csv", "--forecaster", "538", "--league", "nfl")
     run(lab, "add", data / "fivethirtyeight/nfl_elo_2012-2021_subset.csv")

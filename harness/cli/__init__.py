@@ -19,6 +19,7 @@ from harness.cli import (
     freeze,
     grade,
     power,
+    publish,
     rejoin,
     run,
     stamp,
@@ -52,6 +53,7 @@ _COMMANDS = (
     stamp.stamp,
     verify.verify,
     rejoin.rejoin,
+    publish.publish,
     compare.compare,
 )
 

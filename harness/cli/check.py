@@ -30,6 +30,8 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
 
 def _dry_run(found: dict[str, Any]) -> Iterator[str]:
     yield f"On what is sealed now, the sample holds {counted(found['games'], 'game')}. {found['empty_because'] or ''}".strip()
+    if found["just_missed"]:
+        yield f"  {found['just_missed']}"
     if found["games"]:
         yield from (f"  No forecast by `{name}` is sealed for them." for name in found["without_rows"])
     for name, view in found["hypotheses"].items():

@@ -1,12 +1,13 @@
 """The working YAML files under `protocols/`."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.errors import InputError, Problem, suggest
-from harness.ledger.files import digest
-from harness.record import Frozen, version_path
+from harness.ledger.files import digest, is_sealable
+from harness.record import Frozen, protocol_path, version_path
 from harness.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -17,6 +18,14 @@ def stem(name: str) -> str:
     """A protocol's name, from that or from the path that a shell completed."""
     path = Path(name)
     return path.stem if path.suffix.lower() in (".yaml", ".yml") else name
+
+
+def check_name(name: str) -> None:
+    plain = re.fullmatch(r"\w[\w. -]{0,63}", name) and name.casefold() != "readme.md"
+    if not (plain and is_sealable(protocol_path(name, 1, "yaml"))):
+        raise InputError(
+            Problem(f"`{name}` cannot name a protocol.", "Use letters, digits and hyphens, like nfl-2027.")
+        )
 
 
 def read_draft(workspace: Workspace, name: str) -> tuple["Protocol", bytes]:

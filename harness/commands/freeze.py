@@ -1,14 +1,17 @@
 """`harness freeze`, `amend` and `withdraw`: the life of a protocol in the ledger."""
 
-import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from harness.commands.closing import close, given_reason
-from harness.commands.drafts import is_edited, read_draft
-from harness.errors import InputError, Problem
+from harness.commands.drafts import check_name, is_edited, read_draft
+from harness.commands.power import planned_power
+from harness.commands.sealing import seal_shipped
+from harness.commands.studies import rehearsal
+from harness.errors import InputError, OutOfReach, Problem
+from harness.grading.coverage import just_missed, why_empty
 from harness.ledger.entries import Entry
-from harness.ledger.files import is_sealable
 from harness.pages.power import power_sentences
 from harness.pages.registration import registration_page
 from harness.protocol.changes import changes
@@ -20,14 +23,6 @@ UNWITNESSED = (
     "This lab has no witnesses, so the time of this freeze rests on your own clock and readers must take "
     "your word for it. Run `harness init --witness` and `harness stamp` to have an outside authority stamp it."
 )
-
-
-def check_name(name: str) -> None:
-    plain = re.fullmatch(r"\w[\w. -]{0,63}", name) and name.casefold() != "readme.md"
-    if not (plain and is_sealable(protocol_path(name, 1, "yaml"))):
-        raise InputError(
-            Problem(f"`{name}` cannot name a protocol.", "Use letters, digits and hyphens, like nfl-2027.")
-        )
 
 
 def freeze(workspace: Workspace, name: str) -> dict[str, Any]:
@@ -51,6 +46,9 @@ def freeze(workspace: Workspace, name: str) -> dict[str, Any]:
                 f"The sample opened on {protocol.sample.first}. Only games that start from now on count."
             )
         entry = refreeze(workspace, name, content, None)
+        with suppress(OutOfReach):
+            sample = rehearsal(workspace, protocol).sample
+            warnings += filter(None, [just_missed(sample), None if protocol.forward else why_empty(sample)])
     if protocol.forward and not workspace.about.has_witnesses:
         warnings.append(UNWITNESSED)
     return _frozen(workspace, entry, True, warnings)
@@ -83,9 +81,6 @@ def refreeze(
     extra: Mapping[str, Any] | None = None,
 ) -> Entry:
     """Append a protocol's first version or, with a reason, its next, together with its page."""
-    from harness.commands.power import planned_power
-    from harness.commands.sealing import seal_shipped
-
     ledger, protocol = workspace.ledger, read_protocol(content, f"protocols/{name}.yaml")
     with ledger.locked():
         earlier = frozen_named(ledger.entries, name)[0].versions if reason else []

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import protocol
-from harness.commands.freeze import check_name
+from harness.commands.drafts import check_name
 from harness.errors import InputError, Problem, suggest
 from harness.ledger import journal
 from harness.protocol.model import Protocol

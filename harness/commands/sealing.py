@@ -8,8 +8,9 @@ from typing import Any
 import polars as pl
 
 from harness import aliases, batches
-from harness.errors import InputError
+from harness.errors import InputError, Problem
 from harness.grading.catalogue import Catalogue
+from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
 from harness.ledger.files import digest
 from harness.ledger.parts import encrypt_withheld, has_part, restore_part, stage_part
@@ -44,15 +45,19 @@ def seal(
         }
         shipped = _shipped(workspace, catalogue, leagues)
         readings = checked(catalogue, readings, skip=feed is not None)
+        known = {_contents(entry.data): entry for entry in standing_batches(ledger.entries)}
         summaries = []
         for reading in readings:
             withheld = reading.withheld if withhold is None else withhold
             data, files = _stage(workspace, folder, reading, withheld, progress)
             data |= {"feed": feed, "touches": catalogue.touches(reading.tables)}
-            entry = None if again or (feed and reading.tables) else _twin(workspace, data, files)
-            if new := entry is None:
+            twin = None if again or (feed and reading.tables) else known.get(_contents(data))
+            if twin:
+                _restore(ledger, twin, files)
+            else:
                 _append_shipped(workspace, folder, catalogue, shipped)
-                entry, shipped = ledger.append("batch", data, files), []
+                known[_contents(data)], shipped = ledger.append("batch", data, files), []
+            entry, new = twin or ledger.head, twin is None
             summaries.append(
                 summary(reading) | {"entry": entry.n, "new": new, "withheld": entry.data["withheld"]}
             )
@@ -135,7 +140,7 @@ def _stage(
     for table, frame in reading.tables.items():
         for content, rows in batches.cut(frame):
             sha256, staged = stage_part(folder, content, withheld)
-            batches.remember(workspace.kept, [sha256], rows.with_columns(_part=pl.lit(0, pl.Int32)))
+            batches.remember(workspace.kept, [sha256], rows.with_columns(PART=pl.lit(0, pl.Int32)))
             parts.append({"table": table, "sha256": sha256, "rows": rows.height})
             files |= staged
             progress(f"Sealing {reading.name}", sum(part["rows"] for part in parts) / total)
@@ -152,17 +157,13 @@ def _stage(
     }, files
 
 
-def _twin(workspace: Workspace, data: dict[str, Any], files: dict[str, Path]) -> Entry | None:
-    """The entry that already holds these rows. If it is withheld and missing here, this restores it."""
-    ledger = workspace.ledger
-    same = ("parts",) if data["parts"] else ("parts", "skipped", "feed")
-    twins = (e for e in standing_batches(ledger.entries) if all(e.data[key] == data[key] for key in same))
-    twin = next(twins, None)
-    if (
-        twin
-        and twin.data["withheld"]
-        and not all(has_part(ledger, part["sha256"], True) for part in data["parts"])
-    ):
+def _contents(data: dict[str, Any]) -> str:
+    """What makes two batches the same: their rows or, with none, what they skipped."""
+    return " ".join(part["sha256"] for part in data["parts"]) or repr((data["skipped"], data["feed"]))
+
+
+def _restore(ledger: Ledger, twin: Entry, files: dict[str, Path]) -> None:
+    """Put back a withheld batch that this copy of the lab lacks."""
+    if twin.data["withheld"] and not all(has_part(ledger, part["sha256"], True) for part in twin.data["parts"]):
         for staged in files.values():
             restore_part(ledger, staged.read_bytes())
-    return twin

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -32,15 +33,21 @@ def unmatched(panel: Panel, keys: Sequence[str], markets: Sequence[str], stop: S
     ends = int(panel.start[stop.limit - 1]) + 1 if early else terms.ends
     places = {played.game.index: g for g, played in enumerate(panel.games)}
 
-    def belongs(index: int | None, start: str | None, sealed: int, retracted: int) -> bool:
-        if index is not None:
-            return places.get(index, NEVER) < stop.limit and retracted >= panel.start[places[index]]
-        if start:
-            return terms.opens <= start_of(start).at < ends and retracted >= start_of(start).at
-        # An unknown id has no date, so it counts against every test that was running.
-        return retracted == NEVER and (sealed < ends or not terms.forward)
+    sample = protocol.sample
+    # A season is named for the year in which it begins.
+    seasons = range(sample.first.year - 1, sample.last.year + 1)
 
-    kept = [belongs(*row) for row in rows.select("index", "start", "sealed", "retracted").iter_rows()]
+    def belongs(row: dict[str, Any]) -> bool:
+        if row["index"] is not None:
+            g = places.get(row["index"], NEVER)
+            return g < stop.limit and row["retracted"] >= panel.start[g]
+        if row["start"]:
+            return terms.opens <= (at := start_of(row["start"]).at) < ends and bool(row["retracted"] >= at)
+        # An unknown id has no date, so it counts against every test that it could belong to.
+        made = max(row["sealed"] if terms.forward else 0, row["made_at"] or 0)
+        return bool(row["retracted"] == NEVER and made < ends and row.get("season") in (None, *seasons))
+
+    kept = [belongs(row) for row in rows.iter_rows(named=True)]
     question = [*REFERENCE, "who", "market", "subject", "size"]
     rows = rows.filter(pl.Series(kept, dtype=pl.Boolean)).with_columns(size=pl.col("line").abs())
     return rows.unique(question, keep="first", maintain_order=True)

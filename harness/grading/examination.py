@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from harness.cache import Cache
 from harness.figures import Amendment, Figures, Provenance, Retraction, Withdrawal
+from harness.grading.coverage import why_empty
 from harness.grading.moments import NEVER, ticks
 from harness.grading.sealed import Sealed
 from harness.grading.study import Study
@@ -106,5 +107,5 @@ class Examination:
                 if self.study.sealed.concerns(batch)
             ],
             skipped_rows=sum(len(batch["skipped"]) for batch in used.values()),
-            empty_because=self.study.sample.why_empty,
+            empty_because=why_empty(self.study.sample),
         )

@@ -7,9 +7,10 @@ from functools import cached_property
 
 import polars as pl
 
+from harness.batches import FURTHER
 from harness.grading.gaps import Gap
 from harness.grading.match import as_questions, linked, links, sided
-from harness.grading.moments import NEVER, day_of, span
+from harness.grading.moments import NEVER, span
 from harness.grading.schedule import UNKNOWN_ID, Game, Schedule
 from harness.grading.sealed import Sealed
 from harness.grading.starts import Postponement, Timing, timing
@@ -125,10 +126,10 @@ class Sample:
         """
         fixture = played.game.fixture
         own = {"league": self.sealed.leagues[fixture.league], "home": fixture.home, "away": fixture.away}
-        if column in own or column not in self.schedule.rows.schema:
+        if column in own or FURTHER + column not in self.schedule.rows.schema:
             return own.get(column), False
         if column not in self._columns:
-            self._columns[column] = self.schedule.rows[column].cast(pl.String).to_list()
+            self._columns[column] = self.schedule.rows[FURTHER + column].cast(pl.String).to_list()
         cutoff = played.earliest if self.terms.forward else NEVER
         values = [
             (one.sealed < cutoff, one.row, text)
@@ -165,32 +166,6 @@ class Sample:
             for played in self.candidates
             if played.timing.promised != played.timing.start and not played.void
         ]
-
-    @cached_property
-    def why_empty(self) -> str | None:
-        if self.games:
-            return None
-        sample, zone = self.terms.protocol.sample, self.terms.zone
-        leagues = " or ".join(sample.league)
-        if not self.schedule.games:
-            others = ", ".join(self.schedule.rows["league"].unique().sort())
-            return f"No game of {leagues} is sealed. " + (
-                f"The lab has: {others}." if others else "Add a schedule."
-            )
-        if timely := [played for played in self.candidates if self.in_period(played)]:
-            column = next(
-                (c for c in sample.where if not any(self.passes(p, {c: sample.where[c]}) for p in timely)),
-                None,
-            )
-            if column is None:
-                return f"None of the {len(timely):,} games in those dates meets every condition of `where`."
-            seen = sorted({text for played in timely if (text := self.value(played, column)[0])})
-            have = f"Its values are: {', '.join(seen[:12])}." if seen else "They have no such column."
-            return f"None of the {len(timely):,} games in those dates meets `where` on `{column}`. {have}"
-        days = sorted(day_of(game.fixture.start.at, zone) for game in self.schedule.games)
-        if self.terms.forward and any(sample.first <= day <= sample.last for day in days):
-            return "Every game in those dates started before the freeze. To score them, use `mode: retrospective`."
-        return f"No game of {leagues} is sealed for {sample.first} to {sample.last}. They run from {days[0]} to {days[-1]}."
 
 
 def in_order(games: list[Played]) -> list[Played]:

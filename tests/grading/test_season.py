@@ -92,8 +92,8 @@ def test_explain_accounts_for_each_row(daily):
     told = daily.lab.explain("test", MOVED.id)
     assert [row["why"] for row in told["prices"]["market"] if row["outcome"] == "home"] == [
         "not this book's quote at that moment",
-        "used",
         "not this book's quote at that moment",
+        "used",
     ]
     assert [row["used"] for row in told["results"]] == [False, True]
     assert told["scored"][0]["difference"] == pytest.approx(MOVED.difference)

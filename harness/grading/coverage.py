@@ -1,0 +1,54 @@
+"""Why a sample holds no game, or may hold fewer than its author meant."""
+
+from harness.grading.moments import HOUR, day_of
+from harness.grading.sample import Played, Sample
+from harness.words import counted
+
+# The last evening game of an American day starts within this long of midnight in UTC.
+_EVENING = 8 * HOUR
+
+
+def why_empty(sample: Sample) -> str | None:
+    if sample.games:
+        return None
+    wanted, games = sample.terms.protocol.sample, sample.schedule.games
+    leagues = " or ".join(wanted.league)
+    if not games:
+        others = ", ".join(sorted(sample.schedule.rows["league"].unique()))
+        return f"No game of {leagues} is sealed. " + (
+            f"The lab has: {others}." if others else "Add a schedule."
+        )
+    if timely := [played for played in sample.candidates if sample.in_period(played)]:
+        return _against_where(sample, timely)
+    days = sorted(day_of(game.fixture.start.at, sample.terms.zone) for game in games)
+    if sample.terms.forward and any(wanted.first <= day <= wanted.last for day in days):
+        return (
+            "No game in those dates starts after the freeze. To score past games, use `mode: retrospective`."
+        )
+    return f"No game of {leagues} is sealed for {wanted.first} to {wanted.last}. They run from {days[0]} to {days[-1]}."
+
+
+def _against_where(sample: Sample, timely: list[Played]) -> str:
+    none = f"None of the {counted(len(timely), 'game')} in those dates meets"
+    for column, wanted in sample.terms.protocol.sample.where.items():
+        if not any(sample.passes(played, {column: wanted}) for played in timely):
+            seen = sorted({text for played in timely if (text := sample.value(played, column)[0])})
+            have = f"Its values are: {', '.join(seen[:12])}." if seen else "They have no such column."
+            return f"{none} `where` on `{column}`. {have}"
+    return f"{none} every condition of `where`."
+
+
+def just_missed(sample: Sample) -> str | None:
+    """A warning for a lab left in UTC, whose last day ends before an American evening does."""
+    terms = sample.terms
+    missed = [
+        g.id
+        for g in sample.schedule.games
+        if 0 <= g.fixture.start.at - terms.planned_end < _EVENING and not g.fixture.start.day
+    ]
+    if terms.zone.key != "UTC" or not missed:
+        return None
+    return (
+        f"The sample's days are in UTC, which leaves out {counted(len(missed), 'game')} in the hours after "
+        f"{terms.protocol.sample.last}, such as {missed[0]}. To count local days, set `timezone` in lab.yaml before freezing."
+    )

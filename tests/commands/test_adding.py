@@ -1,0 +1,106 @@
+"""Sealing, withholding, and the board that a model fills in."""
+
+import io
+import shutil
+
+import pandas as pd
+import pytest
+
+from harness import CheckError, InputError, Lab
+from tests.kit import DAY, FIRST, HOUR, Game, harness, season
+
+GAMES = season(3)
+
+
+def test_three_bad_rows_come_at_once_and_nothing_is_sealed(world, tmp_path):
+    good, bad = tmp_path / "good.csv", tmp_path / "bad.csv"
+    good.write_text("game,league,start,home,away\ng,test,2025-09-07,A,B\n")
+    bad.write_text(
+        "game,forecaster,market,outcome,prob,book,price,quoted_at,home_score,away_score\n"
+        "g,m,moneyline,home,1.4,b,1.9,close,1,0\n"
+        "h,m,moneyline,home,0.4,b,0.5,close,1,0\n"
+        "g,n,moneyline,home,0.4,c,1.9,close,0,1\n"
+    )
+    before = world.files()
+    ran = harness("add", good, bad, "--lab", world.root, "--json")
+    assert (ran.status, world.files()) == (2, before)
+    assert {error["line"] for error in ran.json["errors"]} == {2, 3, 4}
+    assert all(word in ran.err for word in ("1.4", "0.5", "bad.csv, line 4"))
+
+
+def test_skipped_rows_are_recorded_and_reported(world):
+    world.freeze()
+    world.add([g.listing() for g in GAMES])
+    world.add([GAMES[0].forecast(), GAMES[1].forecast(prob=1.4)], skip_invalid=True)
+    assert "1.4" in world.lab.open().ledger.head.data["skipped"][0]["cause"]
+    assert world.end().grade()["skipped_rows"] == 1
+
+
+def test_adding_again_or_dry_running_changes_nothing(world, tmp_path):
+    world.prepare(GAMES)
+    before = world.files()
+    world.prepare(GAMES)
+    [batch] = world.add(GAMES[0].forecast(prob="61%"), dry_run=True)["batches"]
+    assert (batch["first_rows"]["forecasts"][0]["prob"], world.files()) == (0.61, before)
+    assert world.add([g.forecast() for g in GAMES], again=True)["batches"][0]["new"]
+
+
+def test_the_ledger_keeps_a_files_name_and_not_its_path(world, tmp_path):
+    (tmp_path / "games.csv").write_text("game,league,start,home,away\ng,test,2025-09-07,A,B\n")
+    world.lab.add(tmp_path / "games.csv")
+    assert not any(str(tmp_path).encode() in content for content in world.files().values())
+    assert world.lab.retract("games.csv", "A mistake.")["source"] == "games.csv"
+    with pytest.raises(InputError, match="no batch"):
+        world.lab.retract("games.csv", "Again.")
+
+
+def test_a_clone_grades_what_it_can_and_the_source_restores_the_rest(world, tmp_path):
+    world.freeze()
+    world.freeze("no-prices", forecasters={"model": {"kind": "submitted"}, "market": {"kind": "constant"}})
+    world.freeze("later", sample={"from": "2025-12-01"})
+    prices = [row for g in GAMES for row in g.prices()]
+    world.add([g.listing() for g in GAMES], [g.forecast() for g in GAMES])
+    world.add(prices, withhold=True)
+    world.finish(GAMES)
+    shutil.rmtree(world.root / "results/withheld")
+    result = world.lab.grade()
+    assert (result["ok"], [g["protocol"] for g in result["gradings"]]) == (False, ["no-prices", "later"])
+    with pytest.raises(CheckError, match="withheld"):
+        world.lab.explain("test", "g000")
+    assert not world.add(prices)["batches"][0]["new"]
+    assert (world.states(), world.grade()["withheld"]) == ({"scored": 3}, True)
+
+
+def test_the_board_goes_out_and_comes_back_as_forecasts(world):
+    game = Game("g", FIRST, "=1+1", "Jets", market=0.6)
+    world.freeze(sample={"markets": ["moneyline", "spread"]})
+    world.add([game.listing(), game.listing(game="past", start=FIRST - 5 * DAY)], game.prices())
+    home, away = game.prices(market="spread")
+    world.add([home | {"line": -3.5}, away | {"line": 3.5}])
+    board = world.at(FIRST - 2 * HOUR).lab.board()
+    assert board[["market", "outcome", "market_prob"]].values.tolist() == [
+        ["moneyline", "home", 0.6], ["moneyline", "away", 0.4], ["spread", "home", 0.6], ["spread", "away", 0.4],
+    ]  # fmt: skip
+    assert list(board["line"][2:]) == [-3.5, 3.5]
+    world.lab.add(board.assign(prob=[0.7, None, None, 0.2]))
+    world.finish([game])
+    world.grade()
+    printed = harness("rows", "test", "--lab", world.root).out
+    assert list(pd.read_csv(io.StringIO(printed))["forecaster_prob"]) == [0.7, 0.8]
+    assert "'=1+1" in printed
+    assert set(world.lab.rows("test")["home"]) == {"=1+1"}
+    assert not any(b",=1+1" in content for path, content in world.files().items() if path.endswith(".csv"))
+
+
+def test_status_warns_while_there_is_still_time(world):
+    world.freeze()
+    world.add([g.listing() for g in GAMES], GAMES[0].prices())
+    assert world.lab.status()["warnings"] == []
+    assert world.at(FIRST - 20 * HOUR).lab.status()["warnings"] == [
+        "test: no forecast from model is sealed for 1 game. That for g000 is due in 19 hours."
+    ]
+
+
+def test_a_folder_that_is_no_lab_says_what_to_do(tmp_path):
+    with pytest.raises(InputError, match="harness init"):
+        Lab(tmp_path).status()
