@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 from filelock import FileLock
@@ -16,6 +16,7 @@ from harness.feeds.settings import Feed
 from harness.feeds.web import Web
 from harness.grading.needs import Need, needs
 from harness.ledger.chain import Ledger
+from harness.reading.source import Reading
 from harness.workspace import Workspace
 
 FETCHERS: dict[str, Callable[[Pull, Any], None]] = {
@@ -36,7 +37,9 @@ def collect(workspace: Workspace, web: Web | None = None) -> dict[str, Any]:
     # Not the ledger's own lock: a slow publisher must not hold up the sealing of a forecast.
     with FileLock(workspace.cache / "collect.lock"):
         ledger.refresh()
-        pulled = [_pull(workspace, feed, web or Web(), lambda: needs_at(_latest_news(ledger))) for feed in feeds]
+        pulled = [
+            _pull(workspace, feed, web or Web(), lambda: needs_at(_latest_news(ledger))) for feed in feeds
+        ]
     return {
         "ok": all(feed["ok"] for feed in pulled),
         "feeds": pulled,
@@ -54,8 +57,10 @@ def _latest_news(ledger: Ledger) -> int:
 
 
 def _pull(workspace: Workspace, feed: Feed, web: Web, all_needs: Callable[[], list[Need]]) -> dict[str, Any]:
-    sealer = partial(seal, workspace, withhold=feed.withhold, feed=feed.label)
-    pull = Pull(feed, workspace.ledger, web, reading_options(workspace), all_needs, lambda one: sealer([one]))
+    def sealer(reading: Reading) -> dict[str, Any]:
+        return seal(workspace, [reading], withhold=feed.withhold, feed=feed.label)[0]
+
+    pull = Pull(feed, workspace.ledger, web, reading_options(workspace), all_needs, sealer)
     outcome = pull.outcome
     try:
         FETCHERS[feed.kind](pull, feed)

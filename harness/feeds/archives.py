@@ -56,7 +56,7 @@ def football_data(pull: Pull, feed: FootballData) -> None:
         if any(need.last >= pull.ledger.now().date() for need in needs):
             with pull.attempt():
                 listed = _file(pull, FOOTBALL_DATA, "new_league_fixtures.csv" if extra else "fixtures.csv")
-                ours = pl.col("league").cast(pl.String).is_in([*names, code.lower()])
+                ours = pl.col("league").is_in([*names, code.lower()])
                 tables = {table: rows.filter(ours) for table, rows in listed.tables.items()}
                 pull.keep(_closed_only_when_played(needed(replace(listed, tables=tables), needs)))
 

@@ -26,6 +26,11 @@ def url(pull: Pull, feed: Url) -> None:
 
 def folder(pull: Pull, feed: Folder) -> None:
     place = pull.ledger.root / Path(feed.path).expanduser()
+    own = (pull.ledger.root / "results").resolve()
+    if own.is_relative_to(place.resolve()) or place.resolve().is_relative_to(own):
+        raise FeedError(
+            Problem(f"`{feed.path}` holds the lab's own results.", "Name a folder such as inbox.")
+        )
     if not place.is_dir():
         # git keeps no empty folder, so a fresh checkout has none until the model has run.
         pull.outcome.warnings.append(f"There is no folder `{feed.path}`.")

@@ -20,7 +20,7 @@ _STATEMENTS: dict[str, list[pl.Expr]] = {
 
 def new_rows(table: str, rows: pl.DataFrame, earlier: pl.DataFrame) -> pl.DataFrame:
     """The rows whose statement is new, or differs from its latest in `earlier`, which has an `entry`."""
-    both = pl.concat([rows.cast({pl.Categorical: pl.String}), earlier], how="diagonal")
+    both = pl.concat([rows, earlier], how="diagonal")
     given = pl.col("entry").is_null()
     keys = list(_STATEMENTS[table])
     if table != "aliases":

@@ -14,7 +14,7 @@ from harness.feeds.trim import START, only
 from harness.grading.needs import Need, NeededGame
 from harness.reading.replies.odds_api import WITHHELD
 from harness.reading.source import Reading
-from harness.tables import COLUMNS, MOMENT, REFERENCE
+from harness.tables import MOMENT, REFERENCE
 from harness.times import duration, iso
 from harness.words import listing
 
@@ -32,7 +32,7 @@ def fetch(pull: Pull, feed: OddsApi) -> None:
     for league, sport in pull.leagues(feed):
         pull.guard(WITHHELD)
         asker = _Asker(pull, feed, league, sport)
-        # Results come before prices, since credits that run out should leave no game unsettled.
+        # Results come before prices: with the last credits, a missing result costs a verdict more.
         for step in (asker.games, asker.results, asker.prices, asker.props, asker.past_prices):
             with pull.attempt():
                 step()
@@ -149,9 +149,8 @@ class _Asker:
         if self.feed.books or (not self.feed.regions and all(named)):
             books = self.feed.books or sorted({book for books in named for book in books})
             return query | {"bookmakers": ",".join(books)}
-        return query | {
-            "regions": ",".join(self.feed.regions or [REGIONS.get(self.sport.split("_")[0], "us")])
-        }
+        regions = self.feed.regions or [REGIONS.get(self.sport.split("_")[0], "us")]
+        return query | {"regions": ",".join(regions)}
 
     def _due(self, need: Need, game: NeededGame, what: str) -> bool:
         now, last = self.pull.ledger.now(), self.pull.last(self._source(what))
@@ -164,25 +163,22 @@ class _Asker:
         return dict(rows.select("game", START).drop_nulls().iter_rows())
 
     def _keep_games(self, reading: Reading) -> None:
-        """Seal new games and starts. The publisher has no status, so a start put back says `postponed`."""
-        now = self.pull.ledger.now()
-        before = (
-            pl.col("game").cast(pl.String).replace_strict(self._starts(), default=None, return_dtype=MOMENT)
-        )
-        passed, moved = (before <= now).fill_null(False), START - before
-        games = only(reading, "games", ~passed | (moved.abs() > DRIFT))
-        unsettled = pl.col("game").is_in(
-            [id for need in self.needs for game in _open(need) for id in game.ids]
-        )
-        for rows in games.tables.values():
-            put_back = rows.filter(passed, moved > DRIFT, unsettled).select(
-                *REFERENCE, status=pl.lit("postponed")
+        """Seal new games and changed starts."""
+        sealed = pl.col("game").replace_strict(self._starts(), default=None, return_dtype=MOMENT)
+        passed, moved = (sealed <= self.pull.ledger.now()).fill_null(False), START - sealed
+        unsettled = [id for need in self.needs for game in _open(need) for id in game.ids]
+        self._keep_postponed(only(reading, "games", passed, moved > DRIFT, pl.col("game").is_in(unsettled)))
+        self.pull.keep(only(reading, "games", ~passed | (moved.abs() > DRIFT)))
+
+    def _keep_postponed(self, put_back: Reading) -> None:
+        """The publisher has no such status: it only moves a start that has passed."""
+        for games in put_back.tables.values():
+            results = self.pull.sealed("results").drop("entry")
+            news = games.select(*REFERENCE, status=pl.lit("postponed")).join(
+                results, ["game", "start"], "anti"
             )
-            results = pl.concat(
-                [pl.DataFrame(schema=COLUMNS["results"]), put_back.cast(pl.String)], how="diagonal"
-            )
-            self.pull.keep(replace(games, tables={"results": results}, skipped=[]), earlier=[])
-        self.pull.keep(games)
+            rows = pl.concat([results.clear(), news], how="diagonal")
+            self.pull.keep(replace(put_back, tables={"results": rows}, skipped=[]), earlier=[])
 
     def _keep_prices(self, answer: Answer) -> None:
         """Seal a live reply whole, as seen on offer now, without the games that are in play."""

@@ -44,7 +44,7 @@ class Pull:
     web: Web
     options: Options
     all_needs: Callable[[], list[Need]]
-    seal: Callable[[Reading], object]
+    seal: Callable[[Reading], dict[str, Any]]
     outcome: Outcome = field(default_factory=Outcome)
 
     def address(self, publisher: str, path: str) -> str:
@@ -99,7 +99,8 @@ class Pull:
         if reading.skipped:
             told = f"Skipped {counted(len(reading.skipped), 'row')}. The first: {reading.skipped[0]}"
             (self.outcome.warnings if reading.tables else self.outcome.errors).append(told)
-        return reading
+        plain = {table: rows.cast({pl.Categorical: pl.String}) for table, rows in reading.tables.items()}
+        return replace(reading, tables=plain)
 
     def expect(self, recognised: bool) -> None:
         if not recognised:
@@ -126,14 +127,14 @@ class Pull:
         if not tables and all((problem.line, problem.cause) in recorded for problem in reading.skipped):
             return False
         self.guard(reading.withheld)
-        before = len(self.past())
-        self.seal(replace(reading, tables=tables))
-        entries, counts = self.past()[before:], self.outcome.sealed
-        for entry in entries:
-            self.outcome.entries.append(entry.n)
-            for part in entry.data["parts"]:
-                counts[part["table"]] = counts.get(part["table"], 0) + part["rows"]
-        return bool(entries)
+        batch = self.seal(replace(reading, tables=tables))
+        # Sealing skips a game whose id the ledger knows with other teams.
+        self.outcome.warnings += [row["cause"] for row in batch["skipped"][len(reading.skipped) :]]
+        if batch["new"]:
+            self.outcome.entries.append(batch["entry"])
+            for table, count in batch["rows"].items():
+                self.outcome.sealed[table] = self.outcome.sealed.get(table, 0) + count
+        return bool(batch["new"])
 
     def mark(self, source: str) -> None:
         """Leave a trace of a paid call that sealed nothing, so that the next run does not pay again."""

@@ -1,6 +1,7 @@
 """The keys of each kind of feed in `lab.yaml`."""
 
 import re
+from collections import Counter
 from hashlib import sha256
 from typing import Annotated, Any, Literal, Self
 
@@ -171,3 +172,14 @@ Feed = Annotated[
     Field(discriminator="kind"),
     BeforeValidator(fold_kind),
 ]
+
+
+def _distinct(feeds: list[Feed]) -> list[Feed]:
+    """A feed finds its own past in the ledger by its label."""
+    for label, count in Counter(feed.label for feed in feeds).items():
+        if count > 1:
+            raise refuse(f"More than one feed is called `{label}`. Give each its own `name`.")
+    return feeds
+
+
+Feeds = Annotated[list[Feed], AfterValidator(_distinct)]

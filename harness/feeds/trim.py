@@ -13,7 +13,7 @@ from harness.tables import MOMENT
 # A sample's days are in the lab's zone, and a publisher's may be in another.
 MARGIN = timedelta(days=1)
 # A start that gives a time. One that gives only a date is null.
-START = pl.col("start").cast(pl.String).str.to_datetime("%+", time_zone="UTC", strict=False).cast(MOMENT)
+START = pl.col("start").str.to_datetime("%+", time_zone="UTC", strict=False).cast(MOMENT)
 
 
 def days_of(need: Need) -> tuple[date, date]:
@@ -22,7 +22,7 @@ def days_of(need: Need) -> tuple[date, date]:
 
 def needed(reading: Reading, needs: Sequence[Need]) -> Reading:
     """The rows of games that start on a sample's days, or once did, under the league's own name."""
-    day = pl.col("start").cast(pl.String).str.head(10).str.to_date("%F")
+    day = pl.col("start").str.head(10).str.to_date("%F")
     ids = [id for need in needs for game in need.games for id in game.ids]
     wanted = pl.any_horizontal(pl.col("game").is_in(ids), *(day.is_between(*days_of(need)) for need in needs))
     league = pl.lit(needs[0].league)
@@ -35,5 +35,6 @@ def needed(reading: Reading, needs: Sequence[Need]) -> Reading:
 def only(reading: Reading, table: str, *conditions: pl.Expr, **columns: pl.Expr) -> Reading:
     """One table of a reading, filtered, and with some columns replaced."""
     rows = reading.tables.get(table)
-    tables = {} if rows is None else {table: rows.filter(True, *conditions).with_columns(**columns)}
-    return replace(reading, tables=tables)
+    if rows is None or (rows := rows.filter(True, *conditions)).is_empty():
+        return replace(reading, tables={})
+    return replace(reading, tables={table: rows.with_columns(**columns)})

@@ -116,11 +116,23 @@ def test_a_start_put_back_after_it_passed_is_a_postponement(lab, api):
     lab.freeze()
     lab.collect(START - 30 * HOUR)
     api.games[0].start += 48 * HOUR
-    for hours in (1, 2, 53):
+    for hours in (1, 2, 46, 53):
         lab.collect(START + hours * HOUR)
     results = [row[1:] for row in lab.rows("results", "game", "status", "home_score") if row[0] == "a1"]
     assert results == [("postponed", None), ("final", 24)]
     assert lab.rows("games", "game", "start")[-1] == ("a1", iso(START + 48 * HOUR))
+    assert (
+        max(at for game, at in lab.rows("prices", "game", "quoted_at") if game == "a1") == START + 46 * HOUR
+    )
+
+
+def test_a_game_put_back_with_its_sides_swapped_is_not_sealed_again_and_again(lab, api):
+    lab.freeze()
+    lab.collect(START - 30 * HOUR)
+    api.games[0] = Game("a1", START + 48 * HOUR, "New York Jets", "Buffalo Bills")
+    first, second = lab.collect(START + HOUR), lab.collect()
+    assert (first["sealed"]["results"], second["entries"]) == (1, [])
+    assert "a1" in second["warnings"][0]
 
 
 def test_a_result_that_does_not_come_is_not_paid_for_on_every_run(lab, api):

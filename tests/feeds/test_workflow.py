@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import subprocess
 from types import SimpleNamespace
@@ -12,7 +11,6 @@ from harness.commands.workflow import install_source, write_workflow
 from harness.errors import InputError
 
 GIT = {"vcs_info": {"vcs": "git", "commit_id": "abc123"}}
-needs_bash = pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), reason="needs a POSIX bash")
 
 
 @pytest.fixture
