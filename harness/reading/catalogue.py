@@ -73,15 +73,22 @@ def _recognised(sheet: Sheet, options: Options, file: str) -> tuple[str, Plan]:
     if chosen and (own.lacks or not chosen[1].lacks):
         return chosen
     # A filled-in board has our headers too, but is no source of games.
-    if not own.lacks and "market_prob" not in sheet.headers:
+    board = "market_prob" in sheet.headers and [part.table for part in own.parts] == ["forecasts"]
+    if not own.lacks and not (board and "prob" in sheet.headers):
         return OWN, own
     return _best(built_in(), sheet, options, file) or (OWN, own)
 
 
 def choose(sheet: Sheet, options: Options, file: str) -> tuple[str, Plan]:
     """The format's name, and the plan for reading the sheet in it."""
-    wanted = options.format and options.format.strip().lower()
+    wanted = options.format_name
     name, plan = _named(wanted, sheet, options, file) if wanted else _recognised(sheet, options, file)
+    if name in options.formats:
+        # Built-in layouts list more than any one file has. In a user's, that is a misspelling.
+        idle = [
+            n for n, rows in enumerate(plan.layout.rows, 1) if all(p.rows is not rows for p in plan.parts)
+        ]
+        plan.lacks += [f"Entry {n} under `rows` names a header that is not there." for n in idle]
     if plan.lacks and name != OWN:
         fix = f"The file's headers are: {', '.join(list(sheet.headers.values())[:40])}."
         raise refusal(file, f"This does not fit the format `{name}`. {' '.join(plan.lacks)}", fix)

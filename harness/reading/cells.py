@@ -54,23 +54,39 @@ def shown(cell: str) -> str:
 
 
 def distinct(cells: pl.Series) -> list[str]:
-    return cells.unique().drop_nulls().to_list()
+    return cells[cells.arg_unique()].drop_nulls().to_list()
+
+
+def _telling(keys: pl.DataFrame) -> list[str]:
+    return [column.name for column in keys if column.count()] or keys.columns[:1]
+
+
+def _known(keys: pl.DataFrame) -> pl.DataFrame:
+    """The distinct rows."""
+    if len(names := _telling(keys)) == 1:
+        return keys[keys[names[0]].arg_unique()]
+    known = keys.lazy().select(names).unique().collect(engine="streaming")
+    return known.select(name if name in names else pl.lit(None).alias(name) for name in keys.columns)
 
 
 def _look_up(keys: pl.DataFrame, known: pl.DataFrame, values: pl.DataFrame) -> pl.DataFrame:
     """For each row of `keys`, the row of `values` that stands beside its like in `known`."""
-    places = keys.join(known.with_row_index(LINE), on=keys.columns, nulls_equal=True, maintain_order="left")
-    return values[places[LINE]]
+    names = _telling(keys)
+    places = known.lazy().select(names).with_row_index(LINE)
+    found = keys.lazy().select(names).join(places, on=names, nulls_equal=True, maintain_order="left")
+    return values[found.select(LINE).collect(engine="streaming").to_series().rechunk()]
 
 
 def rewritten(cells: pl.Series, rewrite: Callable[[str], str | None]) -> pl.Series:
-    known = cells.unique()
-    before = known.to_list()
+    keys = cells.to_frame("cell")
+    known = _known(keys)
+    before = known.to_series().to_list()
     after = [cell if cell is None else rewrite(cell) for cell in before]
     if after == before:
         return cells
-    values = pl.Series(cells.name, after, CELL)
-    return _look_up(cells.to_frame("cell"), known.to_frame("cell"), values.to_frame()).to_series()
+    if not any(after):
+        return pl.repeat(None, cells.len(), dtype=CELL, eager=True).alias(cells.name)
+    return _look_up(keys, known, pl.Series(cells.name, after, CELL).to_frame()).to_series()
 
 
 def derive(
@@ -81,7 +97,7 @@ def derive(
     findings: Findings,
 ) -> pl.DataFrame:
     """Add the columns that `parser` makes of each row of `keys`, and mark the rows that it refuses."""
-    known = keys.unique()
+    known = _known(keys)
     made, refusals = [], []
     for key in known.iter_rows():
         try:
@@ -92,7 +108,10 @@ def derive(
             refusals.append(unreadable.args)
     values = pl.DataFrame(made, schema=schema, orient="row")
     if not any(cause for cause, _ in refusals):
-        return rows.with_columns(_look_up(keys, known, values))
+        unchanged = all(
+            name in keys.columns and values[name].equals(known[name], check_dtypes=True) for name in schema
+        )
+        return rows if unchanged else rows.with_columns(_look_up(keys, known, values))
     said = pl.DataFrame(refusals, schema={"cause": pl.String, "fix": pl.String}, orient="row")
     found = _look_up(keys, known, values.hstack(said))
     wrong = found["cause"].is_not_null()

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import polars as pl
 
 from harness.reading import numbers, words
-from harness.reading.cells import CELL, derive, distinct, folded, parse, rewritten
-from harness.reading.conflicts import SAME_GAME, check_forecasts, check_results, reject_differing
+from harness.reading.cells import CELL, derive, distinct, parse, rewritten
+from harness.reading.conflicts import about, check_forecasts, check_results, reject_differing
 from harness.reading.context import Context
 from harness.reading.findings import BAD
 from harness.reading.moments import read_moments
@@ -54,15 +54,15 @@ def _question(rows: pl.DataFrame, speaker: str | None, context: Context) -> pl.D
     rows = rows.drop("home_line").with_columns(pl.when(lined).then("line"))
     if words.HEAD_TO_HEAD in distinct(rows["market"]):
         either = pl.col("market") == words.HEAD_TO_HEAD
-        drawn = (either & (pl.col("outcome") == "draw")).any().over(*SAME_GAME, *filter(None, [speaker]))
+        drawn = (either & (pl.col("outcome") == "draw")).any().over(about(*filter(None, [speaker])))
         settled = pl.when(drawn).then(pl.lit("1x2", CELL)).otherwise(pl.lit("moneyline", CELL))
         rows = rows.with_columns(market=pl.when(either).then(settled).otherwise("market"))
     return rows
 
 
-def forecasts(rows: pl.DataFrame, wide: bool, context: Context) -> pl.DataFrame:
+def forecasts(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     findings = context.findings
-    if wide:
+    if "forecasts" in context.wide:
         rows = findings.leave_out(rows, ~_given("prob"), "Blank probabilities")
     else:
         nothing = pl.all_horizontal(pl.col("market", "outcome", "prob", "price").is_null())
@@ -76,23 +76,23 @@ def forecasts(rows: pl.DataFrame, wide: bool, context: Context) -> pl.DataFrame:
     return check_forecasts(read_moments(rows, "made_at", context.calendar, findings), findings)
 
 
-def prices(rows: pl.DataFrame, wide: bool, context: Context) -> pl.DataFrame:
+def prices(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     findings = context.findings
     rows = findings.leave_out(rows, ~_given("price"), "Blank prices")
-    if wide:
+    if "prices" in context.wide:
         lineless = pl.col("market").is_in(["spread", "total"]) & ~_given("line") & ~_given("home_line")
         rows = findings.leave_out(rows, lineless, "Prices whose line is blank")
-    rows = parse(context.require(rows, ["book", "quoted_at"]), "book", folded, CELL, findings)
+    rows = parse(context.require(rows, ["book", "quoted_at"]), "book", words.bare, CELL, findings)
     rows = numbers.read_prices(_question(rows, "book", context), context.odds, context.mark, findings)
-    rows = rows.with_columns(label=rewritten(rows["quoted_at"], words.label))
-    rows = rows.with_columns(pl.when(~_given("label")).then("quoted_at"))
+    times = rewritten(rows["quoted_at"], lambda cell: None if words.label(cell) else cell)
+    rows = rows.with_columns(times, label=rewritten(rows["quoted_at"], words.label))
     rows = read_moments(rows, "quoted_at", context.calendar, findings)
     return findings.leave_out(
         rows, pl.col("price") == numbers.NO_QUOTE, "Prices of 0 or 1, which mean no quote"
     )
 
 
-def results(rows: pl.DataFrame, wide: bool, context: Context) -> pl.DataFrame:
+def results(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     findings = context.findings
     rows = parse(rows, "status", words.status, CELL, findings)
     rows = rows.with_columns(pl.col("status").fill_null("final"))
@@ -113,7 +113,7 @@ def results(rows: pl.DataFrame, wide: bool, context: Context) -> pl.DataFrame:
     return check_results(rows, findings)
 
 
-def stats(rows: pl.DataFrame, wide: bool, context: Context) -> pl.DataFrame:
+def stats(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     findings = context.findings
     rows = findings.leave_out(rows, ~_given("value") & ~_given("played"), "Blank stats")
     rows = parse(context.require(rows, ["market"]), "market", words.market, CELL, findings)
@@ -121,31 +121,30 @@ def stats(rows: pl.DataFrame, wide: bool, context: Context) -> pl.DataFrame:
     rows = parse(rows, "played", words.played, pl.Boolean(), findings)
     rows = rows.with_columns(pl.col("played").fill_null(True))
     if rows["subject_id"].count():
-        shared = pl.col("subject_id").drop_nulls().n_unique().over(*SAME_GAME, "subject") > 1
+        shared = pl.col("subject_id").drop_nulls().n_unique().over(about("subject")) > 1
         findings.note(rows.filter(shared), "Players of one name in one game", "stats kept as `Name (id)`")
         tagged = pl.format("{} ({})", "subject", "subject_id").cast(CELL)
         rows = rows.with_columns(
             subject=pl.when(shared & _given("subject_id")).then(tagged).otherwise("subject")
         )
-    same, what = [*SAME_GAME, "market", "subject"], "another value for this stat"
+    same, what = about("market", "subject"), "another value for this stat"
     return reject_differing(rows, pl.lit(True), same, ["value", "played"], what, _KEEP_ONE, findings)
 
 
-def settlements(rows: pl.DataFrame, wide: bool, context: Context) -> pl.DataFrame:
+def settlements(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     findings = context.findings
     rows = parse(rows, "result", words.settled_as, CELL, findings)
     waiting = (pl.col("result").fill_null(words.UNPLAYED) == words.UNPLAYED) & ~pl.col(BAD)
     rows = _question(findings.leave_out(rows, waiting, "Questions not yet settled"), None, context)
-    same, what = [*SAME_GAME, "market", "subject", "line", "outcome"], "another result for this outcome"
+    same, what = about("market", "subject", "line", "outcome"), "another result for this outcome"
     return reject_differing(rows, pl.lit(True), same, ["result"], what, _KEEP_ONE, findings)
 
 
-def aliases(rows: pl.DataFrame, wide: bool, context: Context) -> pl.DataFrame:
+def aliases(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     rows = _names(context.require(rows, ["alias", "name"]), context, "alias", "name")
-    same = ["league", pl.col("alias").cast(pl.String).str.to_lowercase()]
+    same = [pl.col("league"), pl.col("alias").cast(pl.String).str.to_lowercase()]
     what = "another name for this alias"
     return reject_differing(rows, pl.lit(True), same, ["name"], what, _KEEP_ONE, context.findings)
 
 
-# Each takes a table's rows as text, and whether they were spread out of wide rows.
 CHECKS = {check.__name__: check for check in (forecasts, prices, results, stats, settlements, aliases)}

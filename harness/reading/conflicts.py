@@ -1,7 +1,5 @@
 """Mistakes that show only when rows are set side by side."""
 
-from collections.abc import Sequence
-
 import polars as pl
 
 from harness.markets import GAME_MARKETS
@@ -10,18 +8,17 @@ from harness.reading.findings import BAD, LINE, Findings
 FIXTURE = ["league", "start", "home", "away"]
 TOLERANCE = 0.005
 
-# A row's game: its id within its league, or else its teams and start.
-SAME_GAME = [
-    pl.col("game"),
-    pl.col("league"),
-    *(pl.when(pl.col("game").is_null()).then(name).alias(f"{name} if no id") for name in FIXTURE[1:]),
-]
+
+def about(*columns: str) -> list[pl.Expr]:
+    """A row's game, by its id within its league or else by its teams and start, and these columns."""
+    unnamed = [pl.when(pl.col("game").is_null()).then(name).alias(f"{name} if no id") for name in FIXTURE[1:]]
+    return [*unnamed, *map(pl.col, ("game", "league", *columns))]
 
 
 def reject_differing(
     rows: pl.DataFrame,
     among: pl.Expr,
-    same: Sequence[str | pl.Expr],
+    same: list[pl.Expr],
     values: list[str],
     what: str,
     fix: str,
@@ -42,10 +39,10 @@ def reject_differing(
 
 
 def check_forecasts(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
-    asked = [*SAME_GAME, "forecaster", "made_at", "market", "subject"]
+    asked = about("forecaster", "made_at", "market", "subject")
     stated = pl.col("prob").is_not_null()
     what, fix = "another probability for the same forecast", "Keep one, or tell them apart by `made_at`."
-    rows = reject_differing(rows, stated, [*asked, "line", "outcome"], ["prob"], what, fix, findings)
+    rows = reject_differing(rows, stated, [*asked, pl.col("line", "outcome")], ["prob"], what, fix, findings)
 
     # Both sides of a spread are one question, but which side a team's name is shows only once it is matched.
     spread, away = pl.col("market") == "spread", pl.col("outcome") == "away"
@@ -78,7 +75,7 @@ def check_results(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     )
     fix = "Keep the right one. Two games of a doubleheader each need an id, or a time."
     values = ["status", "home_score", "away_score", "won", "named"]
-    rows = reject_differing(rows, ended, SAME_GAME, values, "a different result for this game", fix, findings)
+    rows = reject_differing(rows, ended, about(), values, "a different result for this game", fix, findings)
     contradicted = pl.col("won") != placed.cast(pl.String)
     return findings.reject(
         rows, contradicted, "The winner is not the side with the higher score.", "Mend one."

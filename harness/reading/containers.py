@@ -2,8 +2,10 @@
 
 import hashlib
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 
@@ -13,6 +15,7 @@ from charset_normalizer import from_bytes
 from harness.reading.delimited import BLOCK, read_delimited
 from harness.reading.findings import LINE, Findings, refusal
 from harness.reading.frames import read_dataframe, read_parquet
+from harness.reading.options import Options
 from harness.reading.records import find_records, load_json
 from harness.reading.replies import Flattened, flatten
 from harness.reading.sheet import Sheet
@@ -25,6 +28,8 @@ Source: TypeAlias = "Path | bytes | pl.DataFrame | pd.DataFrame"
 MAX_BYTES = {"file": 4_000_000_000, "workbook": 100_000_000, "JSON": 200_000_000}
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NOT_TABLES = {b"\x1f\x8b": "compressed", b"%PDF": "a PDF", b"\x89PNG": "a picture"}
+_JSON = re.compile(r'[\[{]\s*([\[\]{}"\'/]|$)|(//|```json).*\n\s*[\[{]')
+_ENCODINGS = {"utf_8": "utf_8_sig", "utf_16": "utf_16", "cp1252": "cp1252"}
 _NOT_ASCII = bytes(range(128, 256))
 
 
@@ -59,15 +64,15 @@ def _survey(stream: BinaryIO) -> tuple[str, bytes]:
 
 
 def _text(stream: BinaryIO, sample: bytes, file: str) -> io.TextIOWrapper:
-    match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if match is None:
+    # The first that decodes, since the library's own ranking can take good UTF-8 for Windows-1252.
+    matches = from_bytes(sample, cp_isolation=list(_ENCODINGS), threshold=inf, preemptive_behaviour=False)
+    fitting = {name for match in matches for name in match.could_be_from_charset}
+    if not fitting:
         raise refusal(file, "This is not text in UTF-8, UTF-16 or Windows-1252.", "Save it as CSV in UTF-8.")
-    return io.TextIOWrapper(stream, "utf_8_sig" if match.encoding == "utf_8" else match.encoding)
+    return io.TextIOWrapper(stream, next(codec for name, codec in _ENCODINGS.items() if name in fitting))
 
 
-def open_source(
-    source: Source, findings: Findings, sheet: str | None = None, format: str | None = None
-) -> tuple[Sheet | Flattened, str]:
+def open_source(source: Source, options: Options, findings: Findings) -> tuple[Sheet | Flattened, str]:
     """The source's table, or a feed's reply made flat, and the source's SHA-256."""
     file = findings.file
     if not isinstance(source, Path | bytes):
@@ -86,7 +91,7 @@ def open_source(
         if magic in _WORKBOOKS:
             from harness.reading.workbook import read_workbook
 
-            return read_workbook(stream.read(), sheet, findings), sha256
+            return read_workbook(stream.read(), options, findings), sha256
         if magic == b"PAR1":
             return read_parquet(stream, findings), sha256
         with _text(stream, sample, file) as text:
@@ -94,17 +99,17 @@ def open_source(
             text.seek(0)
             if opening.startswith(("<!", "<html", "<?xml")):
                 raise refusal(file, "This is a web page or XML, not a table.", "Download the data as CSV.")
-            if not opening.startswith(("[", "{")):
+            if not _JSON.match(opening):
                 return read_delimited(text, findings), sha256
             _limit(size, "JSON", file)
             document, lines = load_json(text.read(), file)
-    return flatten(document, format) or find_records(document, lines, findings), sha256
+    return flatten(document, options.format_name) or find_records(document, lines, findings), sha256
 
 
 def read_frame(source: Source, name: str, sheet: str | None = None) -> tuple[Sheet, Findings]:
     """Any one table as text, with the line of each row, and what was found on the way."""
     findings = Findings(name)
-    table, _ = open_source(source, findings, sheet)
+    table, _ = open_source(source, Options(sheet=sheet), findings)
     if not isinstance(table, Sheet):
         raise refusal(
             name, f"This is a reply of {table.format}, not one table.", "Seal it with `harness add`."

@@ -17,6 +17,8 @@ class Context:
     odds: str | None
     prob_scale: str | None
     mark: str | None
+    # The tables whose rows are spread out of wide ones, where a blank cell says nothing.
+    wide: set[str]
     # For each of `league` and `forecaster`: what the command line gives, then what the layout does.
     defaults: dict[str, tuple[str | None, str | None]]
 

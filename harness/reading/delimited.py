@@ -10,9 +10,9 @@ import polars as pl
 
 from harness.reading.cells import CELL
 from harness.reading.findings import LINE, Findings, refusal
-from harness.reading.sheet import TOP_ROWS, Sheet, find_header, likeness, make_sheet
+from harness.reading.sheet import TOP_ROWS, Sheet, check_size, find_header, likeness, make_sheet
 
-BLOCK = 1 << 23
+BLOCK = 1 << 22
 MAX_LINE = 1_000_000
 _SEPARATORS = ",;\t|"
 
@@ -68,24 +68,25 @@ def _parse(block: str, separator: str, width: int) -> pl.DataFrame:
     schema = {str(place): CELL for place in range(width)}
     # The first row tells polars the width, and keeps it from taking the text for a compressed file.
     content = f"{separator.join(schema)}\n{block}".encode()
-    return pl.read_csv(content, separator=separator, schema=schema)
+    return pl.read_csv(content, separator=separator, schema=schema).rechunk()
 
 
 def _rows(block: str, separator: str, width: int, first: int, findings: Findings) -> tuple[pl.DataFrame, int]:
     """The block's rows with their lines, and the line after them."""
-    quoted = '"' in block
+    ends = block.count("\n")
+    check_size(width, first + ends, findings)
     try:
-        rows = None if quoted and f'{separator} "' in block else _parse(block, separator, width)
+        rows = None if '"' in block and f'{separator} "' in block else _parse(block, separator, width)
     except pl.exceptions.PolarsError:
         rows = None
     if rows is None:
         rows = _parse(_regular(block, separator, width, first, findings), separator, width)
     lines = pl.int_range(first, first + rows.height, dtype=pl.UInt32)
-    taken = block.count("\n") if quoted else rows.height
-    if taken > rows.height - (not block.endswith("\n")) and quoted:
+    # A quoted cell can hold line ends, which push the later rows down.
+    if ends > rows.height - (not block.endswith("\n")) >= 0:
         breaks = pl.sum_horizontal(pl.all().cast(pl.String).str.count_matches("\n", literal=True))
         lines += breaks.cum_sum() - breaks
-    return rows.with_columns(lines.alias(LINE)), first + taken
+    return rows.with_columns(lines.alias(LINE)), first + ends
 
 
 def read_delimited(text: TextIO, findings: Findings) -> Sheet:
@@ -100,6 +101,10 @@ def read_delimited(text: TextIO, findings: Findings) -> Sheet:
         rows, line = _rows(block, separator, len(header), line, findings)
         frames.append(rows)
     cells = pl.concat(frames)
+    frames.clear()
+    lines = cells.drop_in_place(LINE).rechunk()
+    # Each column's blocks are freed as it is joined up, so that the table is never held twice.
+    columns = (cells.drop_in_place(name).rechunk() for name in cells.columns)
     # Spreadsheets separate with semicolons where the comma is the decimal mark.
     mark = "," if separator == ";" else None
-    return make_sheet(header, cells.drop(LINE).iter_columns(), cells[LINE], findings, mark)
+    return make_sheet(header, columns, lines, findings, mark)

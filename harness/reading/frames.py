@@ -6,12 +6,10 @@ import polars as pl
 
 from harness.reading.cells import CELL, spelled
 from harness.reading.findings import Findings, refusal
-from harness.reading.sheet import Sheet, check_width, make_sheet
+from harness.reading.sheet import Sheet, check_size, make_sheet
 
 if TYPE_CHECKING:
     import pandas as pd
-
-MAX_PARQUET_CELLS = 1_000_000_000
 
 
 def _text(column: pl.Series) -> pl.Series:
@@ -36,7 +34,7 @@ def _from_pandas(column: "pd.Series") -> pl.Series:
 
 def read_dataframe(frame: "pl.DataFrame | pd.DataFrame", findings: Findings) -> Sheet:
     findings.unit = "row"
-    check_width(len(frame.columns), findings)
+    check_size(len(frame.columns), len(frame), findings)
     if isinstance(frame, pl.DataFrame):
         columns = frame.iter_columns()
     else:
@@ -51,9 +49,7 @@ def read_dataframe(frame: "pl.DataFrame | pd.DataFrame", findings: Findings) -> 
 def read_parquet(stream: BinaryIO, findings: Findings) -> Sheet:
     try:
         scan = pl.scan_parquet(stream.read())
-        if scan.select(pl.len()).collect().item() * len(scan.collect_schema()) > MAX_PARQUET_CELLS:
-            cause = f"The table is past the limit of {MAX_PARQUET_CELLS:,} cells."
-            raise refusal(findings.file, cause, "Split it into several files.")
+        check_size(len(scan.collect_schema()), scan.select(pl.len()).collect().item(), findings)
         frame = scan.with_columns(pl.col(pl.String).cast(CELL)).collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         raise refusal(findings.file, "The Parquet file is damaged.", "Write it again.") from None

@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from harness.reading import words
-from harness.reading.cells import CELL, folded, parse, rewritten
+from harness.reading.cells import CELL, parse, rewritten
 from harness.reading.conflicts import FIXTURE, reject_differing
 from harness.reading.context import Context
 from harness.reading.findings import BAD, LINE, Findings
@@ -33,12 +33,8 @@ def _number_repeats(games: pl.DataFrame, cells: pl.DataFrame, plan: Plan, findin
     start = pl.col("start").cast(pl.String)
     copy = pl.when(start.str.ends_with("Z") | bool(plan.parts)).then(first_copy).otherwise(LINE)
     order = pl.struct(pl.col("game_number").cast(pl.String), "copy")
-    nth = (
-        games.hstack(views)
-        .with_columns(copy=copy)
-        .select(order.rank("dense").over(*FIXTURE, *_VIEWS))
-        .to_series()
-    )
+    viewed = games.hstack(views).with_columns(copy=copy)
+    nth = viewed.select(order.rank("dense").over(*FIXTURE, *_VIEWS)).to_series()
     clock = start.str.slice(10, 6).str.replace(":", "").str.to_lowercase()
     when = pl.concat_str(start.str.head(10), pl.when(start.str.ends_with("Z")).then(clock), ignore_nulls=True)
     league, home, away = (
@@ -59,10 +55,8 @@ def name_games(
     games = ours(cells, GAME_COLUMNS, plan.sources, plan.layout)
     undecided = games.select(pl.col("home").is_in(_UNDECIDED) | pl.col("away").is_in(_UNDECIDED)).to_series()
     if undecided.any():
-        games, cells = (
-            findings.leave_out(games, pl.lit(undecided), "Teams to be decided"),
-            cells.filter(~undecided.fill_null(False)),
-        )
+        games = findings.leave_out(games, pl.lit(undecided), "Teams to be decided")
+        cells = cells.filter(~undecided.fill_null(False))
     games = context.filled(games, "league")
     if tables == {"aliases"}:
         games = context.require(games, ["league"])
@@ -72,7 +66,7 @@ def name_games(
         # A schedule's rows need every column. Elsewhere an id will do.
         games = context.require(games, FIXTURE, (pl.col("game").is_null() | (not tables)) & ~pl.col(BAD))
     games = parse(games, "game", words.game_id, CELL, findings)
-    games = parse(games, "league", folded, CELL, findings)
+    games = parse(games, "league", words.bare, CELL, findings)
     for side in ("home", "away"):
         games = parse(games, side, str, CELL, findings)
     games = read_starts(games, context.calendar, findings)
@@ -104,7 +98,7 @@ def games_table(
     """Each game once for each start that it is given, a postponed start first."""
     tables = {part.table for part in plan.parts}
     schedule = not tables or bool(tables & {"results", "prices"})
-    if not plan.layout.games or not games["start"].count() or not games["home"].count():
+    if not plan.layout.games or not any(games[name].count() for name in ("start", "home", "away")):
         return games.clear()
     rows = _with_extras(games, extras) if extras else games
     has_id = pl.col("game").is_not_null() & ~pl.col("game").cat.starts_with("~")
@@ -114,7 +108,7 @@ def games_table(
     incomplete = pl.any_horizontal(pl.col(FIXTURE).is_null())
     findings.note(rows.filter(incomplete), "No league, start or team", "games not added to the games table")
     rows = rows.filter(~incomplete)
-    named, same = pl.col("game").is_not_null(), ["league", "game"]
+    named, same = pl.col("game").is_not_null(), [pl.col("league", "game")]
     fix = "Keep the right row, or give each game an id of its own."
     rows = reject_differing(rows, named, same, ["home", "away"], "other teams for this game", fix, findings)
     if not tables:

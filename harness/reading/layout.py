@@ -1,5 +1,6 @@
 """How a file's columns become our tables. Built-in formats and `formats:` in lab.yaml share this schema."""
 
+import re
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
@@ -36,12 +37,24 @@ def _ours(name: str) -> str:
     return name
 
 
-def _zone(name: str) -> str:
+def known_zone(name: str) -> str:
     try:
         ZoneInfo(name)
     except (KeyError, ValueError, OSError):
         raise refuse(f"`{name}` is not a time zone. Write it like America/New_York.") from None
     return name
+
+
+def split_names(pattern: str) -> list[str]:
+    return [word for word in re.findall(r"\w+", pattern) if word in OUR_COLUMNS]
+
+
+def _patterns(patterns: list[str]) -> list[str]:
+    for pattern in patterns:
+        names = split_names(pattern)
+        if not 0 < len(names) == len(set(names)) <= 4:
+            raise refuse(f"`{pattern}` must name one to four of our columns, like `away @ home`.")
+    return patterns
 
 
 def _listed(given: Any) -> Any:
@@ -86,7 +99,7 @@ class Layout(Section):
     """Values that the file leaves unsaid, such as `book: pinnacle` or `quoted_at: close`."""
     values: dict[_Ours, dict[_Name, _Name]] = Field(default_factory=dict)
     """Your words for ours, by column: `market: {rl: spread}`."""
-    split: dict[_Name, Texts] = Field(default_factory=dict)
+    split: dict[_Name, Annotated[Texts, AfterValidator(_patterns)]] = Field(default_factory=dict)
     """A header that holds several columns, and its pattern: `Matchup: away @ home`."""
     keep: list[_Name] = Field(default_factory=list)
     """Headers to keep as further columns of the games table, for `where` and `by`."""
@@ -102,7 +115,7 @@ class Layout(Section):
     """The league of rows that name none, unless `--league` is given."""
     forecaster: _Name | None = None
     """The forecaster of rows that name none, unless `--forecaster` is given."""
-    timezone: Annotated[str, AfterValidator(_zone)] | None = None
+    timezone: Annotated[str, AfterValidator(known_zone)] | None = None
     """The zone of times that have no offset. The default is the lab's."""
     clock_change: Annotated[ClockChange, _FOLDED] = "refuse"
     """Which moment to take for a local time that a clock change repeats or skips."""

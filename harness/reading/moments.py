@@ -15,6 +15,7 @@ from harness.tables import MOMENT
 from harness.times import iso
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d(:\d\d(\.\d+)?)?(z|[+-]\d\d:?\d\d)?|\d{8}t\d{4,6}z?")
+_ZONED_DAY = re.compile(r"\d{4}-\d\d-\d\d[+-](0[0-9]|1[0-4]):[0-5][0-9]")
 _WRITTEN = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
     r"(?P<day>(?:(?:\d{1,4}(?:st|nd|rd|th)?|[a-z]{3,9})[-/., ]+){2}\d{1,4}|(?:18|19|20|21)\d{6})"
@@ -111,8 +112,7 @@ def moment_or_day(cell: str, calendar: Calendar) -> date:
         if not 1800 < given.year < 2200:
             raise ValueError(given)
     except ValueError:
-        order = f" in the order {calendar.order}" if calendar.order and cell[:4].count("/") else ""
-        raise Unreadable(f"is not a date or time{order}", _FIX) from None
+        raise Unreadable("is not a date or time", _FIX) from None
     if not isinstance(given, datetime):
         return given
     if given.tzinfo and not isinstance(given.tzinfo, ZoneInfo):
@@ -132,9 +132,8 @@ def _settle(
     cells = [cell for cell in distinct(rows[column]) if cell[4:5] != "-" or not cell[:4].isdigit()]
     timed = any((serial := _SERIAL.fullmatch(cell)) and serial[1] for cell in cells)
     calendar = replace(calendar, timed_serials=timed)
-    if calendar.order:
-        return rows, calendar
-    proven, doubtful = set(), []
+    proven: set[str] = set()
+    doubtful = []
     for cell in cells:
         days = {}
         for order in ("dmy", "mdy"):
@@ -144,18 +143,24 @@ def _settle(
             proven |= days.keys()
         if len(days) == 1 or len(set(days.values())) == 2:
             doubtful.append(cell)
-    if len(proven) == 1 or not doubtful:
-        return rows, replace(calendar, order=next(iter(proven), None))
-    doubt = "is in a column that has dates both ways round" if proven else "could be day first or month first"
-    return unsettled(
-        rows, column, doubtful, doubt, how_to_set("date_order", "dmy", "mdy"), findings
-    ), calendar
+    fix = how_to_set("date_order", "dmy", "mdy")
+    if calendar.order in ("dmy", "mdy") and proven - {calendar.order}:
+        doubt = f"is in a column with dates that cannot be in the order {calendar.order}"
+    elif calendar.order or len(proven) == 1 or not doubtful:
+        return rows, replace(calendar, order=calendar.order or next(iter(proven), None))
+    elif proven:
+        doubt, fix = "is in a column that has dates both ways round", "Write them all year first."
+    else:
+        doubt = "could be day first or month first"
+    return unsettled(rows, column, doubtful, doubt, fix, findings), calendar
 
 
 def read_starts(rows: pl.DataFrame, calendar: Calendar, findings: Findings) -> pl.DataFrame:
     rows, calendar = _settle(rows, "start", calendar, findings)
 
     def start(cell: str) -> str:
+        if _ZONED_DAY.fullmatch(cell):
+            return f"{moment_or_day(cell[:10], calendar)}{cell[10:]}"
         given = moment_or_day(cell, calendar)
         if isinstance(given, datetime):
             return iso(given)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from decimal import Decimal
 from functools import partial
 
 import polars as pl
@@ -22,18 +23,19 @@ _MARKED = {
 }
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _FRACTION = re.compile(r"(\d{1,6}) ?/ ?([1-9]\d{0,5})")
+_AMERICAN = re.compile(r"[+-].*|\d{3,}")
 _EVENS = {"even", "evens", "evs", "ev"}
 _LEVEL = {"pk", "pick", "pick'em", "pickem"}
 _PRICE_FIX = "Write it like 1.91, -110, +150, EVEN or 10/11."
 
 
-def decimal_mark(cells: list[str], usual: str | None) -> str | None:
+def _decimal_mark(cells: list[str], usual: str | None, presume: bool = True) -> str | None:
     """The mark that a column's plain cases use, else the one usual in its kind of file."""
-    if not any("," in cell for cell in cells):
+    if usual != "," and not any("," in cell for cell in cells):
         return "."
-    plain = [cell for cell in (folded(cell).rstrip("% ") for cell in cells) if not _EITHER.fullmatch(cell)]
+    plain = [cell for cell in map(folded, cells) if not _EITHER.fullmatch(cell)]
     marks = {mark for cell in plain for mark in ".," if mark in cell and _MARKED[mark].fullmatch(cell)}
-    return marks.pop() if len(marks) == 1 else None if marks else usual
+    return marks.pop() if len(marks) == 1 else usual if presume and not marks else None
 
 
 def number(cell: str, mark: str | None = ".") -> float:
@@ -41,7 +43,7 @@ def number(cell: str, mark: str | None = ".") -> float:
     >>> number("−3½"), number("1,234.5"), number("0,61", None), number("1,234", ",")
     (-3.5, 1234.5, 0.61, 1.234)
     """
-    text = folded(cell.replace("½", ".5"))
+    text = folded(cell).replace("1⁄2", ".5")
     if mark != "." and _EITHER.fullmatch(text) and not (mark and mark in text):
         raise Unreadable("could have decimals or thousands", "Write it with one kind of mark, like 1234.5.")
     if not _PLAIN.fullmatch(text):
@@ -64,17 +66,22 @@ def score(cell: str, mark: str | None) -> float:
     return value
 
 
+def _small(cell: str) -> float:
+    """A number that never has thousands."""
+    return number(cell.replace(",", "."))
+
+
 def probability(cell: str, scale: str | None = None) -> float:
     """
     >>> probability("0.61"), probability("61,5 %"), probability("57.7", "percent")
     (0.61, 0.615, 0.577)
     """
     text = folded(cell)
-    value = number(text.removesuffix("%").strip().replace(",", "."))
+    value = _small(text.removesuffix("%").strip())
     percent = text.endswith("%") or scale == "percent"
     if percent:
         # Dividing would leave 57.7% a hair away from 0.577.
-        value = float(f"{value:.15f}e-2" if "e" in repr(value) else f"{value}e-2")
+        value = float(Decimal(repr(value)) / 100)
     if not 0 <= value <= 1:
         fix = f"Write it like 0.61 or 61%. Is the column in percent? {how_to_set('prob_scale', 'percent')}"
         raise Unreadable("is not between 0 and 1", "Write it like 0.61 or 61%." if percent else fix)
@@ -93,7 +100,8 @@ def price(cell: str, mark: str | None = ".", american: bool = False) -> float:
     if (parts := _FRACTION.fullmatch(text)) and int(parts[1]):
         return 1 + int(parts[1]) / int(parts[2])
     signed = text.startswith(("+", "-"))
-    value = number(text, "." if signed else mark)
+    # No decimal price is written with thousands, so 1,909 among points is a slip.
+    value = number(text, "." if signed else None if mark == "." and "," in text and not american else mark)
     if value == 0 or (value == 1 and not signed):
         return NO_QUOTE
     if signed or american:
@@ -106,13 +114,13 @@ def price(cell: str, mark: str | None = ".", american: bool = False) -> float:
     return value
 
 
-def _bare(cells: list[str], mark: str | None) -> dict[str, float]:
+def _bare(cells: list[str], parser: Callable[[str], float]) -> dict[str, float]:
     """The cells that are a number with no sign or unit."""
     values = {}
     for cell in cells:
         with suppress(Unreadable):
             if not folded(cell).startswith(("+", "-")):
-                values[cell] = number(cell, mark)
+                values[cell] = parser(cell)
     return values
 
 
@@ -123,14 +131,14 @@ def read_numbers(
     usual_mark: str | None,
     findings: Findings,
 ) -> pl.DataFrame:
-    mark = decimal_mark(distinct(rows[column]), usual_mark)
+    mark = _decimal_mark(distinct(rows[column]), usual_mark)
     return parse(rows, column, lambda cell: parser(cell, mark), NUMBER, findings)
 
 
 def read_probabilities(
     rows: pl.DataFrame, column: str, scale: str | None, findings: Findings
 ) -> pl.DataFrame:
-    bare = _bare(distinct(rows[column]), ",")
+    bare = _bare(distinct(rows[column]), _small)
     over = [cell for cell, value in bare.items() if value > 1]
     if scale is None and 2 * len(over) > len(bare) and any(2 < bare[cell] <= 100 for cell in over):
         doubt = "is over 1, like most of its column, which may be in percent"
@@ -146,8 +154,10 @@ def read_prices(
     rows: pl.DataFrame, odds: str | None, usual_mark: str | None, findings: Findings
 ) -> pl.DataFrame:
     cells = distinct(rows["price"])
-    mark = decimal_mark(cells, usual_mark)
-    bare = _bare(cells, mark)
+    # Among American prices 1.250 may have thousands. Among decimal ones it cannot.
+    whole = any(_AMERICAN.fullmatch(folded(cell)) for cell in cells)
+    mark = _decimal_mark(cells, usual_mark if whole or "," in "".join(cells) else None, presume=not whole)
+    bare = _bare(cells, lambda cell: number(cell, mark))
     large = [cell for cell, value in bare.items() if value >= 100]
     signed = any(folded(cell).startswith(("+", "-")) for cell in cells)
     # Beside signed prices, 50 is more likely a slip for +150 than a sign of decimals.

@@ -19,6 +19,10 @@ class Options:
     sheet: str | None = None
     skip_invalid: bool = False
 
+    @property
+    def format_name(self) -> str | None:
+        return self.format.strip().lower() if self.format else None
+
 
 def how_to_set(key: str, *choices: str) -> str:
     """The fix for something that only a setting can settle."""

@@ -1,11 +1,10 @@
 """A layout set against a file's headers: which cells feed which table. No cell is read here."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import product
 
-from harness.reading.layout import GAME_COLUMNS, OUR_COLUMNS, SIDES, Layout, Rows
+from harness.reading.layout import GAME_COLUMNS, OUR_COLUMNS, SIDES, Layout, Rows, split_names
 from harness.reading.sheet import key
 from harness.reading.words import HEAD_TO_HEAD
 
@@ -83,10 +82,6 @@ def _found(columns: Mapping[str, list[str]], headers: Collection[str]) -> Source
     return {ours: cells for ours, choices in columns.items() if (cells := _find(choices, headers))}
 
 
-def split_names(pattern: str) -> list[str]:
-    return [word for word in re.findall(r"\w+", pattern) if word in OUR_COLUMNS]
-
-
 def split_header(header: str, column: str) -> str:
     """The working name of one piece of a split header."""
     return f"{key(header)} {column}"
@@ -129,7 +124,7 @@ def _wide(sources: Sources) -> Iterator[Part]:
             elif market == "total":
                 # Over and under with a plain line: a row a prop.
                 own |= {name: sources[name] for name in ("market", "subject", "line") if name in sources}
-            yield Part(table, shared | own, Rows.model_construct(table=table))
+            yield Part(table, shared | own, Rows.model_validate({"table": table}))
 
 
 def _long_tables(names: Collection[str], forecaster_given: bool) -> list[str]:
@@ -141,7 +136,7 @@ def _long_tables(names: Collection[str], forecaster_given: bool) -> list[str]:
         "prices": "price" in names and ("quoted_at" in names or ("book" in names and "prob" not in names)),
         "results": any(name in names for name in ("home_score", "away_score", "winner")),
         "stats": "market" in names and ("value" in names or "played" in names) and "outcome" not in names,
-        "settlements": asks and "result" in names,
+        "settlements": "outcome" in names and "result" in names,
         "aliases": "alias" in names,
     }
     if "quoted_at" not in names and signs["forecasts"]:

@@ -8,7 +8,10 @@ from pathlib import PurePath
 from harness.reading.cells import distinct
 from harness.reading.layout import OUR_COLUMNS, SIDES
 from harness.reading.options import Options
-from harness.reading.sheet import Sheet
+from harness.reading.sheet import Sheet, key
+
+# Some cells of each column, by header.
+Samples = dict[str, list[str]]
 
 _SIDE = {
     "home": "home|host|team ?1|h",
@@ -41,6 +44,8 @@ _PLAIN = {
     "value": r"\b(value|actual)\b",
     "confidence": r"\b(confidence|stars|units)\b",
 }
+_CLOCK = r"\d\d?:\d\d.{0,12}|\d\d? ?[ap]m.{0,4}|tb[ad]"
+_DATE = r"\d+[-/.]\d+[-/.]\d+.*"
 _MATCHUPS = {" @ ": "away @ home", "@": "away @ home", " at ": "away at home"} | {
     f" {word} ": f"home {word} away" for word in ("vs.", "vs", "v", "-")
 }
@@ -72,89 +77,95 @@ def guess(header: str) -> str | None:
 
 
 def _quoted(text: str) -> str:
-    return (
-        text
-        if re.fullmatch(r"[A-Za-z][\w +]*", text) and text != "null"
-        else json.dumps(text, ensure_ascii=False)
-    )
+    plain = re.fullmatch(r"[A-Za-z][\w +]*", text) and text != "null"
+    return text if plain else json.dumps(text, ensure_ascii=False)
 
 
-def _matchup(sheet: Sheet) -> tuple[str, str] | None:
-    for name, header in sheet.headers.items():
-        cells = distinct(sheet.cells[name].head(20))
+def _all(cells: list[str], pattern: str) -> bool:
+    return bool(cells) and all(re.fullmatch(pattern, cell[:200], re.IGNORECASE) for cell in cells)
+
+
+def _matchup(samples: Samples) -> tuple[str, str] | None:
+    if {"home", "away"} <= set(map(guess, samples)):
+        return None
+    for header, cells in samples.items():
         for mark, pattern in _MATCHUPS.items():
-            if cells and all(mark in cell.lower() and not re.search(r"\d:\d\d", cell) for cell in cells):
+            if _all(cells, rf"[^:]*[a-z][^:]*{re.escape(mark)}[^:]+"):
                 return header, pattern
     return None
 
 
-def _columns(headers: list[str]) -> dict[str, str]:
+def _columns(samples: Samples) -> dict[str, str]:
     columns: dict[str, str] = {}
+    clocks = [header for header, cells in samples.items() if _all(cells, _CLOCK)]
     # A header that is exactly our name comes before one that only resembles it.
-    for header in sorted(headers, key=lambda each: each.lower() not in OUR_COLUMNS):
-        if ours := guess(header):
+    for header in sorted(samples, key=lambda each: key(each) not in OUR_COLUMNS):
+        ours = guess(f"{header} prob" if _all(samples[header], r"0?[.,]\d+|.*%") else header)
+        if header not in clocks and (ours := ours or "start" * _all(samples[header], _DATE)):
             columns.setdefault(ours, header)
-    clock = next(
-        (
-            each
-            for each in headers
-            if re.search(r"(?i)time|kick ?off", each) and guess(each) in (None, "start")
-        ),
-        None,
-    )
-    if clock and clock != columns.setdefault("start", clock):
-        date = next((each for each in headers if guess(each) == "start" and each != clock), columns["start"])
-        columns["start"] = f"{date} + {clock}"
+    if clocks and "start" in columns and not any(":" in cell for cell in samples[columns["start"]]):
+        columns["start"] += f" + {clocks[0]}"
     if "outcome" not in columns:
         # With no side named, a lone probability is most often the home team's.
         for ours, wide in (("prob", "home_prob"), ("price", "home_odds")):
             if ours in columns:
                 columns.setdefault(wide, columns.pop(ours))
-    elif "line" not in columns and "home_line" in columns:
-        columns["line"] = columns.pop("home_line")
+    elif "home_line" in columns and "home" not in columns["home_line"].lower():
+        columns.setdefault("line", columns.pop("home_line"))
     return {ours: columns[ours] for ours in OUR_COLUMNS if ours in columns}
 
 
-def _unsaid(columns: dict[str, str]) -> Iterator[tuple[str, str, str]]:
-    """What the tables need and the file does not say: a column, a stand-in, and what to check."""
-    forecasts = any(name in columns for name in ("prob", "forecaster", "confidence"))
-    if any(f"{side}_odds" in columns for side in SIDES) or ("price" in columns and not forecasts):
-        yield "book", "my-book", "whose prices these are"
-        yield "quoted_at", "pre", "or open, or close"
-    if "outcome" in columns:
-        yield "market", "spread" if "line" in columns else "moneyline", "or 1x2, total, score..."
-
-
-def _lines(sheet: Sheet, options: Options, name: str) -> Iterator[str]:
-    headers = list(sheet.headers.values())
-    matchup = None if {"home", "away"} <= set(map(guess, headers)) else _matchup(sheet)
-    columns = _columns([header for header in headers if not matchup or header != matchup[0]])
-    yield from ("formats:", f"  {name}:")
+def _settings(columns: dict[str, str], samples: Samples, options: Options) -> Iterator[str]:
+    stated = [cell for ours, header in columns.items() if ours.endswith("prob") for cell in samples[header]]
     if "league" not in columns:
-        yield f"    league: {_quoted(options.league or 'my-league')}  # the league of these games"
-    if "forecaster" not in columns and any(ours.endswith("prob") for ours in columns) | (
-        "outcome" in columns and "price" not in columns and "result" not in columns
-    ):
-        yield f"    forecaster: {_quoted(options.forecaster or 'model')}  # its name in your protocol"
-    yield f"    timezone: {options.timezone}  # of the times that give no offset"
+        yield f"league: {_quoted(options.league or 'my-league')}  # the league of these games"
+    if "forecaster" not in columns and (stated or ("outcome" in columns and "book" not in columns)):
+        yield f"forecaster: {_quoted(options.forecaster or 'model')}  # its name in your protocol"
+    yield f"timezone: {options.timezone}  # of the times that give no offset"
+    if any(re.fullmatch(r"[1-9]\d([.,]\d+)?", cell) for cell in stated):
+        yield "prob_scale: percent  # 61 means 61%"
+
+
+def _fixed(columns: dict[str, str]) -> Iterator[str]:
+    """What the tables need and the file does not say."""
+    wide = any(f"{side}_odds" in columns for side in SIDES)
+    if wide or ({"price", "book"} <= columns.keys() and "prob" not in columns):
+        if "book" not in columns:
+            yield "book: my-book  # whose prices these are"
+        if "quoted_at" not in columns:
+            yield "quoted_at: pre  # some time before the start; or open, or close"
+    if "outcome" in columns and "market" not in columns:
+        lined = "line" in columns or "home_line" in columns
+        yield f"market: {'spread' if lined else 'moneyline'}  # check this; or 1x2, total, score"
+
+
+def _lines(samples: Samples, options: Options) -> Iterator[str]:
+    matchup = _matchup(samples)
+    spare = {header: cells for header, cells in samples.items() if not matchup or header != matchup[0]}
+    columns = _columns(spare)
+    yield from _settings(columns, samples, options)
     if matchup:
-        yield from ("    split:", f"      {_quoted(matchup[0])}: {matchup[1]}  # check which team is at home")
-    yield "    columns:  # ours: yours"
-    yield from (f"      {ours}: {_quoted(header)}" for ours, header in columns.items())
+        yield from ("split:", f"  {_quoted(matchup[0])}: {matchup[1]}  # check which team is at home")
+    yield "columns:  # ours: yours"
+    for ours, header in columns.items():
+        presumed = ours in ("home_prob", "home_odds") and not (guess(header) or "").startswith("home")
+        yield f"  {ours}: {_quoted(header)}" + "  # check that this is the home team's" * presumed
     if "game" not in columns:
         needed = ["start"] if matchup else ["start", "home", "away"]
-        yield from (f"      {ours}: YOUR HEADER  # none was found" for ours in needed if ours not in columns)
-    if fixed := [each for each in _unsaid(columns) if each[0] not in columns]:
-        yield "    fixed:"
-        yield from (f"      {ours}: {value}  # {advice}" for ours, value, advice in fixed)
+        yield from (f"  {ours}: YOUR HEADER  # none was found" for ours in needed if ours not in columns)
+    if fixed := list(_fixed(columns)):
+        yield from ("fixed:", *(f"  {line}" for line in fixed))
     used = {part for header in columns.values() for part in (header, *header.split(" + "))}
-    if spare := [header for header in headers if header not in used and header not in (matchup or ())]:
-        yield f"    # Not mapped: {', '.join(spare[:30])}"
+    if unmapped := [header for header in spare if header not in used]:
+        yield f"# Not mapped: {', '.join(unmapped[:30])}"
 
 
 def propose(sheet: Sheet, options: Options, file: str) -> str:
     name = "-".join(re.findall(r"[a-z]+", PurePath(file).stem.lower())[:4]) or "my-sheet"
     name += "-2" * (name in options.formats or name == "tables")
-    return "Rename the columns, or check this mapping and paste it into lab.yaml:\n\n" + "\n".join(
-        _lines(sheet, options, name)
+    samples = {header: distinct(sheet.cells[each].head(50)) for each, header in sheet.headers.items()}
+    lines = ["formats:", f"  {name}:", *(f"    {line}" for line in _lines(samples, options))]
+    where = ", under the `formats:` that is there" * bool(options.formats)
+    return f"Rename the columns, or check this mapping and paste it into lab.yaml{where}:\n\n" + "\n".join(
+        lines
     )

@@ -9,7 +9,7 @@ import polars as pl
 
 from harness.reading.cells import CELL, spelled
 from harness.reading.findings import Findings, refusal
-from harness.reading.sheet import Sheet, check_width, make_sheet
+from harness.reading.sheet import MAX_TYPED_CELLS, Sheet, check_size, make_sheet
 
 MAX_DEPTH = 32
 _BRACKET = re.compile(r'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+"?)*+([\[\]{}]|\Z)', re.DOTALL)
@@ -69,16 +69,16 @@ def find_records(document: Any, lines: dict[int, list[int]], findings: Findings)
             findings.file, "This JSON is neither one list of records nor a known feed's reply.", fix
         )
     own_lines = (each for each in lines.values() if len(each) == len(set(each)) == len(document))
-    return read_records(document, findings, next(own_lines, None))
+    if (places := next(own_lines, None)) is None:
+        findings.unit = "record"
+    return read_records(document, findings, places)
 
 
 def read_records(
     records: Sequence[Mapping[str, Any]], findings: Findings, lines: list[int] | None = None
 ) -> Sheet:
-    if lines is None:
-        findings.unit = "record"
     header = list(dict.fromkeys(name for record in records for name in record))
-    check_width(len(header), findings)
+    check_size(len(header), len(records), findings, MAX_TYPED_CELLS)
     columns = (pl.Series([spelled(record.get(name)) for record in records], dtype=CELL) for name in header)
     names = [spelled(name) for name in header]
     return make_sheet(names, columns, pl.Series(lines or range(1, len(records) + 1)), findings, ".")

@@ -8,8 +8,8 @@ import polars as pl
 
 from harness.reading.cells import CELL, NO_CELL, Unreadable, clean, derive, folded, rewritten, shown
 from harness.reading.findings import BAD, LINE, Findings
-from harness.reading.layout import GAME_COLUMNS, Condition, Layout
-from harness.reading.plan import TAKES, Cells, Part, Plan, Sources, split_header, split_names
+from harness.reading.layout import GAME_COLUMNS, Condition, Layout, split_names
+from harness.reading.plan import TAKES, Cells, Part, Plan, Sources, split_header
 from harness.reading.sheet import Sheet, key
 
 _SUMMED = ("value", "played", "home_score", "away_score")

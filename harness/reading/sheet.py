@@ -7,11 +7,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from harness.reading.cells import CELL, clean, folded, rewritten
+from harness.reading.cells import CELL, clean, distinct, folded, rewritten
 from harness.reading.findings import LINE, Findings, counted, refusal
 from harness.reading.layout import OUR_COLUMNS
 
 MAX_COLUMNS = 2_000
+MAX_CELLS = 500_000_000
+# Workbooks and JSON hold each cell as an object of its own.
+MAX_TYPED_CELLS = 20_000_000
 # The header is looked for among this many rows.
 TOP_ROWS = 50
 
@@ -46,17 +49,19 @@ def find_header(rows: Sequence[Sequence[str | None]], findings: Findings) -> int
     """The place of the header among the top rows, below any titles."""
     if not any(cell and cell.strip() for row in rows for cell in row):
         raise refusal(findings.file, "The file is empty.", "Check the export that made it.")
-    check_width(max(map(len, rows)), findings)
+    check_size(max(map(len, rows)), len(rows), findings)
     place = max(range(len(rows)), key=lambda index: likeness(rows[index]))
     if titles := sum(any(row) for row in rows[:place]):
         findings.notes.append(f"Above the header: {counted(titles, 'row')} left out.")
     return place
 
 
-def check_width(width: int, findings: Findings) -> None:
-    if width > MAX_COLUMNS:
-        cause = f"The table is past the limit of {MAX_COLUMNS:,} columns."
-        raise refusal(findings.file, cause, "Keep only the columns that matter.")
+def check_size(width: int, height: int, findings: Findings, most: int = MAX_CELLS) -> None:
+    if width > MAX_COLUMNS or width * height > most:
+        cause = f"The table is past the limit of {MAX_COLUMNS:,} columns or {most:,} cells."
+        raise refusal(
+            findings.file, cause, "Keep only the columns that matter, or split it into several files."
+        )
 
 
 def make_sheet(
@@ -70,10 +75,12 @@ def make_sheet(
     keys = [key(cell or "") for cell in header]
     headers: dict[str, str] = {}
     kept = [lines.cast(pl.UInt32).alias(LINE)]
-    for name, cell, column in zip(keys, header, columns, strict=True):
+    for place, (name, cell, column) in enumerate(zip(keys, header, columns, strict=True), 1):
         if name and name not in headers:
             headers[name] = clean(cell or "") or name
             kept.append(rewritten(column.cast(CELL), clean).alias(name))
+        elif not name and column.count() and any(map(clean, distinct(column))):
+            findings.notes.append(f"Column {place} has no header, and was not read.")
     if not headers:
         raise refusal(findings.file, "There is no table with headers here.", "Name each column.")
     cells = pl.DataFrame(kept)

@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 import polars as pl
 
-from harness.errors import Problem, suggest
-from harness.reading.catalogue import OWN, built_in, choose, own_plan
+from harness.errors import InputError, Problem, suggest
+from harness.reading.catalogue import OWN, choose, own_plan
 from harness.reading.cells import CELL
 from harness.reading.checks import CHECKS
 from harness.reading.containers import Source, open_source
@@ -56,7 +56,8 @@ def _context(sheet: Sheet, plan: Plan, options: Options, findings: Findings) -> 
         "league": (options.league, layout.league),
         "forecaster": (options.forecaster, layout.forecaster),
     }
-    return Context(findings, calendar, chosen["odds"], chosen["prob_scale"], sheet.mark, defaults)
+    wide = {part.table for part in plan.parts if part.rows}
+    return Context(findings, calendar, chosen["odds"], chosen["prob_scale"], sheet.mark, wide, defaults)
 
 
 def _sealed_form(table: str, rows: pl.DataFrame, extras: list[str]) -> pl.DataFrame:
@@ -71,8 +72,7 @@ def _tables(sheet: Sheet, name: str, plan: Plan, options: Options, findings: Fin
     cells, games = name_games(prepare(sheet, plan.layout, findings), plan, name == OWN, context)
     found = {}
     for table in dict.fromkeys(part.table for part in plan.parts):
-        wide = any(part.rows for part in plan.parts if part.table == table)
-        found[table] = CHECKS[table](table_rows(table, plan, cells, games), wide, context)
+        found[table] = CHECKS[table](table_rows(table, plan, cells, games), context)
 
     unused = [header for header in sheet.headers if header not in plan.used()]
     wanted = unused if name == OWN else list(map(key, plan.layout.keep))
@@ -81,7 +81,7 @@ def _tables(sheet: Sheet, name: str, plan: Plan, options: Options, findings: Fin
     moved = found["results"].filter(status="postponed") if "results" in found else games.clear()
     schedule = games_table(games, [cells[header] for header in extras], plan, moved[LINE], findings)
     unread = [sheet.headers[header] for header in unused if header not in schedule.columns]
-    if unread and (name == OWN or name in options.formats or name not in built_in()):
+    if unread and (name == OWN or name in options.formats):
         findings.notes.append(f"Columns not read: {', '.join(unread[:20])}{', …' * (len(unread) > 20)}.")
     if sheet.cells.is_empty():
         findings.notes.append("There are no rows under the header.")
@@ -90,44 +90,34 @@ def _tables(sheet: Sheet, name: str, plan: Plan, options: Options, findings: Fin
 
 
 def _reply_tables(reply: Flattened, options: Options, findings: Findings) -> tuple[Tables, list[Problem]]:
-    """Each list of a reply is one table. Only the first gives games, with their further columns."""
+    """Every list of a reply names games. Its list of games has their further columns, and so wins."""
     options = replace(options, odds="decimal", prob_scale="fraction")
     tables: Tables = {}
     skipped: list[Problem] = []
     findings.notes += reply.notes
-    for table, records in reply.tables.items():
-        if records:
-            own = Findings(findings.file, f"{table} row", findings.notes)
-            sheet = read_records(records, own, list(range(1, len(records) + 1)))
-            tables = _tables(sheet, OWN, own_plan(sheet, options), options, own) | tables
-            findings.fatal += own.fatal
-            skipped += replace(own, fatal=[]).conclude(skip_invalid=True)
+    for table in (table for table in COLUMNS if reply.tables.get(table)):
+        own = Findings(findings.file, f"{table} row", findings.notes)
+        sheet = read_records(reply.tables[table], own)
+        tables = _tables(sheet, OWN, own_plan(sheet, options), options, own) | tables
+        try:
+            skipped += own.conclude(options.skip_invalid)
+        except InputError as error:
+            findings.fatal += error.problems
     return tables, skipped
-
-
-def _sheet_name(options: Options) -> str | None:
-    """The sheet is chosen before the headers can be seen, so a layout's counts where it is beyond doubt."""
-    layouts = [
-        each for name, each in options.formats.items() if name.lower() == (options.format or "").lower()
-    ]
-    return options.sheet or next((layout.sheet for layout in layouts), None)
 
 
 def read(source: Source, name: str, options: Options) -> Reading:
     """Read and validate a source, raising every problem at once. `name` is what messages call it."""
     findings = Findings(name)
-    content, sha256 = open_source(source, findings, _sheet_name(options), options.format)
+    content, sha256 = open_source(source, options, findings)
+    credit: str | None
     if isinstance(content, Flattened):
-        tables, skipped = _reply_tables(content, options, findings)
         format, credit, withheld = content.format, content.credit, content.withheld
-        if not options.skip_invalid:
-            findings.fatal += skipped
-        findings.conclude(options.skip_invalid)
+        tables, skipped = _reply_tables(content, options, findings)
     else:
         format, plan = choose(content, options, name)
-        tables = _tables(content, format, plan, options, findings)
         credit, withheld = plan.layout.credit, plan.layout.withheld
-        skipped = findings.conclude(options.skip_invalid)
-    return Reading(
-        name, sha256, format, tables, credit, withheld, skipped, list(dict.fromkeys(findings.notes))
-    )
+        tables, skipped = _tables(content, format, plan, options, findings), []
+    skipped += findings.conclude(options.skip_invalid)
+    notes = list(dict.fromkeys(findings.notes))
+    return Reading(name, sha256, format, tables, credit, withheld, skipped, notes)

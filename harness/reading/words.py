@@ -37,13 +37,13 @@ _LABELS = _spellings(open="opening", close="closing", pre="pregame,prematch")
 _SCORELINE = re.compile(r"(\d{1,3}) ?[-:–] ?(\d{1,3})")
 
 
-def _bare(cell: str) -> str:
+def bare(cell: str) -> str:
     return folded(cell).removesuffix(".")
 
 
 def _one_of(spellings: dict[str, str], *listed: str) -> Callable[[str], str]:
     def word(cell: str) -> str:
-        if found := spellings.get(_bare(cell)):
+        if found := spellings.get(bare(cell)):
             return found
         raise Unreadable("is not known", suggest(cell[:60], listed))
 
@@ -55,11 +55,11 @@ settled_as = _one_of(_SETTLED, "won", "lost", "push", "void")
 
 
 def label(cell: str) -> str | None:
-    return _LABELS.get(_bare(cell))
+    return _LABELS.get(bare(cell))
 
 
 def market(cell: str) -> str:
-    return _MARKETS.get(_bare(cell), _bare(cell))
+    return _MARKETS.get(bare(cell), bare(cell))
 
 
 def game_id(cell: str) -> str:
@@ -74,7 +74,7 @@ def game_id(cell: str) -> str:
 
 def played(cell: str) -> bool:
     """Yes, no, or a count of snaps or minutes."""
-    word = {"dnp": "no", "t": "yes", "f": "no"}.get(_bare(cell)) or _ANSWERS.get(_bare(cell))
+    word = {"dnp": "no", "t": "yes", "f": "no"}.get(bare(cell)) or _ANSWERS.get(bare(cell))
     if word in YES_NO:
         return word == "yes"
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", cell):
@@ -88,8 +88,8 @@ def side(cell: str, home: str | None, away: str | None) -> str:
     >>> side("A", "A", "B"), side("A", None, None), side("NO", None, None)
     ('home', 'away', 'NO')
     """
-    own = {_bare(team): word for word, team in (("home", home), ("away", away)) if team}
-    return own.get(_bare(cell)) or _SIDES.get(_bare(cell), cell)
+    own = {bare(team): word for word, team in (("home", home), ("away", away)) if team}
+    return own.get(bare(cell)) or _SIDES.get(bare(cell), cell)
 
 
 def winner(cell: str | None, home: str | None, away: str | None) -> tuple[str | None]:
@@ -109,11 +109,11 @@ def _outcome(name: str, cell: str, home: str | None, away: str | None) -> str:
         word = side(cell, home, away)
         if word == "draw" and word not in outcomes:
             raise Unreadable(wrong, "A market with a draw is `1x2`.")
-        if word in ("home", "draw", "away") or _bare(cell) not in ("over", "under", "yes"):
+        if word in ("home", "draw", "away") or bare(cell) not in ("over", "under", "yes"):
             return word
     else:
         outcomes += () if name in GAME_MARKETS else YES_NO
-        if (answer := _ANSWERS.get(_bare(cell))) in outcomes:
+        if (answer := _ANSWERS.get(bare(cell))) in outcomes:
             return str(answer)
     other = "" if name in GAME_MARKETS else f" Or is the market one of {', '.join(GAME_MARKETS)}?"
     raise Unreadable(wrong, f"Use one of: {', '.join(outcomes)}.{other}")
@@ -134,4 +134,6 @@ def outcome(
     if subject and (name in GAME_MARKETS or name == HEAD_TO_HEAD):
         fix = "Leave `subject` blank, or give a player's market a name of its own."
         raise Unreadable(f"The market {shown(name)} is about the whole game, yet has a subject.", fix)
+    if not subject and name.startswith(("player_", "batter_", "pitcher_")):
+        raise Unreadable(f"This {shown(name)} row names no player.", "Give the name under `subject`.")
     return (word,)

@@ -1,0 +1,131 @@
+"""Prices, probabilities and times: what a column settles, and what only a setting can."""
+
+import pytest
+
+
+def prices(*cells, separator=","):
+    header = "game,book,market,outcome,quoted_at,price\n"
+    body = "".join(f'g{n},b,moneyline,home,close,"{{}}"\n' for n in range(len(cells)))
+    return (header + body).replace(",", separator).format(*cells)
+
+
+def probabilities(*cells):
+    body = "".join(f'g{n},m,moneyline,home,"{cell}"\n' for n, cell in enumerate(cells))
+    return f"game,forecaster,market,outcome,prob\n{body}"
+
+
+def starts(*cells):
+    return "game,league,start,home,away\n" + "".join(f'g{n},l,"{cell}",A,B\n' for n, cell in enumerate(cells))
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "expected"),
+    [
+        (["1.91", "-200", "+150", "EVEN", "5/2", "2"], {}, [1.91, 1.5, 2.5, 2, 3.5, 2]),
+        (["150", "-200"], {}, [2.5, 1.5]),
+        (["151", "1.5"], {}, [151, 1.5]),
+        (["150"], {"odds": "american"}, [2.5]),
+        (["150", "-200"], {"odds": "decimal"}, [150, 1.5]),
+        (["1.91"], {"odds": "american"}, [1.91]),
+        (["+1,200", "-200"], {}, [13, 1.5]),
+        (["1,909", "2,5"], {}, [1.909, 2.5]),
+    ],
+)
+def test_prices_become_decimal(rows, cells, options, expected):
+    assert rows(prices(*cells), "prices", "price", **options) == expected
+
+
+@pytest.mark.parametrize("cells", [["150"], ["150", "-110", "1.91"]])
+def test_a_bare_150_is_never_guessed_or_skipped(problems, cells):
+    (problem,) = problems(prices(*cells), skip_invalid=True)
+    assert problem.line == 2
+    assert "`odds: american`" in problem.fix
+
+
+@pytest.mark.parametrize("cells", [["0.5"], ["-50"], ["50", "-110"], ["1/0"], ["inf"], ["1,909", "1.5"]])
+def test_an_impossible_price_is_bad(problems, cells):
+    assert [problem.line for problem in problems(prices(*cells))] == [2]
+
+
+def test_thousands_are_not_taken_for_decimals(problems, rows):
+    assert "decimals or thousands" in problems(prices("1.250", "-110", separator=";"))[0].cause
+    assert rows(prices("1.250", "1.909", separator=";"), "prices", "price") == [1.25, 1.909]
+    assert rows(prices("1,250", "1,909", separator=";"), "prices", "price") == [1.25, 1.909]
+
+
+def test_no_quote_is_counted(reading):
+    result = reading(prices("0", "1", "", "1.5"))
+    assert result.tables["prices"].height == 1
+    assert [note.split(": ")[-1] for note in result.notes] == [
+        "1 left out (first at line 4).",
+        "2 left out (first at line 2).",
+    ]
+
+
+def test_percentages_need_a_sign_or_the_setting(problems, rows):
+    assert rows(probabilities("61%", "0,5", "1"), "forecasts", "prob") == [0.61, 0.5, 1]
+    (problem,) = problems(probabilities("61", "45", "1"), skip_invalid=True)
+    assert "`prob_scale: percent`" in problem.fix
+    assert rows(probabilities("57.7", "1"), "forecasts", "prob", prob_scale="percent") == [0.577, 0.01]
+
+
+def test_a_labs_percent_setting_does_not_shrink_a_file_of_fractions(problems):
+    assert "`prob_scale: fraction`" in problems(probabilities("0.61"), prob_scale="percent")[0].fix
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "2027-09-19T20:20",
+        "2027-09-20 00:20:00+00",
+        "2027-09-20T05:50+0530",
+        "2027/09/19 8:20 pm",
+        "9/19/2027 8:20:00 PM",
+        "19.09.27 20.20",
+        "Sun, Sep 19th, 2027 at 8:20 p.m. ET",
+        "20-Sep-2027 12:20 AM UTC",
+        "46649.847222222",
+        "1821399600",
+        "1821399600000",
+    ],
+)
+def test_times_in_the_ways_they_are_written(rows, cell):
+    assert rows(starts(cell), "games", "start", timezone="America/New_York") == ["2027-09-20T00:20:00Z"]
+
+
+@pytest.mark.parametrize("cell", ["2027-09-19", "20270919", "46649", "19 Sept 2027 TBD", "2027-09-19-04:00"])
+def test_a_bare_date_keeps_its_zone(rows, cell):
+    assert rows(starts(cell), "games", "start", timezone="America/New_York") == ["2027-09-19-04:00"]
+
+
+@pytest.mark.parametrize("cell", ["2027-02-30", "9/19", "2027-09-19 13:00 pm", "2027-07-19 20:20 EST", "7"])
+def test_an_impossible_time_is_bad(problems, cell):
+    assert [problem.line for problem in problems(starts(cell))] == [2]
+
+
+def test_date_order_comes_from_the_column_or_the_setting(problems, rows):
+    assert rows(starts("03/04/2027", "13/04/2027"), "games", "start")[0] == "2027-04-03+00:00"
+    assert rows(starts("03/04/2027"), "games", "start", date_order="mdy") == ["2027-03-04+00:00"]
+    assert rows(starts("04/04/2027"), "games", "start") == ["2027-04-04+00:00"]
+    assert "`date_order: dmy`" in problems(starts("03/04/2027"))[0].fix
+    assert "both ways" in problems(starts("13/04/2027", "04/13/2027"))[0].cause
+    (problem,) = problems(starts("03/04/2027", "13/04/2027"), date_order="mdy", skip_invalid=True)
+    assert "cannot be in the order mdy" in problem.cause
+
+
+@pytest.mark.parametrize(
+    ("cell", "earlier", "later"),
+    [("2027-11-07 01:30", "05:30", "06:30"), ("2027-03-14 02:30", "06:30", "07:30")],
+)
+def test_a_time_at_a_clock_change_needs_a_decision(problems, rows, cell, earlier, later):
+    zone = {"timezone": "America/New_York"}
+    assert "clocks change" in problems(starts(cell), **zone)[0].cause
+    for choice, clock in (("earlier", earlier), ("later", later)):
+        found = rows(starts(cell), "games", "start", layout=f"clock_change: {choice}", format="mine", **zone)
+        assert found == [f"{cell[:10]}T{clock}:00Z"]
+
+
+def test_a_quote_with_only_a_date_is_not_taken_as_made_before_that_days_game(reading):
+    result = reading(prices("1.5").replace("close", "2027-09-19"))
+    assert str(result.tables["prices"]["quoted_at"].item()) == "2027-09-19 23:59:59+00:00"
+    assert "end of that day" in result.notes[0]
