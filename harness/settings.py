@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from harness.documents import Section
-from harness.feeds.settings import Feed
+from harness.feeds.settings import Feeds
 from harness.ledger.witness import Witness
 from harness.protocol.values import Folded, Text
 from harness.reading.layout import DateOrder, Layout, OddsFormat, ProbScale, known_zone
@@ -30,7 +30,7 @@ class Settings(Section):
     """How to read a bare probability such as 61."""
     formats: dict[Text, Layout] = Field(default_factory=dict)
     """Your own layouts, by name."""
-    feeds: list[Feed] = Field(default_factory=list)
+    feeds: Feeds = Field(default_factory=list)
     """What `collect` pulls."""
     witnesses: list[Witness] = Field(default_factory=list)
     """The authorities that time-stamp the ledger."""

@@ -1,10 +1,13 @@
 """A lab under a test clock, and simulated seasons to put in it."""
 
 import json
+import re
+import shlex
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from io import BytesIO, StringIO, TextIOWrapper
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -170,3 +173,20 @@ def harness(*arguments):
             status = stop.code
     out.flush()
     return Ran(status, out.buffer.getvalue().decode(), err.getvalue())
+
+
+def follow(page, monkeypatch):
+    """Do as a page of the manual says: write each titled block to its file, and run each shell line."""
+    printed = {}
+    for language, title, body in re.findall(r'```(\w+)(?: title="(.*?)")?\n(.*?)```', page, re.DOTALL):
+        if title:
+            Path(title).write_text(body, "utf-8")
+        for line in body.splitlines() if language == "sh" else ():
+            program, *arguments = shlex.split(line, comments=True)
+            if program == "cd":
+                monkeypatch.chdir(*arguments)
+            else:
+                ran = harness(*arguments)
+                assert (program, ran.status) == ("harness", 0), ran.err
+                printed[line] = ran.out
+    return printed

@@ -164,6 +164,8 @@ def _contents(data: dict[str, Any]) -> str:
 
 def _restore(ledger: Ledger, twin: Entry, files: dict[str, Path]) -> None:
     """Put back a withheld batch that this copy of the lab lacks."""
-    if twin.data["withheld"] and not all(has_part(ledger, part["sha256"], True) for part in twin.data["parts"]):
+    if twin.data["withheld"] and not all(
+        has_part(ledger, part["sha256"], True) for part in twin.data["parts"]
+    ):
         for staged in files.values():
             restore_part(ledger, staged.read_bytes())

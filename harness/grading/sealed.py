@@ -8,14 +8,14 @@ import polars as pl
 from harness import batches
 from harness.cache import Cache
 from harness.errors import OutOfReach
-from harness.grading.moments import DAY, NEVER, moment_of, ticks
+from harness.grading.moments import DAY, NEVER, start_of, ticks
 from harness.grading.names import LEAGUES, Names
 from harness.grading.terms import Terms
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
 
 # A row's own date may be this far from its game's.
-_SLACK = 3 * DAY
+_SLACK = 2 * DAY
 _MOMENTS = pl.col(pl.Datetime).dt.epoch("us")
 
 
@@ -25,8 +25,7 @@ class Sealed:
     def __init__(self, ledger: Ledger, entries: Sequence[Entry], terms: Terms, cache: Cache) -> None:
         self.ledger, self.entries, self.terms, self.cache = ledger, entries, terms, cache
         self.used: dict[int, Entry] = {}
-        self._days = ("", "")
-        self.widen(terms.opens, terms.ends)
+        self._first, self._last = terms.opens, terms.ends
         retracted = [NEVER] * (len(entries) + 1)
         for entry in reversed(entries):
             if entry.kind == "retract":
@@ -40,8 +39,7 @@ class Sealed:
 
     def widen(self, first: int, last: int) -> None:
         """Reach batches back to `first` and up to `last`, as games that have moved require."""
-        low, high = (moment_of(edge).date().isoformat() for edge in (first - _SLACK, last + _SLACK))
-        self._days = (min(self._days[0] or low, low), max(self._days[1], high))
+        self._first, self._last = min(self._first, first), max(self._last, last)
 
     @cached_property
     def names(self) -> Names:
@@ -55,12 +53,21 @@ class Sealed:
     def league(self, name: str) -> str:
         return self.names.league(name, self.terms.frozen_at if self.terms.forward else NEVER)
 
-    def concerns(self, entry: Entry) -> bool:
-        touches = entry.data["touches"]
-        if touches is None:
-            return True
-        if touches["from"] and not (touches["from"] <= self._days[1] and touches["to"] >= self._days[0]):
+    @staticmethod
+    def reach(batch: Entry) -> tuple[int, int]:
+        """The moments between which the games that a batch touches can start."""
+        touches = batch.data["touches"]
+        if not (touches and touches["from"]):
+            return -NEVER, NEVER
+        first, last = (start_of(f"{touches[edge]}Z").at for edge in ("from", "to"))
+        return first - _SLACK, last + DAY + _SLACK
+
+    def concerns(self, batch: Entry) -> bool:
+        first, last = self.reach(batch)
+        if first > self._last or last < self._first:
             return False
+        if (touches := batch.data["touches"]) is None:
+            return True
         return any(name == LEAGUES or self.league(name) in self.leagues for name in touches["leagues"])
 
     def games(self) -> pl.DataFrame:

@@ -1,29 +1,25 @@
 """One version of a protocol, run on the ledger: everything from its sample to its figures."""
 
-from collections.abc import Sequence
-from datetime import datetime
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from harness.arrays import Integers
-from harness.figures import AfterStart, Analysis, Evidence, Progress, Reason, Service
+from harness.figures import AfterStart, Analysis, Progress, Reason, Service
 from harness.grading.accounting import account, period, unmatched
 from harness.grading.after_start import after_start
 from harness.grading.contest import Contest, contest
 from harness.grading.describe import describe
+from harness.grading.evidence import evidence
 from harness.grading.findings import Trial, findings
 from harness.grading.leaderboard import Services, leaderboard
-from harness.grading.moments import NEVER, span, ticks
+from harness.grading.moments import NEVER, span
 from harness.grading.panel import Panel
 from harness.grading.sample import Sample
 from harness.grading.sealed import Sealed
 from harness.grading.stop import Stop, find_stop
 from harness.grading.table import Table
 from harness.grading.view import View
-from harness.ledger.entries import Entry
-from harness.protocol.forecasters import Market
 
 
 class Study:
@@ -99,7 +95,7 @@ class Study:
             describe=describe(table),
             leaderboard=self._leaderboard(),
             after_start=self._after_start(),
-            evidence=self._evidence(),
+            evidence=evidence([*self.views, table.view], limit, self.frozen_in),
         )
 
     def _leaderboard(self) -> list[Service]:
@@ -115,19 +111,6 @@ class Study:
             self.views, lambda games: self._views(Panel(self.sample, games)), self.stop.limit, self.unmatched
         )
 
-    def _evidence(self) -> Evidence:
-        """The weakest grade of evidence that any scored question rests on."""
-        specs = self.protocol.forecasters.values()
-        if not self.terms.forward or any(isinstance(spec, Market) and spec.archive for spec in specs):
-            return "claimed"
-        stamped = _stamp_times(self.sealed.entries)
-        for view in [*self.views, self.table.view]:
-            rows = view.scored & view.before(self.stop.limit)
-            closes = view.panel.times["closes"].to_numpy()[view.panel.questions.g[rows]]
-            if (stamped[np.maximum(view.answers.entry[rows], self.frozen_in)] >= closes).any():
-                return "recorded"
-        return "witnessed" if stamped[self.frozen_in] < NEVER else "recorded"
-
     def next_change(self) -> int:
         """The next moment at which the figures could change with nothing new sealed."""
         terms, window = self.terms, span(self.protocol.settle.postponed)
@@ -139,13 +122,3 @@ class Study:
                 (played.timing.origin or NEVER) + window + 1,
             ]
         return min((moment for moment in moments if moment > terms.now), default=NEVER)
-
-
-def _stamp_times(entries: Sequence[Entry]) -> Integers:
-    """By entry number, when an authority first vouched for it."""
-    times = np.full(len(entries) + 1, NEVER)
-    for entry in entries:
-        if entry.kind == "stamp":
-            upto = entry.data["upto"]
-            times[upto] = min(times[upto], ticks(datetime.fromisoformat(entry.data["at"])))
-    return np.minimum.accumulate(times[::-1])[::-1]

@@ -1,0 +1,63 @@
+"""The grade of evidence for when things were sealed: the weakest that a report rests on."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from datetime import datetime
+
+import numpy as np
+
+from harness.arrays import Integers
+from harness.figures import Evidence
+from harness.grading.moments import NEVER, ticks
+from harness.grading.sample import Sample
+from harness.grading.view import View
+from harness.ledger.entries import Entry
+from harness.protocol.forecasters import Market
+
+
+def evidence(views: Sequence[View], limit: int, frozen_in: int) -> Evidence:
+    """`limit` bounds the games as a stop does, and `frozen_in` is the entry that froze the protocol."""
+    sample = views[0].panel.sample
+    specs = sample.terms.protocol.forecasters.values()
+    if not sample.terms.forward or any(isinstance(spec, Market) and spec.archive for spec in specs):
+        return "claimed"
+    stamped = _stamp_times(sample.sealed.entries)
+    if stamped[frozen_in] == NEVER or _could_be_backdated(sample, limit, stamped, frozen_in):
+        return "recorded"
+    for view in views:
+        rows = view.scored & view.before(limit)
+        closes = view.panel.times["closes"].to_numpy()[view.panel.questions.g[rows]]
+        if (stamped[np.maximum(view.answers.entry[rows], frozen_in)] >= closes).any():
+            return "recorded"
+    return "witnessed"
+
+
+def _stamp_times(entries: Sequence[Entry]) -> Integers:
+    """By entry number, when an authority first vouched for it."""
+    times = np.full(len(entries) + 1, NEVER)
+    for entry in entries:
+        if entry.kind == "stamp":
+            upto = entry.data["upto"]
+            times[upto] = min(times[upto], ticks(datetime.fromisoformat(entry.data["at"])))
+    return np.minimum.accumulate(times[::-1])[::-1]
+
+
+def _could_be_backdated(sample: Sample, limit: int, stamped: Integers, frozen_in: int) -> bool:
+    """Whether an entry that can take a game out claims to precede its start, and no stamp bears that out."""
+    sealed = sample.sealed
+    last = sample.games[limit - 1].start if 0 < limit < len(sample.games) else sample.terms.now
+    starts = sorted({start.at for played in sample.candidates for start in played.game.starts})
+    name = sealed.entries[frozen_in - 1].data["protocol"]
+    for entry in sealed.entries[frozen_in:]:
+        batch = sealed.entries[entry.data["entry"] - 1] if entry.kind == "retract" else entry
+        if batch.kind == "batch" and sealed.concerns(batch):
+            first, end = sealed.reach(batch)
+        elif entry.kind in ("amend", "withdraw") and entry.data["protocol"] == name:
+            first, end = 0, NEVER
+        else:
+            continue
+        if bisect_right(starts, max(ticks(entry.time), first)) < bisect_right(
+            starts, min(stamped[entry.n], last, end)
+        ):
+            return True
+    return False
