@@ -134,3 +134,15 @@ def test_a_mistake_in_a_feed_is_named_with_its_line(lab, feed, message):
         lab.collect()
     assert raised.value.problems[0].line
     assert SECRET not in str(raised.value)
+
+
+def test_two_feeds_may_not_share_a_name(lab):
+    lab.set_feeds({"kind": "espn", "league": "nfl"}, {"kind": "espn", "league": "NFL"})
+    with pytest.raises(InputError, match="More than one feed is called `espn:nfl`"):
+        lab.collect()
+
+
+@pytest.mark.parametrize("path", [".", "results/batches"])
+def test_a_lab_does_not_feed_on_itself(lab, path):
+    lab.set_feeds({"kind": "folder", "path": path})
+    assert "the lab's own results" in lab.collect()["errors"][0]
