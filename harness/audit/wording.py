@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from harness.audit.outcome import Outcome, some
+from harness.audit.outcome import Outcome
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
 from harness.pages.verdict import headline
@@ -36,6 +36,11 @@ def _frame(line: str) -> str:
     return _FACT.sub(lambda found: found["day"] or "#", line)
 
 
+def _all(places: list[str]) -> str:
+    """Never cut short, or one doctored page could hide behind many harmless ones."""
+    return ", ".join(places)
+
+
 def check_headlines(ledger: Ledger, outcome: Outcome) -> None:
     reworded, reports = [], 0
     for frozen in frozen_protocols(ledger.entries).values():
@@ -52,7 +57,7 @@ def check_headlines(ledger: Ledger, outcome: Outcome) -> None:
         outcome.proven.append(f"The verdict that opens each report ({reports:,}) has its grading's figures.")
     if reworded:
         outcome.not_proven.append(
-            f"The wording of the verdict in {some(reworded)}, which is not what this release would write."
+            f"The wording of the verdict in {_all(reworded)}, which is not what this release would write."
         )
 
 
@@ -83,7 +88,7 @@ def check_pages(ledger: Ledger, outcome: Outcome) -> None:
     if different:
         outcome.not_proven.append(
             f"The text of {counted(len(different), 'page or chart', 'pages or charts')} that this release "
-            f"would write differently: {some(different)}. Another release may have written them, or a person."
+            f"would write differently: {_all(different)}. Another release may have written them, or a person."
         )
     elif pages:
         outcome.proven.append(

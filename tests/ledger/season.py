@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from harness import Lab
+from tests.kit import HOUR, Game, frame
 from tests.ledger.labs import START, rebuild
 
 PROTOCOL = """\
@@ -18,15 +19,10 @@ hypotheses:
   beats-market:
     {claim: The model is better., forecaster: model, against: market, score: brier, expect: better}
 """
-GAMES = range(6)
 
 
 def kickoff(week):
     return START + timedelta(days=7 * week + 1)
-
-
-def table(header, rows):
-    return "\n".join([header, *rows, ""]).encode()
 
 
 def start_lab(root, clock):
@@ -41,36 +37,30 @@ def draft(lab, name, text=PROTOCOL):
     (lab.path / f"protocols/{name}.yaml").write_bytes(text.encode())
 
 
+def _round(week):
+    return [
+        Game(f"w{week}g{g}", kickoff(week), f"Home {g}", f"Away {g}", 0.35 + g / 20, 0.54, bool(g % 3))
+        for g in range(6)
+    ]
+
+
 def games(week):
-    rows = [f"w{week}g{g},test,{kickoff(week).isoformat()},Home {g},Away {g}" for g in GAMES]
-    return table("game,league,start,home,away", rows)
-
-
-def forecasts(week, lean=0.0):
-    rows = [f"w{week}g{g},model,moneyline,home,{0.35 + g / 20 + lean:.2f}" for g in GAMES]
-    return table("game,forecaster,market,outcome,prob", rows)
+    return frame(game.listing() for game in _round(week))
 
 
 def prices(week):
-    quoted = (kickoff(week) - timedelta(hours=3)).isoformat()
-    sides = [("home", 1.8), ("away", 2.1)]
-    rows = [f"w{week}g{g},book,moneyline,{side},{price},{quoted}" for g in GAMES for side, price in sides]
-    return table("game,book,market,outcome,price,quoted_at", rows)
-
-
-def results(week):
-    return table("game,home_score,away_score", [f"w{week}g{g},{20 + g % 3 * 4},21" for g in GAMES])
+    return frame(row for game in _round(week) for row in game.prices(lead=3 * HOUR))
 
 
 def before_the_games(lab, week, withhold=None):
     lab.clock.now = kickoff(week) - timedelta(hours=2)
-    warnings = lab.add(games(week), forecasts(week))["warnings"]
+    warnings = lab.add(games(week), frame(game.forecast() for game in _round(week)))["warnings"]
     return warnings + lab.add(prices(week), withhold=withhold)["warnings"]
 
 
 def after_the_games(lab, week):
     lab.clock.now = kickoff(week) + timedelta(days=1)
-    lab.add(results(week))
+    lab.add(frame(game.result() for game in _round(week)))
     return lab.grade()["gradings"][0]
 
 

@@ -94,7 +94,7 @@ def test_a_grading_that_misdescribes_itself_fails(played, report, lie):
 def test_a_swapped_batch_fails_when_recomputed(played, report):
     *_, results, grading = played.open().ledger.entries
     [part], [path] = results.data["parts"], results.files
-    rows = (played.path / path).read_bytes().replace(b",21", b",99")
+    rows = (played.path / path).read_bytes().replace(b",20", b",99")
     (played.path / path).unlink()
     swapped = played.path / part_path(digest(rows), False)
     swapped.parent.mkdir(exist_ok=True)

@@ -11,7 +11,8 @@ from harness import InputError
 from harness.ledger import stamping
 from harness.ledger.entries import entry_path, token_path
 from harness.ledger.witness import KNOWN_URLS, Witness
-from harness.times import iso
+from harness.times import iso, system_clock
+from tests.kit import harness
 from tests.ledger import season
 from tests.ledger.authority import Authority
 from tests.ledger.labs import Clock, rebuild, stored
@@ -166,6 +167,18 @@ def test_a_history_made_up_afterwards_and_stamped_today_is_disclosed(played, aut
     assert any("first stamped 99 days after" in doubt for doubt in doubts)
 
 
+def test_the_command_exits_1_when_an_authority_fails(tmp_path, authority):
+    authority.clock, root = None, season.start_lab(tmp_path / "lab", system_clock).path
+    authority.witness(root)
+    authority.fault = down
+    failed = harness("stamp", "--lab", root)
+    assert (failed.status, "HTTP status 503" in failed.err) == (1, True)
+    authority.fault = None
+    done = harness("stamp", "--lab", root)
+    assert (done.status, "witnessed the ledger up to entry 1" in done.out) == (0, True)
+    assert harness("verify", "--trust", authority.root, "--lab", root).status == 0
+
+
 def test_stamping_needs_a_witness(played):
     with pytest.raises(InputError, match="--witness"):
         played.stamp()
@@ -187,3 +200,17 @@ def test_a_witness_is_a_name_or_a_web_address():
     assert Witness.model_validate("DigiCert").url == KNOWN_URLS["digicert"]
     with pytest.raises(ValueError, match="Did you mean `sigstore`"):
         Witness.model_validate("sigstor")
+
+
+def test_a_retraction_backdated_after_the_games_is_not_witnessed(lab, authority, clock):
+    lab.freeze("nfl")
+    season.before_the_games(lab, 0)
+    season.after_the_games(lab, 0)
+    season.before_the_games(lab, 1)
+    # The second week goes badly. With the clock still before it, no authority would stamp this.
+    authority.fault = down
+    forecasts = [e for e in lab.open().ledger.entries if "forecasts" in str(e.data.get("parts"))]
+    lab.retract(forecasts[-1].n, "Wrong file")
+    authority.fault = None
+    grading = season.after_the_games(lab, 1)
+    assert (grading["progress"]["scored"], grading["evidence"]) == (6, "recorded")

@@ -13,6 +13,7 @@ import pytest
 from harness import InputError, Lab
 from harness.ledger.entries import entry_path, post_line
 from harness.ledger.files import LIVE_PAGE
+from tests.kit import harness
 from tests.ledger import season
 from tests.ledger.labs import commit, git, stored
 from tests.ledger.season import first, forge, named
@@ -180,9 +181,9 @@ def test_a_clone_says_what_is_withheld_and_the_key_lets_it_check(tmp_path, clock
 
 
 def test_the_command_exits_1_and_names_the_file(played):
-    command = [sys.executable, "-m", "harness", "verify", "--lab", played.path]
-    assert "Not proven" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    sound = harness("verify", "--lab", played.path)
+    assert (sound.status, "Not proven" in sound.out) == (0, True)
     (played.path / "reports/nfl/registration.md").write_bytes(b"")
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 1
-    assert "reports/nfl/registration.md: This file has changed" in done.stdout
+    damaged = harness("verify", "--lab", played.path)
+    assert damaged.status == 1
+    assert "reports/nfl/registration.md: This file has changed" in damaged.out
