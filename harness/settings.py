@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from harness.documents import Section
-from harness.feeds.settings import Feeds
+from harness.feed_settings import Feeds
 from harness.ledger.witness import Witness
 from harness.protocol.values import Folded, Text
 from harness.reading.layout import DateOrder, Layout, OddsFormat, ProbScale, known_zone

@@ -10,9 +10,9 @@ from filelock import FileLock
 from harness.commands.add import reading_options
 from harness.commands.sealing import seal
 from harness.errors import HarnessError
+from harness.feed_settings import Feed
 from harness.feeds import archives, espn, files, odds_api, squiggle
 from harness.feeds.pull import Pull
-from harness.feeds.settings import Feed
 from harness.feeds.web import Web
 from harness.grading.needs import Need, needs
 from harness.ledger.chain import Ledger

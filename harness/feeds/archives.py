@@ -5,9 +5,9 @@ from datetime import date
 
 import polars as pl
 
+from harness.feed_settings import FootballData, Nflverse
 from harness.feeds.leagues import league_named
 from harness.feeds.pull import Pull
-from harness.feeds.settings import FootballData, Nflverse
 from harness.feeds.trim import needed, only
 from harness.feeds.web import StatusError
 from harness.grading.needs import Need

@@ -4,8 +4,8 @@ import json
 from datetime import date, timedelta
 from typing import Any
 
+from harness.feed_settings import Espn
 from harness.feeds.pull import Pull
-from harness.feeds.settings import Espn
 from harness.feeds.trim import days_of, needed
 from harness.grading.needs import Need
 from harness.reading.replies.espn import ZONE, recognises

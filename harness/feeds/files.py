@@ -6,8 +6,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from harness.errors import Problem
+from harness.feed_settings import Folder, OfFiles, Url
 from harness.feeds.pull import Pull
-from harness.feeds.settings import Folder, OfFiles, Url
 from harness.feeds.web import FeedError
 
 SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods"}

@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 from harness.aliases import EVERY_LEAGUE, shipped
-from harness.feeds.settings import OfLeagues
+from harness.feed_settings import OfLeagues
 
 _SOCCER = {
     "epl": ("epl", "eng.1", "E0"),

@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 
 import polars as pl
 
+from harness.feed_settings import OddsApi
 from harness.feeds.odds_client import Answer, call, key
 from harness.feeds.pull import Pull
-from harness.feeds.settings import OddsApi
 from harness.feeds.timing import cutoff, prices_due, result_due
 from harness.feeds.trim import START, only
 from harness.grading.needs import Need, NeededGame

@@ -11,9 +11,9 @@ import polars as pl
 
 from harness import batches
 from harness.errors import HarnessError, Problem
+from harness.feed_settings import Feed, OfLeagues
 from harness.feeds.fresh import new_rows
 from harness.feeds.leagues import code_of, covers
-from harness.feeds.settings import Feed, OfLeagues
 from harness.feeds.web import FeedDownError, FeedError, Web
 from harness.grading.needs import Need
 from harness.ledger.chain import Ledger

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
+from harness.feed_settings import Feed, Nflverse, OddsApi, OfLeagues, Squiggle
 from harness.feeds.leagues import covers
-from harness.feeds.settings import Feed, Nflverse, OddsApi, OfLeagues, Squiggle
 from harness.feeds.timing import RESULT_REACH
 from harness.times import in_words
 

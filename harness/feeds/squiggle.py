@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 
+from harness.feed_settings import Squiggle
 from harness.feeds.pull import Pull
-from harness.feeds.settings import Squiggle
 from harness.feeds.trim import START, needed, only
 from harness.feeds.web import AGENT
 from harness.grading.needs import Need

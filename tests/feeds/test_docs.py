@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from harness.documents import load
+from harness.feed_settings import Espn, Folder, FootballData, Nflverse, OddsApi, Squiggle, Url
 from harness.feeds.leagues import CODES
-from harness.feeds.settings import Espn, Folder, FootballData, Nflverse, OddsApi, Squiggle, Url
 from harness.settings import Settings
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
