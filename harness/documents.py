@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any, TypeVar
 
 import yaml
@@ -14,6 +15,7 @@ from harness.errors import InputError, Problem, suggest
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 100_000
+_CODECS = {"utf_8": "utf_8_sig", "utf_16": "utf_16", "cp1252": "cp1252"}
 
 Place = tuple[str | int, ...]
 # A mistake that spans keys: where it is, its cause and its fix.
@@ -108,14 +110,21 @@ def _too_large(file: str) -> InputError:
     return InputError(Problem(f"This YAML is past the limit of {limits}.", "Make it smaller.", file))
 
 
+def encoding_of(sample: bytes, file: str) -> str:
+    """The first codec that fits, since the library's own ranking can take good UTF-8 for Windows-1252."""
+    matches = from_bytes(sample, cp_isolation=list(_CODECS), threshold=inf, preemptive_behaviour=False)
+    fitting = {name for match in matches for name in match.could_be_from_charset}
+    if not fitting:
+        raise InputError(Problem("This is not a text file.", "Save it as UTF-8.", file))
+    return next(codec for name, codec in _CODECS.items() if name in fitting)
+
+
 def _compose(content: bytes, file: str) -> yaml.Node:
     if len(content) > MAX_BYTES:
         raise _too_large(file)
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if decoded is None:
-        raise InputError(Problem("This is not a text file.", "Save it as UTF-8.", file))
+    text = content.decode(encoding_of(content, file))
     try:
-        node = yaml.compose(str(decoded), Loader=yaml.BaseLoader)
+        node = yaml.compose(text, Loader=yaml.BaseLoader)
     except RecursionError:
         raise _too_large(file) from None
     except yaml.YAMLError as error:

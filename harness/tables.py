@@ -25,6 +25,8 @@ COLUMNS: dict[str, dict[str, pl.DataType]] = {
         "made_at": MOMENT,
         "price": NUMBER,
         "confidence": TEXT,
+        # The year in which the season began, which dates a row whose game is unknown.
+        "season": NUMBER,
     },
     # Exactly one of `quoted_at` and `label` is given.
     "prices": {**_QUESTION, "book": TEXT, "price": NUMBER, "quoted_at": MOMENT, "label": TEXT},

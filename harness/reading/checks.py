@@ -10,6 +10,7 @@ from harness.reading.conflicts import about, check_forecasts, check_results, rej
 from harness.reading.context import Context
 from harness.reading.findings import BAD
 from harness.reading.moments import read_moments
+from harness.tables import NUMBER
 
 _KEEP_ONE = "Keep the right one."
 
@@ -70,6 +71,7 @@ def forecasts(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
         findings.note(rows.filter(~_given("prob")), "Forecasts with no `prob`", "read as picks")
     rows = context.require(context.filled(rows, "forecaster"), ["forecaster"])
     rows = _question(_names(rows, context, "forecaster"), "forecaster", context)
+    rows = rows.with_columns(rewritten(rows["season"], words.year).cast(pl.String).cast(NUMBER))
     rows = numbers.read_probabilities(rows, "prob", context.prob_scale, findings)
     rows = numbers.read_prices(rows, context.odds, context.mark, findings)
     rows = rows.with_columns(pl.col("price").replace(numbers.NO_QUOTE, None))

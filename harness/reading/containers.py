@@ -5,13 +5,12 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 
 import polars as pl
-from charset_normalizer import from_bytes
 
+from harness.documents import encoding_of
 from harness.reading.delimited import BLOCK, read_delimited
 from harness.reading.findings import LINE, Findings, refusal
 from harness.reading.frames import read_dataframe, read_parquet
@@ -29,7 +28,6 @@ MAX_BYTES = {"file": 4_000_000_000, "workbook": 100_000_000, "JSON": 200_000_000
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NOT_TABLES = {b"\x1f\x8b": "compressed", b"%PDF": "a PDF", b"\x89PNG": "a picture"}
 _JSON = re.compile(r'[\[{]\s*([\[\]{}"\'/]|$)|(//|```json).*\n\s*[\[{]')
-_ENCODINGS = {"utf_8": "utf_8_sig", "utf_16": "utf_16", "cp1252": "cp1252"}
 _NOT_ASCII = bytes(range(128, 256))
 
 
@@ -63,15 +61,6 @@ def _survey(stream: BinaryIO) -> tuple[str, bytes]:
     return digest.hexdigest(), sample
 
 
-def _text(stream: BinaryIO, sample: bytes, file: str) -> io.TextIOWrapper:
-    # The first that decodes, since the library's own ranking can take good UTF-8 for Windows-1252.
-    matches = from_bytes(sample, cp_isolation=list(_ENCODINGS), threshold=inf, preemptive_behaviour=False)
-    fitting = {name for match in matches for name in match.could_be_from_charset}
-    if not fitting:
-        raise refusal(file, "This is not text in UTF-8, UTF-16 or Windows-1252.", "Save it as CSV in UTF-8.")
-    return io.TextIOWrapper(stream, next(codec for name, codec in _ENCODINGS.items() if name in fitting))
-
-
 def open_source(source: Source, options: Options, findings: Findings) -> tuple[Sheet | Flattened, str]:
     """The source's table, or a feed's reply made flat, and the source's SHA-256."""
     file = findings.file
@@ -94,7 +83,7 @@ def open_source(source: Source, options: Options, findings: Findings) -> tuple[S
             return read_workbook(stream.read(), options, findings), sha256
         if magic == b"PAR1":
             return read_parquet(stream, findings), sha256
-        with _text(stream, sample, file) as text:
+        with io.TextIOWrapper(stream, encoding_of(sample, file)) as text:
             opening = text.read(1_000).lstrip().lower()
             text.seek(0)
             if opening.startswith(("<!", "<html", "<?xml")):

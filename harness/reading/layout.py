@@ -18,7 +18,7 @@ Table = Literal["forecasts", "prices", "results", "stats", "settlements", "alias
 GAME_COLUMNS = ("game", "league", "start", "home", "away")
 LONG_COLUMNS = (
     *("game_number", "market", "subject", "subject_id", "line", "home_line", "outcome"),
-    *("forecaster", "prob", "made_at", "confidence", "book", "price", "quoted_at"),
+    *("forecaster", "prob", "made_at", "confidence", "season", "book", "price", "quoted_at"),
     *("status", "home_score", "away_score", "winner", "value", "played", "result", "alias", "name"),
 )
 # A file with a row a game holds each side in a column of its own, whose name gives market and outcome.

@@ -18,7 +18,7 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d(:\d\d(\.\d+)?)?(z|[+-]\d\d:?\d\
 _ZONED_DAY = re.compile(r"\d{4}-\d\d-\d\d[+-](0[0-9]|1[0-4]):[0-5][0-9]")
 _WRITTEN = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
-    r"(?P<day>(?:(?:\d{1,4}(?:st|nd|rd|th)?|[a-z]{3,9})[-/., ]+){2}\d{1,4}|(?:18|19|20|21)\d{6})"
+    r"(?P<day>(?:(?:\d{1,4}(?:st|nd|rd|th)?|[a-z]{3,9})[-/., ]+){2}\d{1,4}|(?:18|19|20|21)\d{6}|[2-7]\d{4})"
     r"(?:(?:t|,? |,? at )(?:tb[ad]|(?P<hour>\d\d?)(?=[:.]\d\d| ?[ap])(?:[:.](?P<minute>\d\d))?"
     r"(?::(?P<second>\d\d(?:\.\d+)?))? ?(?:(?P<half>[ap])\.?m\.?)? ?(?P<zone>[a-z]{1,4})? ?"
     r"(?P<offset>[+-]\d\d(?::?\d\d)?)?))?"
@@ -54,7 +54,7 @@ class Calendar:
 
 def _day(text: str, order: str | None) -> date:
     if text.isdigit():
-        return date.fromisoformat(text)
+        return _SERIAL_ZERO + timedelta(int(text)) if len(text) == 5 else date.fromisoformat(text)
     parts = re.findall(r"\d+|[a-z]{3,}", text)
     if len(parts[0]) == 4 and parts[0].isdigit():
         order = "ymd"

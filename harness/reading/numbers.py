@@ -132,7 +132,11 @@ def read_numbers(
     findings: Findings,
 ) -> pl.DataFrame:
     mark = _decimal_mark(distinct(rows[column]), usual_mark)
-    return parse(rows, column, lambda cell: parser(cell, mark), NUMBER, findings)
+
+    def total(cell: str) -> float:
+        return sum(parser(term, mark) for term in cell.split(" + "))
+
+    return parse(rows, column, total, NUMBER, findings)
 
 
 def read_probabilities(

@@ -11,7 +11,7 @@ from harness.reading.words import HEAD_TO_HEAD
 _QUESTION = ("market", "subject", "line", "home_line", "outcome")
 # The columns of each table beyond those that name the game.
 TAKES = {
-    "forecasts": (*_QUESTION, "forecaster", "prob", "made_at", "price", "confidence"),
+    "forecasts": (*_QUESTION, "forecaster", "prob", "made_at", "price", "confidence", "season"),
     "prices": (*_QUESTION, "book", "price", "quoted_at"),
     "results": ("status", "home_score", "away_score", "winner"),
     "stats": ("market", "subject", "subject_id", "value", "played"),
@@ -174,6 +174,7 @@ def make_plan(layout: Layout, headers: Collection[str], forecaster_given: bool) 
     # A header that is one of our names needs no mapping, unless `rows` spells everything out.
     own = [name for name in OUR_COLUMNS if name in headers and name not in taken and not layout.rows]
     plan = Plan(layout, {**layout.fixed, **{name: Cells((name,)) for name in own}, **mapped})
+    plan.sources = _found({"season": ["season", "year"]}, headers) | plan.sources
     parts = [part for rows in layout.rows for part in _repeats(rows, plan.sources, headers)]
     if not layout.rows:
         parts = list(_wide(plan.sources))

@@ -57,15 +57,9 @@ def _column(
         return pl.lit(source, CELL).alias(name)
     column = cells[source.headers[0]]
     if len(source.headers) > 1:
-        texts = [pl.col(header).cast(pl.String) for header in source.headers]
-        joined = pl.concat_str(texts, separator=" ", ignore_nulls=True).replace("", None)
-        if name in _SUMMED:
-            terms = [text.fill_null("0").cast(pl.Float64, strict=False) for text in texts]
-            total = pl.sum_horizontal(terms, ignore_nulls=False).cast(pl.String)
-            joined = pl.when(joined.is_not_null()).then(
-                pl.coalesce(total, pl.concat_str(texts, separator=" + ", ignore_nulls=True))
-            )
-        column = cells.select(joined.cast(CELL)).to_series()
+        # A sum stays text, for its terms to be read like any other number.
+        joined = pl.concat_str(source.headers, separator=" + " if name in _SUMMED else " ", ignore_nulls=True)
+        column = cells.select(joined.replace("", None).cast(CELL)).to_series()
     if words := {folded(clean(theirs) or ""): ours for theirs, ours in layout.values.get(name, {}).items()}:
         column = rewritten(column, lambda cell: clean(words.get(folded(cell), cell)))
     if source.negated:

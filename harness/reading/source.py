@@ -75,7 +75,7 @@ def _tables(sheet: Sheet, name: str, plan: Plan, options: Options, findings: Fin
         found[table] = CHECKS[table](table_rows(table, plan, cells, games), context)
 
     unused = [header for header in sheet.headers if header not in plan.used()]
-    wanted = unused if name == OWN else list(map(key, plan.layout.keep))
+    wanted = [*unused, "season", "year"] if name == OWN else list(map(key, plan.layout.keep))
     extras = [header for header in sheet.headers if header in wanted and header not in GAME_COLUMNS]
     extras = [header for header in extras if not header.startswith("unnamed:")]
     moved = found["results"].filter(status="postponed") if "results" in found else games.clear()

@@ -72,13 +72,23 @@ def game_id(cell: str) -> str:
     return cell
 
 
+def year(cell: str) -> str | None:
+    """
+    >>> year("2023/24"), year("2024"), year("Spring")
+    ('2023', '2024', None)
+    """
+    parts = re.fullmatch(r"((?:19|20)[0-9]{2})(?: ?[-/–] ?(?:\d\d){1,2})?", cell)
+    return parts[1] if parts else None
+
+
 def played(cell: str) -> bool:
     """Yes, no, or a count of snaps or minutes."""
     word = {"dnp": "no", "t": "yes", "f": "no"}.get(bare(cell)) or _ANSWERS.get(bare(cell))
     if word in YES_NO:
         return word == "yes"
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", cell):
-        return float(cell) > 0
+    counts = folded(cell).split(" + ")
+    if all(re.fullmatch(r"[0-9]+(\.[0-9]+)?(e[+-]?[0-9]+)?", count) for count in counts):
+        return any(map(float, counts))
     raise Unreadable("is neither yes nor no", "Write true or false.")
 
 

@@ -181,7 +181,7 @@ REFUSED = {
     "is empty": lambda: b"\n\n",
     "web page": lambda: b"<!DOCTYPE html><html>Sign in</html>",
     "compressed": lambda: b"\x1f\x8b\x08rest",
-    "not text": lambda: b"\x81\x8d\x00\x90",
+    "not a text file": lambda: b"\x81\x8d\x00\x90",
     "damaged or has a password": lambda: workbook(Data=TYPED)[:900],
     "Parquet file is damaged": lambda: parquet()[:-20],
     "not valid JSON": lambda: b'[{"game": 1},]',

@@ -39,7 +39,7 @@ away_moneyline,home_moneyline,spread_line,away_spread_odds,home_spread_odds,tota
 def test_nflverse_stats_add_up_and_keep_namesakes_apart(rows):
     text = """
         player_id,player_display_name,game_id,passing_yards,rushing_yards
-        00-1,Al Bee,g1,250,-3
+        00-1,Al Bee,g1,250,−3
         00-2,Cy Dee,g1,0,40
         00-3,Cy Dee,g1,0,0
         ,,g1,0,0

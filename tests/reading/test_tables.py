@@ -227,3 +227,13 @@ def test_a_filled_in_board_gives_forecasts_only(reading):
 def test_a_header_alone_gives_no_tables_and_says_so(reading):
     result = reading(FORECASTS)
     assert (result.tables, result.notes) == ({}, ["There are no rows under the header."])
+
+
+def test_a_season_dates_a_forecast_and_stays_a_column_of_its_game(reading):
+    tables = reading("""
+        game,league,start,home,away,Season,forecaster,market,outcome,prob
+        g,l,2024-05-01,A,B,2023/24,m,moneyline,home,0.5
+        h,l,2024-05-01,C,D,Spring,m,moneyline,home,0.5
+    """).tables
+    assert tables["forecasts"]["season"].to_list() == [2023, None]
+    assert tables["games"]["season"].to_list() == ["2023/24", "Spring"]

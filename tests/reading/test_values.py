@@ -85,6 +85,7 @@ def test_a_labs_percent_setting_does_not_shrink_a_file_of_fractions(problems):
         "Sun, Sep 19th, 2027 at 8:20 p.m. ET",
         "20-Sep-2027 12:20 AM UTC",
         "46649.847222222",
+        "46649 20:20",
         "1821399600",
         "1821399600000",
     ],
