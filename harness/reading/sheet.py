@@ -35,7 +35,8 @@ def key(header: str) -> str:
     >>> key(" Home Score "), key("made-at")
     ('home_score', 'made_at')
     """
-    return re.sub(r"(?<=.)[ -]+", "_", folded(clean(header) or ""))
+    # polars would take `*` and `^...$` for patterns of names.
+    return re.sub(r"(?<=.)[ -]+", "_", folded(clean(header) or "").strip("*^ "))
 
 
 def likeness(row: Iterable[str | None]) -> tuple[int, int]:

@@ -62,6 +62,7 @@ SAVED = {
     "spaced and quoted": lambda: CLEAN.replace(",", ", ").replace("Jets", '"Jets"'),
     "trailing separators": lambda: f"{HEADER}\n{FIRST},,\n{SECOND},",
     "joined files": lambda: f"{HEADER}\n{FIRST}\n{HEADER}\n{SECOND}\n",
+    "starred headers": lambda: f"{HEADER}*,*\n{FIRST},\n{SECOND},",
     "from R": lambda: CLEAN.replace(",,", ",NA,"),
     "a typographic minus": lambda: CLEAN.replace("-3.5", "−3.5").replace("é", "e\u0301"),
     "percentages": lambda: CLEAN.replace("0.577", "57.7%").replace("0.4", "40 %"),
