@@ -11,8 +11,8 @@ football-data:
   columns:
     league: Div
     start: &start [Date + Time, Date]
-    home: [HomeTeam, Home Team, HT]
-    away: [AwayTeam, Away Team, AT]
+    home: [HomeTeam, HT]
+    away: [AwayTeam, AT]
   leave_out:
     rows with no match: {Date: ""}
   rows:
