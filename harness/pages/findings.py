@@ -7,7 +7,7 @@ from harness import words
 from harness.figures import Comparison, Finding
 from harness.pages.charts.running import running_chart
 from harness.pages.frame import Chart
-from harness.pages.notation import count, figure, interval, p_value, period, signed
+from harness.pages.notation import count, figure, interval, p_value, signed
 from harness.pages.verdict import Stored, places, verdict_parts
 from harness.protocol import english
 from harness.protocol.model import Protocol
@@ -33,7 +33,7 @@ class Shown:
 
 def show(protocol: Protocol, name: str, finding: Finding, exploratory: bool) -> Shown:
     hypothesis = protocol.hypotheses[name].model_dump()
-    band = "band that holds at every look" if protocol.stop.sequential else f"{level(protocol)} band"
+    band = f"{level(protocol)} band" + ", valid at every look" * protocol.stop.sequential
     return Shown(
         name,
         hypothesis,
@@ -114,7 +114,6 @@ def _rows(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Iterator[
     yield "Games", count(finding["games"])
     if finding["questions"] != finding["games"]:
         yield "Questions", count(finding["questions"])
-    yield "Period", period(finding["period"])
     for key, value in ("forecaster", finding["forecaster_score"]), ("against", finding["against_score"]):
         yield f"{score[0].upper()}{score[1:]} of {quoted(hypothesis[key])}", figure(value, digits)
     yield "Difference", signed(finding["difference"], digits)
@@ -130,7 +129,10 @@ def _rows(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Iterator[
         yield f"Weight of {quoted(hypothesis['forecaster'])}", signed(finding["coefficient"], 3)
         yield "Standard error of the weight", figure(finding["coefficient_se"], 3)
     if finding["verdict"] != "pending" and finding["p"] is not None:
-        yield "p-value", p_value(finding["p"])
+        yield (
+            "p-value" + " of the weight" * (hypothesis["expect"] == "adds_information"),
+            p_value(finding["p"]),
+        )
         if len(protocol.hypotheses) > 1:
             yield f"p-value, corrected for {len(protocol.hypotheses)} tests", p_value(finding["p_adjusted"])
 
@@ -141,17 +143,8 @@ def _clustered(protocol: Protocol, finding: Finding) -> bool:
 
 def _notes(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Iterator[str]:
     forecaster, against = quoted(hypothesis["forecaster"]), quoted(hypothesis["against"])
-    reading = (
-        f"Scores are losses, so a difference below zero favours {forecaster}. "
-        "The standard error is how far luck alone typically moves it."
-    )
-    if protocol.stop.sequential:
-        reading += " The band and the interval hold at every look, so watching them does no harm."
-        if finding["verdict"] in ("supported", "contradicted"):
-            reading += " A test that stops at its first strong evidence tends to overstate the difference."
-    elif finding["running"]:
-        reading += " The band holds for one look, at the end. On the way, luck alone often takes it off zero."
-    yield reading
+    if protocol.stop.sequential and finding["verdict"] in ("supported", "contradicted"):
+        yield "A test that stops at its first strong evidence tends to flatter the verdict that it reached."
     if hypothesis["expect"] == "adds_information":
         yield (
             f"The verdict rests on the weight, not on the difference in score. The weight is how much of "

@@ -47,7 +47,7 @@ def headline(grading: Grading, protocol_json: Stored) -> str:
     elif findings:
         sentence = _tally(grading)
     else:
-        label = "Description" if grading["finished"] else "So far"
+        label = "Result" if grading["finished"] else "So far"
         sentence = f"{_label(label, exploratory)}: {_description(grading)}."
     return f"Withdrawn. {sentence}" if grading["withdrawal"] else sentence
 
@@ -129,16 +129,16 @@ def _finding(finding: Finding, hypothesis: Stored) -> str:
 def _tally(grading: Grading) -> str:
     verdicts = Counter(finding["verdict"] for finding in grading["hypotheses"].values())
     total, games = verdicts.total(), counted(grading["progress"]["scored"], "game")
-    if verdicts["pending"] == total:
-        return (
-            f"{_label('No verdict yet', grading['exploratory'])}: {total} hypotheses are open after {games}."
+    label = _label("No verdict yet" if verdicts["pending"] == total else "Verdicts", grading["exploratory"])
+    if len(verdicts) == 1:
+        tally = f"{'both' if total == 2 else f'all {total}'} hypotheses are {min(verdicts)}"
+    else:
+        tally = f"of {total} hypotheses, " + listing(
+            f"{verdicts[verdict]} {'is' if verdicts[verdict] == 1 else 'are'} {verdict}"
+            for verdict in ("supported", "contradicted", "inconclusive", "pending")
+            if verdicts[verdict]
         )
-    tally = listing(
-        f"{verdicts[verdict]} {'is' if verdicts[verdict] == 1 else 'are'} {verdict}"
-        for verdict in ("supported", "contradicted", "inconclusive", "pending")
-        if verdicts[verdict]
-    )
-    return f"{_label('Verdicts', grading['exploratory'])}: of {total} hypotheses, {tally} after {games}."
+    return f"{label}: {tally} after {games}."
 
 
 def _description(analysis: Analysis) -> str:

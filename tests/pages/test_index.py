@@ -9,7 +9,7 @@ from tests.pages.made import MadeLab, Read, finding
 def test_an_empty_lab_says_so(tmp_path):
     text = Read(index_page(MadeLab(tmp_path, simulated=True).workspace)).text
     assert "No protocol has been frozen" in text
-    assert "simulated" in text
+    assert "Simulated" in text
 
 
 def test_every_protocol_is_listed_however_it_ended(lab):

@@ -32,6 +32,7 @@ def test_a_final_report_leads_with_its_verdict_and_ends_with_the_disclaimer(lab)
     assert "runs from 0.0008 to 0.0174 in favour of “market”" in page.text
     assert ["p-value", "0.031"] in page.rows
     assert ["market", "0.2140", "0.6372", "–"] in page.rows
+    assert ["Late: sealed after the cutoff", "2"] in page.rows
     assert ["All", "203"] in page.rows
     assert "not betting advice" in page.text[-80:]
     assert f"--head forecast-harness:2:{'ab' * 32}\n".encode() in files["reports/nfl/2027-12-14.md"]
@@ -164,7 +165,8 @@ def test_a_service_with_no_probabilities_shows_dashes_and_keeps_its_record(lab):
     silent |= {"against_market": NO_COMPARISON, "closing_line_value": NO_MEAN, "labels": {"5 stars": 201}}
     files = lab.grade("tips", hypotheses={}, leaderboard=[service("Sharp"), service("Stars", **silent)])
     rows = Read(files).rows
-    assert any(row[:3] == ["–", "Stars", "–"] for row in rows)
+    assert ["Stars (not ranked)", "–", "–"] in rows
+    assert ["1. Sharp", "0.2231 (200, Sep–Dec 2027)", "+0.0091 (+0.0008 to +0.0174)"] in rows
     assert any(row[0] == "Stars" and "120–80–1" in row for row in rows)
     profile = Read(next(page for path, page in files.items() if "/stars-" in path))
     assert ["Brier score", "–"] in profile.rows

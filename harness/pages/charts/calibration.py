@@ -8,6 +8,9 @@ from harness.pages.frame import Chart
 from harness.pages.notation import percent
 from harness.words import counted, quoted
 
+# The side of a panel, where two stand abreast.
+_PANEL = 142
+
 
 def calibration_chart(calibration: dict[str, list[Band]], title: str = "Calibration") -> Chart | None:
     drawn = {key: bands for key, bands in calibration.items() if bands}
@@ -18,12 +21,12 @@ def calibration_chart(calibration: dict[str, list[Band]], title: str = "Calibrat
     reach = max(max(band["forecast"], band["rate"]) for band in every)
     top = next((end for end in (0.2, 0.4) if reach < end * 0.95), 1.0)
     columns = min(len(drawn), 2)
-    width, height = (WIDTH - 68 - 22 * columns) / columns + 10, 230 if columns == 1 else 150
+    width, height = (WIDTH - 74, 250) if columns == 1 else (_PANEL, _PANEL)
     most = max(band["questions"] for band in every)
     panels = []
     for index, (key, bands) in enumerate(drawn.items()):
         row, column = divmod(index, columns)
-        left, bottom = 50 + column * (width + 32), 74 + height + row * (height + 54)
+        left, bottom = 50 + column * (width + 42), 74 + height + row * (height + 54)
         x, y = Axis(0, top, left, left + width), Axis(0, top, bottom, bottom - height)
         marks = [
             {
@@ -37,7 +40,7 @@ def calibration_chart(calibration: dict[str, list[Band]], title: str = "Calibrat
         ticks = 5 if columns == 1 else 2
         panels.append(
             {
-                "name": short(key, 40 // columns),
+                "name": short(key, 36 // columns),
                 "x": x,
                 "y": y,
                 "x_ticks": x.percent_ticks(ticks),
@@ -45,7 +48,7 @@ def calibration_chart(calibration: dict[str, list[Band]], title: str = "Calibrat
                 "marks": marks,
             }
         )
-    alt = " ".join([f"{title} chart.", *(_largest_band(key, bands) for key, bands in drawn.items())])
+    alt = " ".join([f"{title}, as a chart.", *(_largest_band(key, bands) for key, bands in drawn.items())])
     total = 74 + ceil(len(drawn) / columns) * (height + 54)
     return Chart("calibration", alt, {"title": title, "panels": panels, "height": total})
 

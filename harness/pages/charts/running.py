@@ -22,7 +22,7 @@ def running_chart(finding: Finding, hypothesis: Stored, band: str) -> Chart | No
     late = [point for point in running if point["games"] >= last["games"] / 2]
     shown = [point["difference"] for point in steady]
     shown += [end for point in late for end in (point["low"], point["high"]) if end is not None]
-    x = Axis(0, last["games"], 62, WIDTH - 22)
+    x = Axis(0, last["games"], 68, WIDTH - 22)
     y = Axis(*around([*shown, *margins], room=0.3), 250, 56)
     y_ticks, unit = y.signed_ticks(6)
 

@@ -29,7 +29,7 @@ forecasters:
   offset:                        # LPSO: takes a fixed amount from the home side
     kind: market
     at: close
-    devig: {offset: 0.02}        # fit it on earlier games with harness.odds
+    devig: {offset: 0.02}        # fit it on earlier games with harness.odds.fit_offset
 
 hypotheses:
   additive-differs:

@@ -1,0 +1,142 @@
+"""Each shipped study runs as written, from `new` to its final report, on a simulated season."""
+
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+from scipy.stats import poisson
+
+import harness
+from tests.pages.made import Read
+
+TEMPLATES = Path(harness.__file__).parent / "protocol" / "templates"
+OPENING = datetime(2027, 9, 1, tzinfo=UTC)
+START = OPENING + timedelta(days=2)
+GAMES = 90
+PROPS = ["player_pass_yds", "player_rush_yds", "player_reception_yds"]
+
+# What each study's page must show.
+SHOWN = {
+    "model-vs-market": ["Running difference", "coin"],
+    "market-baseline": ["By league", "Leagues cannot be compared", "in this very sample", "Isotonic"],
+    "props": ["Standard error, clustered by game", "Plain standard error", "player_rush_yds"],
+    "line-movement": ["1.5 × “close”", "Brier score of “signal”"],
+    "blend": ["Brier score of “mix”", "Weight of “model”", "corrected for 2 tests"],
+    "devig": ["Grid of 961 beta scores", "20–35%", "Gap"],
+    "scorelines": ["Draw happened", "Root", "Home ↓", "Calibration: scorelines", "Calibration: home, draw"],
+    "leaderboard": ["Against market", "Five Stars", "Return"],
+}
+
+
+def schedule(league):
+    """Games a few minutes apart, so that one batch of fresh prices serves them all."""
+    starts = [(START + timedelta(minutes=10 * n)).isoformat() for n in range(GAMES)]
+    ids = [f"{league}-{n}" for n in range(GAMES)]
+    sides = {side: [f"{side} side {n}" for n in range(GAMES)] for side in ("home", "away")}
+    return pd.DataFrame({"game": ids, "league": league, "start": starts, **sides})
+
+
+def quotes(questions, logit, sides, quoted_at):
+    return pd.concat(
+        questions.assign(book="draftkings", outcome=side, price=0.96 / chance, quoted_at=quoted_at)
+        for side, chance in zip(sides, (expit(logit), expit(-logit)), strict=True)
+    )
+
+
+def american_football(rng):
+    """The tables to seal before the games, and those to seal after."""
+    games = schedule("nfl")
+    lines = games[["game"]].assign(market="moneyline")
+    props = games[["game"]].merge(pd.DataFrame({"market": PROPS}), how="cross").assign(subject="A Player")
+    truth, edge = rng.normal(0.2, 0.8, GAMES).clip(-2, 2), rng.normal(0, 0.2, len(props))
+    early = (START - timedelta(hours=2)).isoformat()
+
+    def noisy(logit, noise):
+        return logit + rng.normal(0, noise, len(logit))
+
+    picks = lines.assign(outcome="home")
+    price = 0.96 / expit(truth)
+    before = [
+        games,
+        quotes(lines, noisy(truth, 0.2), ("home", "away"), "open"),
+        quotes(lines, truth, ("home", "away"), early),
+        quotes(props.assign(line=50.5), edge, ("over", "under"), early),
+        picks.assign(forecaster="model", prob=expit(noisy(truth, 0.6))),
+        props.assign(line=50.5, outcome="over", forecaster="model", prob=expit(noisy(edge, 0.4))),
+        picks.assign(forecaster="Sharp Picks", prob=expit(noisy(truth, 0.2)), price=price),
+        picks.assign(forecaster="Five Stars", price=price, confidence="5 stars"),
+        picks.assign(forecaster="Newcomer", prob=0.6)[-5:],
+    ]
+    home_won, over = rng.random(GAMES) < expit(truth), rng.random(len(props)) < expit(edge)
+    results = games[["game"]].assign(home_score=np.where(home_won, 24, 17), away_score=20)
+    return before, [results, props.assign(value=np.where(over, 70, 30))]
+
+
+def football(rng):
+    games = schedule("epl")
+    rates = rng.uniform(0.9, 1.9, (GAMES, 2))
+    home, away = np.divmod(np.arange(81), 9)
+    cells = pd.DataFrame({"outcome": [f"{h}-{a}" for h, a in zip(home, away, strict=True)]})
+    rows = games[["game"]].assign(market="score").merge(cells, how="cross")
+    before = [games]
+    for name, noise in ("model", 0.05), ("rival", 0.2):
+        guess = rates * np.exp(rng.normal(0, noise, rates.shape))
+        prob = poisson.pmf(home, guess[:, :1]) * poisson.pmf(away, guess[:, 1:])
+        before.append(rows.assign(forecaster=name, prob=prob.ravel()))
+    goals = rng.poisson(rates)
+    return before, [games[["game"]].assign(home_score=goals[:, 0], away_score=goals[:, 1])]
+
+
+@pytest.fixture(scope="module")
+def season(tmp_path_factory):
+    """One lab that has frozen every template, untouched, and played the season: its folder and gradings."""
+    root, now = tmp_path_factory.mktemp("studies"), [OPENING]
+    lab = harness.Lab(root, clock=lambda: now[0])
+    lab.init(name="Studies")
+
+    def freeze(mode):
+        for template in sorted(TEMPLATES.glob("*.yaml")):
+            if f"\nmode: {mode}" in template.read_text(encoding="utf-8"):
+                lab.new(template.stem, template.stem)
+                lab.freeze(template.stem)
+
+    rng = np.random.default_rng(3)
+    sports = [american_football(rng), football(rng)]
+    freeze("forward")
+    now[0] = START - timedelta(minutes=90)
+    lab.add(*(table for before, _ in sports for table in before))
+    now[0] = START + timedelta(days=30)
+    lab.add(*(table for _, after in sports for table in after))
+    freeze("retrospective")
+    now[0] = START + timedelta(days=200)
+    return root, {grading["protocol"]: grading for grading in lab.grade()["gradings"]}
+
+
+def test_the_eight_studies_are_shipped():
+    assert {template.stem for template in TEMPLATES.glob("*.yaml")} == set(SHOWN)
+
+
+@pytest.mark.parametrize("template", SHOWN)
+def test_a_template_runs_as_written_to_a_finished_page(season, template):
+    root, gradings = season
+    grading = gradings[template]
+    assert grading["state"] == "final"
+    for finding in grading["hypotheses"].values():
+        assert finding["games"] == GAMES
+        assert finding["verdict"] != "pending"
+    report = root / grading["report"]
+    page = Read(report.read_bytes())
+    shown = " ".join([page.text, *page.alts]).lower()
+    assert [words for words in SHOWN[template] if words.lower() not in shown] == []
+    assert all((report.parent / link).is_file() for link in page.links)
+    assert not {"none", "nan"} & {cell.lower() for row in page.rows for cell in row}
+
+
+def test_the_leaderboard_ranks_only_services_with_enough_probabilities(season):
+    rows = {row["service"]: row for row in season[1]["leaderboard"]["leaderboard"]}
+    assert rows["Sharp Picks"]["against_market"]["questions"] == GAMES
+    assert (rows["Newcomer"]["rank"], rows["Newcomer"]["questions"]) == (None, 5)
+    assert (rows["Five Stars"]["brier"], rows["Five Stars"]["flat_return"]["picks"]) == (None, GAMES)
