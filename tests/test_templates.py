@@ -10,6 +10,7 @@ from scipy.special import expit
 from scipy.stats import poisson
 
 import harness
+from tests.kit import follow
 from tests.pages.made import Read
 
 TEMPLATES = Path(harness.__file__).parent / "protocol" / "templates"
@@ -140,3 +141,11 @@ def test_the_leaderboard_ranks_only_services_with_enough_probabilities(season):
     assert rows["Sharp Picks"]["against_market"]["questions"] == GAMES
     assert (rows["Newcomer"]["rank"], rows["Newcomer"]["questions"]) == (None, 5)
     assert (rows["Five Stars"]["brier"], rows["Five Stars"]["flat_return"]["picks"]) == (None, GAMES)
+
+
+def test_the_manual_lists_every_template_and_its_example_runs(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[1] / "docs" / "studies.md").read_text(encoding="utf-8")
+    assert all(f"| `{template}`" in page for template in SHOWN)
+    harness.Lab(tmp_path).init()
+    monkeypatch.chdir(tmp_path)
+    assert "player_pass_yds" in follow(page, monkeypatch)["harness check week-one"]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from harness.figures import Analysis, Band, OutcomeScores, Reason
+from harness.figures import STATES, Analysis, Band, OutcomeScores, Reason
 from harness.pages.charts.calibration import calibration_chart
 from harness.pages.frame import Chart
 from harness.protocol.model import Protocol
@@ -45,10 +45,13 @@ def accounts(analysis: Analysis) -> list[tuple[list[str], dict[str, int], list[R
     for name, finding in analysis["hypotheses"].items():
         account = (finding["accounting"], finding["reasons"])
         if same := next((names for names, *rest in found if tuple(rest) == account), None):
-            same.append(name)
+            same.append(quoted(name))
         else:
-            found.append(([name], *account))
-    if analysis["accounting"] and any(analysis["accounting"].values()):
+            found.append(([quoted(name)], *account))
+    if board := analysis["leaderboard"]:
+        picks = {state: sum(row["accounting"][state] for row in board) for state in STATES}
+        found.append((["the services' picks"], picks, []))
+    elif analysis["accounting"] and any(analysis["accounting"].values()):
         found.append(([], analysis["accounting"], analysis["reasons"]))
     return found
 

@@ -80,7 +80,8 @@ def _sureness(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Itera
         if because == "chance":
             yield "That does not show that it adds nothing."
     elif told := span(finding, forecaster, against):
-        yield f"The {level(protocol)} interval for the true difference runs {told}."
+        opening = "For now, the" if verdict == "pending" else "The"
+        yield f"{opening} {level(protocol)} interval for the true difference runs {told}."
         if because == "chance":
             yield "That rules out anything beyond those ends. It does not show that they are equally good."
     if because == "few_games":
@@ -92,11 +93,14 @@ def _sureness(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Itera
     if missing := finding["missing_results"]:
         # With none of its own missing, a test can still be moved through the correction for the others.
         what = counted(missing["questions"], "question") if missing["questions"] else "another hypothesis"
-        yield (
-            f"Results are overdue for {what}. On the settled games the verdict is {missing['settled']}. "
-            f"It is {missing['best']} if the missing ones all went at their best, "
-            f"and {missing['worst']} at their worst."
-        )
+        if missing["settled"] == missing["best"] == missing["worst"]:
+            yield f"Results are overdue for {what}, but the verdict is the same however they went."
+        else:
+            yield (
+                f"Results are overdue for {what}. On the settled games the verdict is {missing['settled']}. "
+                f"It is {missing['best']} with the missing ones at their best, "
+                f"and {missing['worst']} at their worst."
+            )
 
 
 def _how_often(p: float) -> str:

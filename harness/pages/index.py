@@ -89,7 +89,10 @@ def progress(grading: Grading | None, stored: Stored) -> str:
     scored = grading["progress"]["scored"] if grading else 0
     if grading and (grading["finished"] or grading["withdrawal"]):
         return f"{counted(scored, 'game')} scored"
-    if planned := stored["stop"]["games"]:
+    planned = stored["stop"]["games"]
+    if planned and scored >= planned:
+        return f"{counted(scored, 'game')} scored, but not yet the first {planned:,} for every test"
+    if planned:
         return f"{scored:,} of {counted(planned, 'game')} scored"
     last = day(date.fromisoformat(stored["sample"]["to"]))
     return f"{counted(scored, 'game')} scored, in a sample that runs to {last}"

@@ -41,6 +41,8 @@ def _sentences(power: Power) -> Iterator[str]:
         about = "at least" if power["basis"] in ("lab", "typical") and not margin else "about"
         given = "" if margin else f", given a true difference of {figure(power['difference'])}"
         yield f"The test needs {about} {counted(needed, 'game')} for an 80% chance{given}."
+        if planned is None:
+            yield "The sample's size is not known yet. If it falls far short of that, a verdict is unlikely."
     if partly := power["games_needed_if_partly_right"]:
         yield (
             "If the truth lies only three quarters of the way from one forecast to the other, "

@@ -47,7 +47,7 @@ def report_page(workspace: Workspace, grading: Grading) -> dict[str, bytes]:
         registration=basename(registration_path(frozen.name, grading["version"])),
         frozen_at=version.time,
         frozen_on=frozen_on,
-        sample=list(english.sample(protocol, version.data["timezone"])),
+        sample=next(english.sample(protocol, version.data["timezone"])),
         stopping=english.stopping(protocol),
         forecasters=[english.forecaster(protocol, key) for key in protocol.forecasters],
         companies=companies(grading),
@@ -65,7 +65,7 @@ def report_page(workspace: Workspace, grading: Grading) -> dict[str, bytes]:
         accounts=descriptions.accounts(grading),
         tries=count_tries(ledger, everything.values()),
         related=[
-            (other.versions[-1].data["title"], relpath(f"/{_latest_page(other)}", f"/{folder}"))
+            (other.name, other.versions[-1].data["title"], relpath(f"/{_latest_page(other)}", f"/{folder}"))
             for other in related(frozen, everything.values())
         ],
         head=head_line(grading["upto"], grading["head"]),

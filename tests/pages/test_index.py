@@ -43,6 +43,11 @@ def test_a_study_of_old_games_is_not_overdue_when_just_frozen(lab):
     assert not summaries(lab.workspace)[-1].overdue
 
 
+def test_progress_never_reads_as_more_than_complete(lab):
+    lab.grade(state="interim", finished=False, progress={"started": 210, "scored": 206})
+    assert summaries(lab.workspace)[0].progress.startswith("206 games scored, but not yet the first 200")
+
+
 def test_today_is_the_labs_own_day(tmp_path):
     lab = MadeLab(tmp_path, timezone="Pacific/Auckland")
     assert "as of 2 September 2027" in Read(index_page(lab.workspace)).text

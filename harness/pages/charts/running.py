@@ -28,6 +28,9 @@ def running_chart(finding: Finding, hypothesis: Stored, band: str) -> Chart | No
 
     lows = [(x(point["games"]), y(point["low"])) for point in running if point["low"] is not None]
     highs = [(x(point["games"]), y(point["high"])) for point in running if point["high"] is not None]
+    # The last figure is written clear of the stretch of line beside it, on the side away from zero.
+    beside = [y(point["difference"]) for point in running if point["games"] >= last["games"] * 0.7]
+    label_at = min(beside) - 8 if last["difference"] >= 0 else max(beside) + 17
     score, digits = words.score(hypothesis["score"]), places(finding)
     ending = signed(last["difference"], digits)
     alt = (
@@ -47,6 +50,7 @@ def running_chart(finding: Finding, hypothesis: Stored, band: str) -> Chart | No
         "margins": margins,
         "end": y(last["difference"]),
         "ending": ending,
+        "label_at": label_at,
         "above": short(hypothesis["against"], 24),
         "below": short(hypothesis["forecaster"], 24),
     }
