@@ -2,7 +2,9 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from io import BytesIO
 from typing import NamedTuple
 
@@ -34,28 +36,32 @@ class Part(NamedTuple):
     rows: int
 
 
-def cut(frame: pl.DataFrame) -> Iterator[tuple[bytes, pl.DataFrame]]:
-    """A table as parts that any git host takes, each with its rows. Empty columns are left out."""
+def slices(frame: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """A table in pieces for `cut`, without its empty columns."""
     filled = frame.select(column for column in frame if column.null_count() < frame.height)
-    for rows in filled.iter_slices(PART_ROWS):
-        yield from _halved(rows)
+    return filled.iter_slices(PART_ROWS)
 
 
-def _halved(rows: pl.DataFrame) -> Iterator[tuple[bytes, pl.DataFrame]]:
+def cut(rows: pl.DataFrame) -> Iterator[tuple[bytes, pl.DataFrame]]:
+    """Rows as parts that any git host takes, each with its own rows."""
     content = to_csv(rows)
     if len(content) <= PART_BYTES or rows.height == 1:
         yield content, rows
     else:
         for half in rows.iter_slices(-(-rows.height // 2)):
-            yield from _halved(half)
+            yield from cut(half)
 
 
-def remember(cache: Cache, hashes: list[str], rows: pl.DataFrame) -> None:
-    """Cache the rows of these parts, which must carry each row's index into `hashes` as `PART`."""
+def remember(cache: Cache, sha256: str, rows: pl.DataFrame) -> None:
+    """Cache a part that has just been written, which saves the first grading from parsing it."""
     if rows.height >= LONG_PART:
-        content = BytesIO()
-        rows.cast({TEXT: _CODED}).write_parquet(content, compression="lz4", statistics=False)
-        cache.put(hashes[0], " ".join(hashes), content.getvalue())
+        _keep(cache, sha256, sha256, rows.cast({TEXT: _CODED}).with_columns(PART=pl.lit(0, pl.Int32)))
+
+
+def _keep(cache: Cache, name: str, key: str, rows: pl.DataFrame) -> None:
+    content = BytesIO()
+    rows.write_ipc(content, compression="lz4")
+    cache.put(name, key, content.getvalue())
 
 
 def parts(entries: Iterable[Entry], table: str) -> list[Part]:
@@ -71,20 +77,6 @@ def within_reach(ledger: Ledger, entry: Entry, table: str) -> bool:
     return not entry.data["withheld"] or all(
         has_part(ledger, part.sha256, True) for part in parts([entry], table)
     )
-
-
-def _runs(listed: list[Part]) -> Iterator[list[Part]]:
-    """Neighbouring short parts together, so that a thousand small batches cost no more than one large."""
-    run: list[Part] = []
-    rows = 0
-    for part in listed:
-        if run and (max(part.rows, run[0].rows) >= LONG_PART or rows + part.rows > PART_ROWS):
-            yield run
-            run, rows = [], 0
-        run.append(part)
-        rows += part.rows
-    if run:
-        yield run
 
 
 def _parse(ledger: Ledger, run: list[Part], table: str) -> pl.DataFrame:
@@ -107,37 +99,58 @@ def _parse(ledger: Ledger, run: list[Part], table: str) -> pl.DataFrame:
     return unguarded(pl.concat(frames, how="diagonal").sort("PART", maintain_order=True))
 
 
-def _blank(table: str) -> dict[str, pl.DataType]:
-    return {name: _CODED if kind == TEXT else kind for name, kind in COLUMNS[table].items()}
+@dataclass
+class Run:
+    """Some neighbouring parts of one table, read only when their rows are asked for."""
 
+    ledger: Ledger
+    table: str
+    parts: list[Part]
+    cache: Cache
 
-def scan(
-    ledger: Ledger, entries: Iterable[Entry], table: str, cache: Cache = _NO_CACHE
-) -> Iterator[pl.DataFrame]:
-    """One table's rows in ledger order, a few at a time, each with its `entry`. Text is categorical."""
-    schema = _blank(table)
-    runs = list(_runs(parts(entries, table)))
-    if not runs:
-        yield pl.DataFrame(schema=schema | {"entry": pl.Int64()})
-    for run in runs:
-        hashes = [part.sha256 for part in run]
-        if kept := cache.get(hashes[0], " ".join(hashes)):
-            rows = pl.read_parquet(kept)
-        else:
-            rows = _parse(ledger, run, table)
-            remember(cache, hashes, rows)
-        entry = pl.Series("entry", [part.entry.n for part in run]).gather(rows["PART"])
-        yield rows.select(
+    def derived(self, name: str, inputs: str, work: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+        """What `work` makes of these parts, cached if they are long. `inputs` is all else that it depends on."""
+        if sum(part.rows for part in self.parts) < LONG_PART:
+            return work()
+        item, key = self.parts[0].sha256 + name, " ".join(part.sha256 for part in self.parts) + inputs
+        if kept := self.cache.get(item, key):
+            return pl.read_ipc(kept)
+        _keep(self.cache, item, key, made := work())
+        return made
+
+    @cached_property
+    def rows(self) -> pl.DataFrame:
+        """In ledger order, each with its `entry`. Text is categorical."""
+        schema = {name: _CODED if kind == TEXT else kind for name, kind in COLUMNS[self.table].items()}
+        if not self.parts:
+            return pl.DataFrame(schema=schema | {"entry": pl.Int64()})
+        rows = self.derived("", "", lambda: _parse(self.ledger, self.parts, self.table))
+        return rows.select(
             *(
                 name if name in rows.schema else pl.lit(None, kind).alias(name)
                 for name, kind in schema.items()
             ),
-            entry,
+            pl.Series("entry", [part.entry.n for part in self.parts]).gather(rows["PART"]),
             pl.exclude(*schema, "PART").name.prefix(FURTHER),
         )
 
 
+def runs(ledger: Ledger, entries: Iterable[Entry], table: str, cache: Cache = _NO_CACHE) -> Iterator[Run]:
+    """Short parts go together, so that a thousand small batches cost no more than one large. Never none."""
+    run: list[Part] = []
+    rows = 0
+    for part in parts(entries, table):
+        if run and (max(part.rows, run[0].rows) >= LONG_PART or rows + part.rows > PART_ROWS):
+            yield Run(ledger, table, run, cache)
+            run, rows = [], 0
+        run.append(part)
+        rows += part.rows
+    yield Run(ledger, table, run, cache)
+
+
 def load(ledger: Ledger, entries: Iterable[Entry], table: str, cache: Cache = _NO_CACHE) -> pl.DataFrame:
     """One table's rows in ledger order, as plain text under their own names, each with its `entry`."""
-    rows = pl.concat(scan(ledger, entries, table, cache), how="diagonal").cast({_CODED: TEXT})
+    rows = pl.concat((run.rows for run in runs(ledger, entries, table, cache)), how="diagonal").cast(
+        {_CODED: TEXT}
+    )
     return rows.drop(f"{FURTHER}entry", strict=False).rename(lambda name: name.removeprefix(FURTHER))

@@ -97,6 +97,7 @@ def outline(protocol: "Protocol") -> dict[str, Any]:
     return {
         "title": protocol.title,
         "mode": protocol.mode,
+        "alpha": protocol.alpha,
         "hypotheses": list(protocol.hypotheses),
         "forecasters": [protocol.submitted_name(key) for key in specs if specs[key].kind == "submitted"],
         "sample": {"league": sample.league, "from": str(sample.first), "to": str(sample.last)},

@@ -1,5 +1,7 @@
 """CSV in which a spreadsheet takes no cell for a formula."""
 
+from io import BytesIO
+
 import polars as pl
 
 _FORMULA = r"^['=+\-@\t\r]"
@@ -23,7 +25,13 @@ def to_csv(frame: pl.DataFrame) -> bytes:
     b"name\\n'=1+1\\n-3\\nJets\\n"
     """
     guarded = _rewritten(frame, _FORMULA, "'$0")
-    return guarded.write_csv(datetime_format="%Y-%m-%dT%H:%M:%S%.fZ").encode()
+    for column in guarded.select(pl.col(pl.Datetime)):
+        moments = column.unique()
+        spelt = moments.dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ")
+        guarded = guarded.with_columns(column.replace_strict(moments, spelt))
+    content = BytesIO()
+    guarded.write_csv(content)
+    return content.getvalue()
 
 
 def unguarded(frame: pl.DataFrame) -> pl.DataFrame:

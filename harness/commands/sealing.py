@@ -1,7 +1,9 @@
 """Seals what has been read: all of it, or nothing."""
 
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,8 @@ from harness.workspace import Workspace
 
 # Told what is being done, and how much of it is done, from 0 to 1.
 Progress = Callable[[str, float], None]
+
+_WRITERS = 3
 
 
 def quietly(doing: str, share: float) -> None:
@@ -137,13 +141,22 @@ def _stage(
     parts: list[dict[str, Any]] = []
     files: dict[str, Path] = {}
     total = sum(rows.height for rows in reading.tables.values())
-    for table, frame in reading.tables.items():
-        for content, rows in batches.cut(frame):
+
+    def write(piece: pl.DataFrame) -> list[tuple[str, dict[str, Path], int]]:
+        written = []
+        for content, rows in batches.cut(piece):
             sha256, staged = stage_part(folder, content, withheld)
-            batches.remember(workspace.kept, [sha256], rows.with_columns(PART=pl.lit(0, pl.Int32)))
-            parts.append({"table": table, "sha256": sha256, "rows": rows.height})
-            files |= staged
-            progress(f"Sealing {reading.name}", sum(part["rows"] for part in parts) / total)
+            batches.remember(workspace.kept, sha256, rows)
+            written.append((sha256, staged, rows.height))
+        return written
+
+    # Spelling, hashing and writing all let go of the interpreter's lock.
+    with ThreadPoolExecutor(_WRITERS) as pool:
+        for table, frame in reading.tables.items():
+            for sha256, staged, count in chain.from_iterable(pool.map(write, batches.slices(frame))):
+                parts.append({"table": table, "sha256": sha256, "rows": count})
+                files |= staged
+                progress(f"Sealing {reading.name}", sum(part["rows"] for part in parts) / total)
     return {
         "source": reading.name,
         "source_sha256": reading.sha256,

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from harness.grading.gaps import Gap
-from harness.grading.match import links
+from harness.grading.match import links, references_of
 from harness.grading.moments import moment_of, start_of
 from harness.grading.names import fold
 from harness.grading.schedule import NO_GAME, Fixture, Schedule
@@ -50,7 +50,9 @@ def _accept(league: str, alias: str, name: str) -> str:
 def _strangers(study: Study) -> Iterator[dict[str, Any]]:
     sample, sealed = study.sample, study.sealed
     found = {table: pl.concat(frames) for table, frames in sample.references.items() if frames}
-    found["games"] = links(sample.schedule.rows[sample.schedule.unplaced], sample.schedule, sealed)
+    found["games"] = links(
+        references_of(sample.schedule.rows[sample.schedule.unplaced]), sample.schedule, sealed
+    )
     found["forecasts"] = study.unmatched
     offered: set[str] = set()
     for table, rows in found.items():

@@ -17,11 +17,14 @@ _FIXED = ["home", "away", "draw", "over", "under", "yes", "no"]
 _LINKS = {"index": pl.Int32, "swapped": pl.Boolean, "reason": pl.Categorical, "late": pl.Int8}
 
 
-def links(rows: pl.DataFrame, schedule: Schedule, sealed: Sealed) -> pl.DataFrame:
-    """The rows' distinct references, each with its game's `index`, `swapped`, and any `reason` or `late` cause."""
+def references_of(rows: pl.DataFrame) -> pl.DataFrame:
     filled = _filled(rows)
     absent = (pl.lit(None, pl.Categorical).alias(name) for name in REFERENCE if name not in filled)
-    references = rows.select(filled).unique(maintain_order=True).with_columns(absent).select(*REFERENCE)
+    return rows.select(filled).unique(maintain_order=True).with_columns(absent).select(*REFERENCE)
+
+
+def links(references: pl.DataFrame, schedule: Schedule, sealed: Sealed) -> pl.DataFrame:
+    """Each reference with its game's `index`, `swapped`, and any `reason` or `late` cause."""
     given = references.rows()
     found = [_link(schedule, sealed, *reference) for reference in given]
     # A row a day away from a game that its own source names exactly means the teams' next game.

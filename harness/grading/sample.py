@@ -9,7 +9,7 @@ import polars as pl
 
 from harness.batches import FURTHER
 from harness.grading.gaps import Gap
-from harness.grading.match import as_questions, linked, links, sided
+from harness.grading.match import as_questions, linked, links, references_of, sided
 from harness.grading.moments import NEVER, span
 from harness.grading.schedule import UNKNOWN_ID, Game, Schedule
 from harness.grading.sealed import Sealed
@@ -69,9 +69,12 @@ class Sample:
     def link(self, table: str, rows: pl.DataFrame | None = None) -> pl.DataFrame:
         """A table's rows, or some of them, each with the game that it refers to."""
         rows = self.sealed.rows(table) if rows is None else rows
-        found = links(rows, self.schedule, self.sealed)
+        return linked(rows, self.resolve(table, references_of(rows)))
+
+    def resolve(self, table: str, references: pl.DataFrame) -> pl.DataFrame:
+        found = links(references, self.schedule, self.sealed)
         self.references[table].append(found)
-        return linked(rows, found)
+        return found
 
     @cached_property
     def forecasts(self) -> pl.DataFrame:

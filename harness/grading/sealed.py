@@ -85,8 +85,8 @@ class Sealed:
     def rows(self, table: str, needed: bool = True) -> pl.DataFrame:
         return self._load(self._needed(table) if needed else [], table)
 
-    def scan(self, table: str) -> Iterator[pl.DataFrame]:
-        return map(self._dated, batches.scan(self.ledger, self._needed(table), table, self.cache))
+    def runs(self, table: str) -> Iterator[batches.Run]:
+        return batches.runs(self.ledger, self._needed(table), table, self.cache)
 
     def _holding(self, table: str) -> list[Entry]:
         return [e for e in self.batches if any(part["table"] == table for part in e.data["parts"])]
@@ -99,9 +99,10 @@ class Sealed:
         return [entry for entry in self._holding(table) if entry.n in self.used]
 
     def _load(self, entries: list[Entry], table: str) -> pl.DataFrame:
-        return self._dated(pl.concat(batches.scan(self.ledger, entries, table, self.cache), how="diagonal"))
+        runs = batches.runs(self.ledger, entries, table, self.cache)
+        return self.dated(pl.concat((run.rows for run in runs), how="diagonal"))
 
-    def _dated(self, rows: pl.DataFrame) -> pl.DataFrame:
+    def dated(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(
             _MOMENTS, **{name: times.gather(rows["entry"]) for name, times in self.times.items()}
         )

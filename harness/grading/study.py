@@ -81,9 +81,10 @@ class Study:
             np.concatenate([v.panel.questions.g[v.scored & v.before(limit)] for v in self.views])
         )
         accounting, reasons = None, list[Reason]()
-        if self.protocol.named and not self.trials:
-            lost = unmatched(panel, self.protocol.named, self.protocol.sample.markets, self.stop)
-            accounting, reasons = account(table.view.gap[table.view.asked], lost)
+        if not self.trials:
+            view = self.views[-1]
+            lost = unmatched(panel, view.company, self.protocol.sample.markets, self.stop)
+            accounting, reasons = account(view.gap[view.asked & view.before(limit)], lost)
         return Analysis(
             finished=self.stop.reached,
             progress=Progress(started=int(panel.begun[:limit].sum()), scored=len(scored)),

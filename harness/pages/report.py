@@ -63,7 +63,7 @@ def report_page(workspace: Workspace, grading: Grading) -> dict[str, bytes]:
         scoreline_grid=descriptions.scoreline_grid,
         beta_grid=grid and beta_grid_chart(grid),
         accounts=descriptions.accounts(grading),
-        tries=count_tries(ledger, everything.values()),
+        tries=count_tries(everything.values()),
         related=[
             (other.name, other.versions[-1].data["title"], relpath(f"/{_latest_page(other)}", f"/{folder}"))
             for other in related(frozen, everything.values())

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from harness.ledger.chain import Ledger
-from harness.record import Frozen, protocol_json
+from harness.record import Frozen
 
 
 @dataclass(frozen=True)
@@ -16,11 +15,11 @@ class Tries:
     by_luck: float
 
 
-def count_tries(ledger: Ledger, protocols: Iterable[Frozen]) -> Tries:
+def count_tries(protocols: Iterable[Frozen]) -> Tries:
     """A hypothesis counts once it is in any version, whether or not it was later dropped or withdrawn."""
     protocols = list(protocols)
     alphas = {
-        (frozen.name, hypothesis): protocol_json(ledger, version)["alpha"]
+        (frozen.name, hypothesis): version.data["alpha"]
         for frozen in protocols
         for version in frozen.versions
         for hypothesis in version.data["hypotheses"]

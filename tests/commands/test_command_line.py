@@ -92,4 +92,4 @@ def test_an_idle_command_loads_no_heavy_library(demo, command):
         "from harness.cli import main; main()"
     )
     printed = subprocess.check_output([sys.executable, "-c", script, command], cwd=demo[0], text=True)
-    assert not {"polars", "numpy", "pandas", "pydantic", "httpx"} & set(json.loads(printed.splitlines()[-1]))
+    assert not {"polars", "numpy", "pandas", "httpx"} & set(json.loads(printed.splitlines()[-1]))

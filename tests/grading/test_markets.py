@@ -266,3 +266,12 @@ def test_scores_side_by_side_use_common_questions(world):
         2,
     )
     assert (grading["scores"]["market"]["questions"], grading["scores"]["market"]["lead"]) == (1, 7200)
+
+
+def test_a_labelled_quote_may_come_a_side_at_a_time_and_be_corrected(world):
+    def closing(line):
+        return GAME.prices(0.4, sides=OVER_UNDER, market="total", line=line, quoted_at="close")
+
+    forecasters = {"model": {"kind": "constant"}, "market": {"kind": "market", "at": "close"}}
+    rows = play(world, ["total"], closing(44.5), *closing(45.5), forecasters=forecasters)
+    assert rows[["line", "against_prob"]].round(9).values.tolist() == [[45.5, 0.4]]

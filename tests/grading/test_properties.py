@@ -7,6 +7,7 @@ import pytest
 
 from harness import batches
 from harness.figures import Analysis, differences
+from harness.record import standing_batches
 from tests.kit import CLAIM, HOUR, World, season
 
 
@@ -74,3 +75,27 @@ def test_parts_and_a_damaged_or_missing_cache_change_no_figure(tmp_path, monkeyp
     assert not world.grade()["new"]
     shutil.rmtree(world.root / ".harness")
     assert not world.grade()["new"]
+
+
+def test_cached_quotes_follow_a_moved_start_an_alias_and_a_retraction(world, monkeypatch):
+    monkeypatch.setattr(batches, "LONG_PART", 2)
+    games = season(3)
+    world.freeze()
+    world.prepare(games[1:])
+    first = games[0]
+    nicknamed = first.fixture(game="theirs", home="Nick")
+    world.add(first.listing(), first.forecast(), first.prices(0.3, lead=5 * HOUR))
+    steps = [
+        lambda: world.add([row | nicknamed for row in first.prices(0.8)]),
+        lambda: world.lab.alias("test", "Nick", first.home),
+        lambda: world.add(games[2].listing(start=games[2].start - 3 * HOUR)),
+        lambda: world.add(games[1].prices(0.9, lead=HOUR)),
+        lambda: world.lab.retract(standing_batches(world.lab.open().ledger.entries)[-1].n, "A mistake."),
+    ]
+    for step in steps:
+        step()
+        world.grade()
+    world.finish(games)
+    assert world.states() == {"scored": 2, "unpriced": 1}
+    assert list(world.lab.rows("test")["against_prob"]) == pytest.approx([0.8, games[1].market])
+    assert world.lab.verify(recompute=True)["ok"]

@@ -155,6 +155,7 @@ class MadeLab:
             "version": version,
             "title": protocol.title,
             "timezone": "UTC",
+            "alpha": protocol.alpha,
             "hypotheses": list(protocol.hypotheses),
             "forecasters": [key for key, spec in protocol.forecasters.items() if spec.kind == "submitted"],
             "sample": json.loads(content)["sample"],
