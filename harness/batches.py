@@ -109,7 +109,7 @@ class Run:
     cache: Cache
 
     def derived(self, name: str, inputs: str, work: Callable[[], pl.DataFrame]) -> pl.DataFrame:
-        """What `work` makes of these parts, cached if they are long. `inputs` is all else that it depends on."""
+        """What `work` makes of these parts, cached if they are long. `inputs` is all else it reads."""
         if sum(part.rows for part in self.parts) < LONG_PART:
             return work()
         item, key = self.parts[0].sha256 + name, " ".join(part.sha256 for part in self.parts) + inputs

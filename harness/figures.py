@@ -244,7 +244,7 @@ class Analysis(TypedDict):
     period: Period | None
     scores: dict[str, Scores]
     hypotheses: dict[str, Finding]
-    # With no hypotheses: where every question went for all the forecasters together, or a leaderboard's picks.
+    # With no hypotheses: where every question went, for all the forecasters or a leaderboard's picks.
     accounting: dict[str, int] | None
     reasons: list[Reason]
     describe: Description

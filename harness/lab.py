@@ -68,7 +68,7 @@ class Lab:
         like: str | None = None,
         planned: int | None = None,
     ) -> Result:
-        """The games that a test needs: from the lab, from the finished protocol `like`, or from an estimate."""
+        """The games that a test needs, going by the lab, the finished protocol `like`, or an estimate."""
         from harness.commands.power import power, stated_estimate, stated_power
 
         estimate = stated_estimate(difference, se, games)

@@ -83,7 +83,8 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
         if result["dry_run"]:
             yield f"{batch['source']} reads as {batch['format']}. Rows: {rows}. Nothing is sealed."
         elif batch["new"]:
-            yield f"Sealed {batch['source']} in entry {batch['entry']}{', withheld from git' * batch['withheld']}. Rows: {rows}."
+            withheld = ", withheld from git" if batch["withheld"] else ""
+            yield f"Sealed {batch['source']} in entry {batch['entry']}{withheld}. Rows: {rows}."
         else:
             yield f"{batch['source']} is already sealed, in entry {batch['entry']}."
             continue

@@ -29,14 +29,14 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
 
 
 def _dry_run(found: dict[str, Any]) -> Iterator[str]:
-    yield f"On what is sealed now, the sample holds {counted(found['games'], 'game')}. {found['empty_because'] or ''}".strip()
-    if found["just_missed"]:
-        yield f"  {found['just_missed']}"
+    yield f"On what is sealed now, the sample holds {counted(found['games'], 'game')}."
+    yield from (f"  {found[key]}" for key in ("empty_because", "just_missed") if found[key])
     if found["games"]:
         yield from (f"  No forecast by `{name}` is sealed for them." for name in found["without_rows"])
     for name, view in found["hypotheses"].items():
         if view["questions"]:
-            yield f"  {name}: {counted(view['questions'], 'question')}, of which {view['accounting']['scored']:,} would be scored"
+            asked, scored = counted(view["questions"], "question"), view["accounting"]["scored"]
+            yield f"  {name}: {asked}, of which {scored:,} would be scored"
         yield from (f"    {row['questions']:,} {row['state']}: {row['reason']}" for row in view["reasons"])
         yield from (
             f"    Prices left out in {counted(n, 'unpriced game')}: {why}"

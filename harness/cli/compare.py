@@ -47,7 +47,8 @@ def _lines(result: dict[str, Any], forecast: str, against: str) -> Iterator[str]
         if isinstance(value, float | None)
     }
     yield f"Exploratory: {counted(result['questions'], 'question')} in {counted(result['games'], 'game')}."
-    yield f"Mean {result['score']} loss, where lower is better: {forecast} {shown['forecaster_score']}, {against} {shown['against_score']}"
+    means = f"{forecast} {shown['forecaster_score']}, {against} {shown['against_score']}"
+    yield f"Mean {result['score']} loss, where lower is better: {means}"
     if result["identical"]:
         yield "The two are identical on every question."
     else:
@@ -56,4 +57,5 @@ def _lines(result: dict[str, Any], forecast: str, against: str) -> Iterator[str]
     if result["effective_games"] < MIN_GAMES:
         yield f"That is under {MIN_GAMES} effective games, which is too few to conclude anything."
     if any(result["left_out"].values()):
-        yield f"Left out: {counted(result['left_out']['ties'], 'tie')}, {counted(result['left_out']['blank'], 'row')} with a blank."
+        ties, blank = result["left_out"].values()
+        yield f"Left out: {counted(ties, 'tie')}, {counted(blank, 'row')} with a blank."

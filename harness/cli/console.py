@@ -32,7 +32,7 @@ def warn(text: str) -> None:
 
 
 def show(result: Result, as_json: bool, lines: Callable[[Result], Iterable[str]]) -> None:
-    """Print a result as JSON or as `lines`, its `warnings` on standard error, and exit 1 unless it is `ok`."""
+    """Print a result as JSON or as `lines`, warn on standard error, and exit 1 unless it is `ok`."""
     if as_json:
         print(json.dumps(result, indent=2, allow_nan=False))
     else:

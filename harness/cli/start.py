@@ -60,7 +60,8 @@ def new(
     template: Annotated[
         str,
         typer.Option(
-            help="model-vs-market, market-baseline, props, line-movement, blend, devig, scorelines or leaderboard."
+            help="model-vs-market, market-baseline, props, line-movement, blend, devig, scorelines "
+            "or leaderboard."
         ),
     ] = "model-vs-market",
     lab: LabOption = None,

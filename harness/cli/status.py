@@ -14,7 +14,8 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
     yield f"{result['lab']}: head {result['head']}"
     for protocol in result["protocols"]:
         yield ""
-        yield f"{protocol['protocol']} ({', '.join(filter(None, [protocol['state'], protocol.get('progress')]))})"
+        where = ", ".join(filter(None, [protocol["state"], protocol.get("progress")]))
+        yield f"{protocol['protocol']} ({where})"
         yield f"  {protocol['summary']}"
         if protocol["report"]:
             yield f"  Latest report: {protocol['report']}"

@@ -76,7 +76,7 @@ def demo(folder: Path | None) -> dict[str, Any]:
 def _round(
     rng: np.random.Generator, strength: Any, week: int, start: datetime
 ) -> dict[int, list[pl.DataFrame]]:
-    """One round's tables, by how many hours after its start they arrive. The books are sharper than the model."""
+    """One round's tables, by how many hours after its start they arrive. The books beat the model."""
     home, away = rng.permutation(TEAMS).reshape(2, -1)
     ids, size = [f"week{week + 1}-{n + 1:02}" for n in range(len(home))], len(home)
     edge = 0.2 + strength[home] - strength[away]

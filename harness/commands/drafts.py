@@ -45,9 +45,9 @@ def edits(workspace: Workspace, frozen: list[Frozen]) -> Iterator[str]:
     for one in frozen:
         if is_edited(drafts.get(one.name), one):
             yield (
-                f"protocols/{drafts[one.name].name} has been edited since it was frozen, and the edit changes no "
-                f"figure. Make it count with `harness amend {one.name} --reason ...`, or restore the file "
-                f"from {version_path(one.versions[-1], 'yaml')}."
+                f"protocols/{drafts[one.name].name} has been edited since it was frozen, and the edit "
+                f"changes no figure. Make it count with `harness amend {one.name} --reason ...`, or restore "
+                f"the file from {version_path(one.versions[-1], 'yaml')}."
             )
 
 

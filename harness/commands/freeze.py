@@ -21,7 +21,8 @@ from harness.workspace import Workspace
 
 UNWITNESSED = (
     "This lab has no witnesses, so the time of this freeze rests on your own clock and readers must take "
-    "your word for it. Run `harness init --witness` and `harness stamp` to have an outside authority stamp it."
+    "your word for it. To have an outside authority stamp it, run `harness init --witness` and then "
+    "`harness stamp`."
 )
 
 
@@ -32,12 +33,12 @@ def freeze(workspace: Workspace, name: str) -> dict[str, Any]:
     with ledger.locked():
         if frozen := frozen_protocols(ledger.entries).get(name):
             if is_edited(workspace.drafts()[name], frozen):
-                fix = f"Change it in the open with `harness amend {name} --reason ...`, or copy it to a new name."
+                fix = f"Change it in the open with `harness amend {name} --reason ...`, or use a new name."
                 raise InputError(Problem(f"`{name}` is already frozen, and its file has changed since.", fix))
             return _frozen(workspace, frozen.versions[-1], False, [])
         today = ledger.now().astimezone(workspace.about.zone).date()
         if protocol.forward and protocol.sample.last < today:
-            cause = f"The sample ended on {protocol.sample.last}, and a forward protocol counts only games yet to start."
+            cause = f"The sample ended on {protocol.sample.last}, and only games yet to start would count."
             raise InputError(
                 Problem(cause, "Change the dates, or set `mode: retrospective`.", f"protocols/{name}.yaml")
             )

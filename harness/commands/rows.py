@@ -25,7 +25,7 @@ def rows(workspace: Workspace, name: str) -> pl.DataFrame:
 
 
 def scored_rows(study: Study) -> pl.DataFrame:
-    """A row for each hypothesis and question. With no hypotheses, for each forecaster and question, by Brier."""
+    """A row for each hypothesis and question or, with no hypotheses, each forecaster and question."""
     frames = []
     for name, trial in study.trials.items():
         contest, paired = trial.contest, trial.paired

@@ -40,7 +40,7 @@ def seal(
     again: bool = False,
     progress: Progress = quietly,
 ) -> list[dict[str, Any]]:
-    """Rows that are sealed already are left alone, unless `again` is set or a feed vouches that they are new."""
+    """Rows that are sealed already are left alone, unless `again` is set or a feed says they are new."""
     ledger = workspace.ledger
     with ledger.staging() as folder:
         catalogue = Catalogue(ledger, workspace.kept)
@@ -87,7 +87,7 @@ def summary(reading: Reading) -> dict[str, Any]:
 
 
 def checked(catalogue: Catalogue, readings: Sequence[Reading], skip: bool = False) -> list[Reading]:
-    """Refuse an id that would change which side earlier rows mean or, with `skip`, leave out its games row."""
+    """Refuse an id that would change what earlier rows mean or, with `skip`, leave out its games row."""
     passed: list[Reading] = []
     problems: list[Problem] = []
     for reading in sorted(readings, key=lambda reading: "aliases" not in reading.tables):

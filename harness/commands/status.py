@@ -88,7 +88,8 @@ def _warnings(workspace: Workspace, name: str, found: Standing, now: datetime) -
             lacking[game["lacks"]][game["game"]] = left
     for lacks, games in lacking.items():
         first = min(games, key=games.__getitem__)
-        yield f"{name}: no {lacks} is sealed for {counted(len(games), 'game')}. That for {first} is due in {in_words(games[first])}."
+        lack = f"no {lacks} is sealed for {counted(len(games), 'game')}"
+        yield f"{name}: {lack}. That for {first} is due in {in_words(games[first])}."
     if workspace.about.has_feeds and (unsettled := found["loose_ends"]["unsettled"]):
         from harness.feeds.reach import reach_warnings
 

@@ -69,8 +69,9 @@ class Catalogue:
                 self.names.meaning(scope, n).key for n in (home, away, *old[1:])
             )
             if scope != self.names.league(old[0]) or (new_home != old_home and new_away != old_away):
-                cause = f"The id `{game}` is sealed as {old[2]} at {old[1]} ({old[0]}), and is here {away} at {home} ({league})."
-                fix = "Give another game another id. For the same game, keep its sides and add any aliases first."
+                was, now = f"{old[2]} at {old[1]} ({old[0]})", f"{away} at {home} ({league})"
+                cause = f"The id `{game}` is sealed as {was}, and is here {now}."
+                fix = "Give another game a new id. For the same game, keep its sides, and add aliases first."
                 yield game, Problem(cause, fix, file)
 
     def touches(self, tables: Tables) -> dict[str, Any] | None:

@@ -65,7 +65,7 @@ def consensus(questions: Questions, quotes: pl.DataFrame, spec: Market) -> Answe
 
 
 def _fair(questions: Questions, rows: pl.DataFrame, spec: Market) -> pl.DataFrame:
-    """One row for each book that priced a whole question, with a column for each outcome and one for "other"."""
+    """A row for each book that priced a whole question, with a column for each outcome and "other"."""
     rows = _with_other_scorelines(questions, rows).drop_nulls("k")
     pair = rows["q"].to_numpy().astype(np.int64) << 32 | rows["book"].to_physical().to_numpy()
     _, first, slot = np.unique(pair, return_index=True, return_inverse=True)

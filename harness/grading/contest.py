@@ -39,7 +39,7 @@ class Contest(View):
         return self._pair(rows, self.forecaster[rows], self.against[rows], self.outcome[rows])
 
     def filled(self, rows: Flags, worst: bool) -> Paired:
-        """The open questions among `rows` at their best or their worst for `forecaster`, and the rest as scored."""
+        """These rows, with the open ones at their best or their worst for `forecaster`."""
         forecaster, against, outcome = self.forecaster[rows], self.against[rows], self.outcome[rows]
         missing = self.open[rows]
         extremes = self._extremes(rows & self.open, 1 if worst else -1)

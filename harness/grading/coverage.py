@@ -25,7 +25,8 @@ def why_empty(sample: Sample) -> str | None:
         return (
             "No game in those dates starts after the freeze. To score past games, use `mode: retrospective`."
         )
-    return f"No game of {leagues} is sealed for {wanted.first} to {wanted.last}. They run from {days[0]} to {days[-1]}."
+    sealed = f"They run from {days[0]} to {days[-1]}."
+    return f"No game of {leagues} is sealed for {wanted.first} to {wanted.last}. {sealed}"
 
 
 def _against_where(sample: Sample, timely: list[Played]) -> str:
@@ -50,5 +51,6 @@ def just_missed(sample: Sample) -> str | None:
         return None
     return (
         f"The sample's days are in UTC, which leaves out {counted(len(missed), 'game')} in the hours after "
-        f"{terms.protocol.sample.last}, such as {missed[0]}. To count local days, set `timezone` in lab.yaml before freezing."
+        f"{terms.protocol.sample.last}, such as {missed[0]}. To count local days, set `timezone` in "
+        "lab.yaml before freezing."
     )

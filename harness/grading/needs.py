@@ -46,7 +46,7 @@ def needs(workspace: Workspace) -> list[Need]:
 
 
 def _still_wanting(workspace: Workspace, frozen: Frozen) -> bool:
-    """A finished protocol wants nothing more, unless a result that it lacks could still settle its verdict."""
+    """A finished protocol wants nothing more, unless a missing result could still settle its verdict."""
     last = frozen.gradings[-1]
     grading = load_grading(workspace.ledger, last)
     analyses = [analysis for analysis in (grading, grading["amended"]) if analysis]

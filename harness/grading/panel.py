@@ -56,7 +56,7 @@ class Panel:
         return self._quotes[key]
 
     def posers(self, company: Company) -> list[str]:
-        """Whose rows make a question, in markets that not every game poses: the submitted, else the markets."""
+        """Whose rows make a question where not every game poses one: the submitted, else the markets."""
         sources = self.protocol.sources(*company)
         kinds = {spec.kind for spec in sources.values()}
         return [

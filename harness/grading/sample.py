@@ -78,7 +78,7 @@ class Sample:
 
     @cached_property
     def forecasts(self) -> pl.DataFrame:
-        """Every row of the protocol's submitted forecasters, matched or not, with its name folded as `who`."""
+        """Every row of the submitted forecasters, matched or not, with its name in lower case as `who`."""
         protocol = self.terms.protocol
         wanted = [
             protocol.submitted_name(k).lower()

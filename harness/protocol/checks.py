@@ -142,7 +142,7 @@ class _Draft:
             )
         for key, spec in sources.items():
             if isinstance(spec, Favourite) and spec.rate is None and (self.forward or self.stop.sequential):
-                cause = f"`{key}` takes its rate from these same games, which a forward or sequential test may not."
+                cause = f"`{key}` is fitted on these same games, so no forward or sequential test may use it."
                 yield place, cause, f"Give `{key}` a `rate`."
             if (
                 isinstance(spec, Submitted)

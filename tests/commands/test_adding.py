@@ -79,8 +79,11 @@ def test_the_board_goes_out_and_comes_back_as_forecasts(world):
     world.add([home | {"line": -3.5}, away | {"line": 3.5}])
     board = world.at(FIRST - 2 * HOUR).lab.board()
     assert board[["market", "outcome", "market_prob"]].values.tolist() == [
-        ["moneyline", "home", 0.6], ["moneyline", "away", 0.4], ["spread", "home", 0.6], ["spread", "away", 0.4],
-    ]  # fmt: skip
+        ["moneyline", "home", 0.6],
+        ["moneyline", "away", 0.4],
+        ["spread", "home", 0.6],
+        ["spread", "away", 0.4],
+    ]
     assert list(board["line"][2:]) == [-3.5, 3.5]
     world.lab.add(board.assign(prob=[0.7, None, None, 0.2]))
     world.finish([game])

@@ -49,7 +49,8 @@ def test_three_mistakes_come_at_once_with_their_lines(world):
     ran = harness("freeze", "p", "--lab", world.root)
     assert (ran.status, world.files()) == (2, before)
     assert ran.err.splitlines() == [
-        "protocols/p.yaml, line 5: `from` (2027-09-09) is after `to` (2026-01-09). Put the earlier date in `from`.",
+        "protocols/p.yaml, line 5: `from` (2027-09-09) is after `to` (2026-01-09). "
+        "Put the earlier date in `from`.",
         "protocols/p.yaml, line 10: `devgi` is not a known key. Did you mean `devig`?",
         "protocols/p.yaml, line 15: `markit` is not defined under `forecasters`. Did you mean `market`?",
     ]
