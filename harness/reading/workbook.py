@@ -1,72 +1,29 @@
-"""Excel workbooks, measured before they are opened."""
+"""Excel and OpenDocument workbooks."""
 
 import io
-import re
 import zipfile
 import zlib
 from datetime import date, datetime, time
-from functools import cache, partial
-from itertools import pairwise
+from functools import partial
 from typing import Any
+from xml.parsers.expat import ExpatError
 
 import polars as pl
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from harness.errors import suggest
 from harness.reading.cells import CELL, spelled
 from harness.reading.findings import Findings, refusal
+from harness.reading.measure import measure
 from harness.reading.options import Options
-from harness.reading.sheet import MAX_TYPED_CELLS, TOP_ROWS, Sheet, find_header, make_sheet
-
-MAX_UNPACKED = 250_000_000
-MAX_TEXT = 500_000_000
-_TAG = rb"<(?:\w{1,20}:)?"
-# A row, or a cell that is not empty, with its attributes and any whole value.
-_PIECE = re.compile(_TAG + rb"(?:row\b([^<>]*+)|c(\s[^<>]*+)?(?<!/)>(?:" + _TAG + rb"v>(\d{1,9})<)?)")
-_PLACE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{0,9})(\d{1,12})""")
-_SHARED = re.compile(rb"""["']s["']""")
-
-
-def _weigh(xml: bytes, lengths: list[int]) -> tuple[int, int]:
-    """The cells from A1 to the last row and column in use, and the shared text in them: all get allocated."""
-    height = width = text = line = column = 0
-    for piece in _PIECE.finditer(xml):
-        row, cell, value = piece.groups()
-        place = _PLACE.search(row or cell or b"")
-        if row is not None:
-            line, column = int(place[2]) if place else line + 1, 0
-            continue
-        column = _column_number(place[1]) if place else column + 1
-        height, width = max(height, int(place[2]) if place else line), max(width, column)
-        if value and int(value) < len(lengths) and _SHARED.search(cell or b""):
-            text += lengths[int(value)]
-    return height * width, text
-
-
-@cache
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[::-1]))
-
-
-def _measure(content: bytes, file: str) -> None:
-    fix = "Delete stray cells far from the table, or save the sheet as CSV."
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            cause = "This archive is not an Excel workbook."
-            raise refusal(file, cause, "Unpack it, or save it as .xlsx or CSV.")
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
-            raise refusal(file, f"The workbook unpacks past the limit of {MAX_UNPACKED:,} bytes.", fix)
-        # A member that understates its size fails its checksum here.
-        members = [
-            (each.filename, archive.open(each).read(each.file_size + 1)) for each in archive.infolist()
-        ]
-    shared = b"".join(xml for name, xml in members if name.lower().endswith("sharedstrings.xml"))
-    starts = [entry.start() for entry in re.finditer(_TAG + rb"si\b", shared)]
-    lengths = [end - start for start, end in pairwise([*starts, len(shared)])]
-    cells, text = map(sum, zip(*(_weigh(xml, lengths) for _, xml in members), strict=True))
-    if cells > MAX_TYPED_CELLS or text > MAX_TEXT:
-        limits = f"{MAX_TYPED_CELLS:,} cells or {MAX_TEXT:,} characters"
-        raise refusal(file, f"The workbook is past the limit of {limits}.", fix)
+from harness.reading.sheet import TOP_ROWS, Sheet, find_header, make_sheet
 
 
 def _choose(book: CalamineWorkbook, options: Options, findings: Findings) -> CalamineSheet:
@@ -79,7 +36,8 @@ def _choose(book: CalamineWorkbook, options: Options, findings: Findings) -> Cal
         return load(names[options.sheet.lower()])
     layouts = (each for name, each in options.formats.items() if options.format_name in (None, name.lower()))
     described = sorted({(layout.sheet or "").lower() for layout in layouts} & names.keys())
-    visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    grids = (sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
+    visible = [sheet.name for sheet in grids if sheet.visible == SheetVisibleEnum.Visible]
     sheets = [load(name) for name in [names[each] for each in described] or visible]
     tables = [sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1]
     if len(tables) > 1:
@@ -101,11 +59,20 @@ def _texts(cells: list[Any]) -> list[str | None]:
 def read_workbook(content: bytes, options: Options, findings: Findings) -> Sheet:
     try:
         if content.startswith(b"PK"):
-            _measure(content, findings.file)
+            measure(content, findings.file)
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             sheet = _choose(book, options, findings)
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        OSError,
+        RuntimeError,
+        ValueError,
+        ExpatError,
+    ):
         cause = "The workbook is damaged or has a password."
         raise refusal(findings.file, cause, "Save it again without one, or as CSV.") from None
     top = [_texts(row) for row in rows[:TOP_ROWS]]

@@ -2,6 +2,7 @@
 
 import io
 import json
+import struct
 import zipfile
 from datetime import date, datetime
 
@@ -178,7 +179,81 @@ def one_long_text_in_many_cells():
     return out.getvalue()
 
 
+def zipped(files):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return out.getvalue()
+
+
+def ods(rows, repeats=1):
+    """Padded with blanks to the sheet's far corner, as LibreOffice saves it."""
+
+    def cell(value):
+        if isinstance(value, datetime):
+            typed = f'office:value-type="date" office:date-value="{value.isoformat()}"'
+        elif isinstance(value, str):
+            typed = 'office:value-type="string"'
+        else:
+            typed = "" if value is None else f'office:value-type="float" office:value="{value}"'
+        return f"<table:table-cell {typed}><text:p>{value or ''}</text:p></table:table-cell>"
+
+    def row(cells, times):
+        blanks = '<table:table-cell table:number-columns-repeated="16000"/>'
+        return f'<table:table-row table:number-rows-repeated="{times}">{cells}{blanks}</table:table-row>'
+
+    body = "".join(row("".join(map(cell, each)), repeats) for each in rows) + row("", 1_048_000)
+    table = f'<office:spreadsheet><table:table table:name="Data">{body}</table:table></office:spreadsheet>'
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest:manifest/>",
+            "content.xml": f"<office:document-content>{table}</office:document-content>",
+        }
+    )
+
+
+def xlsb(rows, first_row=0, first_column=0):
+    """The fewest records of [MS-XLSB] that make a workbook of text and numbers."""
+
+    def record(kind, body=b""):
+        return bytes([kind] if kind < 128 else [kind % 128 + 128, kind // 128]) + bytes([len(body)]) + body
+
+    def wide(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    sheet = record(129) + record(148, bytes(16)) + record(145)
+    for line, row in enumerate(rows, first_row):
+        sheet += record(0, struct.pack("<I", line) + bytes(13))
+        for column, value in enumerate(row, first_column):
+            place = struct.pack("<II", column, 0)
+            if isinstance(value, int | float):
+                sheet += record(5, place + struct.pack("<d", value))
+            elif value:
+                sheet += record(6, place + wide(str(value)))
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet"
+    link = f'<Relationship Id="r" Type="{kind}" Target="worksheets/sheet1.bin"/>'
+    listed = record(156, bytes(8) + wide("r") + wide("Data"))
+    return zipped(
+        {
+            "xl/workbook.bin": record(131) + listed + record(144) + record(157) + record(132),
+            "xl/_rels/workbook.bin.rels": f"<Relationships>{link}</Relationships>",
+            "xl/worksheets/sheet1.bin": sheet + record(146) + record(130),
+        }
+    )
+
+
+@pytest.mark.parametrize("save", [ods, xlsb])
+def test_other_workbooks_read_the_same(reading, save):
+    saved, plain = reading(save(TYPED)).tables, reading(CLEAN).tables
+    assert {name: saved[name].rows() for name in saved} == {name: plain[name].rows() for name in plain}
+
+
 REFUSED = {
+    "past the limit of 20": lambda: ods(TYPED, repeats=1_000_000),
+    "workbook is past": lambda: xlsb(TYPED, 1_000_000, 16_000),
+    "not a workbook": lambda: zipped({"picks.csv": CLEAN}),
     "is empty": lambda: b"\n\n",
     "web page": lambda: b"<!DOCTYPE html><html>Sign in</html>",
     "compressed": lambda: b"\x1f\x8b\x08rest",
