@@ -8,11 +8,13 @@ import yaml
 
 from harness.errors import InputError, Problem, suggest
 from harness.reading import replies
+from harness.reading.cells import distinct
 from harness.reading.findings import refusal
+from harness.reading.headers import guess
 from harness.reading.layout import Layout
 from harness.reading.options import Options
 from harness.reading.plan import Plan, absent, make_plan
-from harness.reading.proposal import guess, propose
+from harness.reading.proposal import matchup_forms, propose
 from harness.reading.sheet import Sheet
 
 OWN = "tables"
@@ -41,10 +43,20 @@ def _best(
 
 def own_plan(sheet: Sheet, options: Options) -> Plan:
     plan = make_plan(Layout.model_construct(), sheet.headers, bool(options.forecaster))
+    used = plan.used()
+    unused = [header for name, header in sheet.headers.items() if name not in used]
     # Forecasts whose probabilities stand under another header must not pass for picks.
     if any(part.table == "forecasts" and "prob" not in part.sources for part in plan.parts):
-        unused = [header for name, header in sheet.headers.items() if name not in plan.used()]
         plan.lacks += [f"It lacks `prob`, which may be `{each}`." for each in unused if guess(each) == "prob"]
+    # `Jets @ Bills` beside a date would make a poor id: it would match no other file's game.
+    dated = "start" not in plan.sources and "start" in map(guess, unused)
+    if (
+        dated
+        and "game" in used
+        and options.format_name != OWN
+        and matchup_forms(distinct(sheet.cells["game"].head(5)))
+    ):
+        plan.lacks.append(f"`{sheet.headers['game']}` holds teams. If those are ids, pass --format {OWN}.")
     return plan
 
 

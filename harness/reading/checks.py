@@ -6,7 +6,7 @@ import polars as pl
 
 from harness.reading import numbers, words
 from harness.reading.cells import CELL, derive, distinct, parse, rewritten
-from harness.reading.conflicts import about, check_forecasts, check_results, reject_differing
+from harness.reading.conflicts import about, check_forecasts, check_prices, check_results, reject_differing
 from harness.reading.context import Context
 from harness.reading.findings import BAD
 from harness.reading.moments import read_moments
@@ -34,6 +34,19 @@ def _names(rows: pl.DataFrame, context: Context, *columns: str) -> pl.DataFrame:
     return rows
 
 
+def _lines_in_picks(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
+    """Take the line out of an outcome such as `Bills -6.5`."""
+    picks = rows["outcome"]
+    rows = rows.with_columns(
+        rewritten(picks, lambda cell: words.pick(cell)[0]),
+        pick=rewritten(picks, lambda cell: words.pick(cell)[1]),
+    )
+    rows = _numbers(rows, numbers.handicap, context, "pick")
+    cause = "The outcome is written with one line, and the row gives another."
+    rows = context.findings.reject(rows, pl.col("pick") != pl.col("line"), cause, _KEEP_ONE)
+    return rows.with_columns(pl.coalesce("line", "pick")).drop("pick")
+
+
 def _question(rows: pl.DataFrame, speaker: str | None, context: Context) -> pl.DataFrame:
     """Market, subject, line and outcome. `speaker` is the column that says whose question it is."""
     findings = context.findings
@@ -41,8 +54,14 @@ def _question(rows: pl.DataFrame, speaker: str | None, context: Context) -> pl.D
     rows = parse(rows, "market", words.market, CELL, findings)
     written = rows.select(_given("line") | _given("home_line")).to_series()
     rows = _numbers(rows, numbers.handicap, context, "line", "home_line")
+    if any(words.pick(cell)[0] != cell for cell in distinct(rows["outcome"])):
+        rows = _lines_in_picks(rows, context)
+        written |= rows["line"].is_not_null()
     # An unreadable line has been reported, and is not missing as well.
     line = pl.when(written).then((pl.coalesce("line", "home_line") != 0).fill_null(False))
+    if words.BY_PICK in distinct(rows["market"]):
+        keys = rows.select("market", "outcome", line.alias("line"))
+        rows = derive(rows, keys, words.market_of_pick, {"market": CELL}, findings)
     keys = rows.select("market", "outcome", "home", "away", _given("subject"), line.alias("line"))
     rows = derive(rows, keys, words.outcome, {"outcome": CELL}, findings)
     if rows["home_line"].count():
@@ -89,9 +108,8 @@ def prices(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     times = rewritten(rows["quoted_at"], lambda cell: None if words.label(cell) else cell)
     rows = rows.with_columns(times, label=rewritten(rows["quoted_at"], words.label))
     rows = read_moments(rows, "quoted_at", context.calendar, findings)
-    return findings.leave_out(
-        rows, pl.col("price") == numbers.NO_QUOTE, "Prices of 0 or 1, which mean no quote"
-    )
+    unquoted = pl.col("price") == numbers.NO_QUOTE
+    return check_prices(findings.leave_out(rows, unquoted, "Prices of 0 or 1, which mean no quote"), findings)
 
 
 def results(rows: pl.DataFrame, context: Context) -> pl.DataFrame:

@@ -1,5 +1,8 @@
 """Mistakes that show only when rows are set side by side."""
 
+from functools import reduce
+from operator import xor
+
 import polars as pl
 
 from harness.markets import GAME_MARKETS
@@ -7,6 +10,7 @@ from harness.reading.findings import BAD, LINE, Findings
 
 FIXTURE = ["league", "start", "home", "away"]
 TOLERANCE = 0.005
+_PRICE_HASHES = 2**24
 
 
 def about(*columns: str) -> list[pl.Expr]:
@@ -62,6 +66,27 @@ def check_forecasts(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     cause = pl.format("The probabilities of this question's outcomes sum to {}.", pl.col("total").round(4))
     findings.record(wrong, cause, f"They must sum to 1, within {TOLERANCE}. A market with a draw is `1x2`.")
     return rows
+
+
+def check_prices(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+    """Feeds and archives repeat rows, so only a different price is a mistake."""
+    quote = ("book", "market", "subject", "line", "outcome", "quoted_at", "label")
+    # Grouping millions of rows by all these columns is slow. One hash shows quickly which few need it.
+    game = about() if rows["game"].has_nulls() else [pl.col("game")]
+    telling = [*game, *(pl.col(name) for name in quote if rows[name].count())]
+    hashed = reduce(xor, (each.to_physical().hash(seed) for seed, each in enumerate(telling)))
+    # With the price in its last bits, one sort sets the different prices of a quote side by side.
+    packed = hashed // _PRICE_HASHES * _PRICE_HASHES + pl.col("price").hash() % _PRICE_HASHES
+    hashes = rows.lazy().select(packed).collect(engine="streaming").to_series()
+    ordered = hashes.sort()
+    step = ordered.tail(-1) ^ ordered.head(-1)
+    suspects = ordered.tail(-1).filter((step > 0) & (step < _PRICE_HASHES)) // _PRICE_HASHES
+    if suspects.is_empty():
+        return rows
+    among = pl.lit((hashes // _PRICE_HASHES).is_in(suspects.implode()))
+    what = "another price for the same book, outcome and time"
+    fix = "Keep one, or tell them apart by `quoted_at`. A doubleheader needs ids, or times."
+    return reject_differing(rows, among, about(*quote), ["price"], what, fix, findings)
 
 
 def check_results(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:

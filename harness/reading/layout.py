@@ -1,6 +1,7 @@
 """How a file's columns become our tables. Built-in formats and `formats:` in lab.yaml share this schema."""
 
 import re
+from datetime import date
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
@@ -121,6 +122,8 @@ class Layout(Section):
     """Which moment to take for a local time that a clock change repeats or skips."""
     date_order: Annotated[DateOrder, _FOLDED] | None = None
     """Settles a date such as 03/04/2027."""
+    dates_from: date | None = None
+    """A date with no year falls in the twelve months from this day."""
     odds: Annotated[OddsFormat, _FOLDED] | None = None
     """Settles a price such as 150."""
     prob_scale: Annotated[ProbScale, _FOLDED] | None = None

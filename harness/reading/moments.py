@@ -16,17 +16,23 @@ from harness.times import iso
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d(:\d\d(\.\d+)?)?(z|[+-]\d\d:?\d\d)?|\d{8}t\d{4,6}z?")
 _ZONED_DAY = re.compile(r"\d{4}-\d\d-\d\d[+-](0[0-9]|1[0-4]):[0-5][0-9]")
+_WEEKDAY = r"(?:(?P<weekday>mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _WRITTEN = re.compile(
-    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
-    r"(?P<day>(?:(?:\d{1,4}(?:st|nd|rd|th)?|[a-z]{3,9})[-/., ]+){2}\d{1,4}|(?:18|19|20|21)\d{6}|[2-7]\d{4})"
+    _WEEKDAY
+    + r"(?P<day>(?:(?:\d{1,4}(?:st|nd|rd|th)?|[a-z]{3,9})[-/., ]+){2}\d{1,4}|(?:18|19|20|21)\d{6}|[2-7]\d{4})"
     r"(?:(?:t|,? |,? at )(?:tb[ad]|(?P<hour>\d\d?)(?=[:.]\d\d| ?[ap])(?:[:.](?P<minute>\d\d))?"
-    r"(?::(?P<second>\d\d(?:\.\d+)?))? ?(?:(?P<half>[ap])\.?m\.?)? ?(?P<zone>[a-z]{1,4})? ?"
+    r"(?::(?P<second>\d\d(?:\.\d+)?))? ?(?:(?P<half>[ap])(?:\.?m\.?|\b))? ?(?P<zone>[a-z]{1,4})? ?"
     r"(?P<offset>[+-]\d\d(?::?\d\d)?)?))?"
 )
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH = {name[:size]: n for n, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)}
+_NAMED, _NTH = f"(?:{'|'.join(_MONTH)})", r"\d\d?(?:st|nd|rd|th)?"
+YEARLESS = re.compile(
+    rf"{_WEEKDAY}(?P<day>\d\d?/\d\d?|\d\d?\.\d\d?\.|{_NAMED}\.?[ -]{_NTH}|{_NTH}[ -]{_NAMED})"
+    r"(?P<time>,? (?:at )?(?:tb[ad]|\d\d?(?::\d\d| ?[ap]m?\b).{0,20}))?"
+)
 # `EST` and its like are missing because people write them in summer too.
-_ZONES = {
+ZONES = {
     **dict.fromkeys(["z", "utc", "gmt"], "UTC"),
     **{
         "et": "America/New_York",
@@ -48,6 +54,7 @@ class Calendar:
     zone: tzinfo = UTC
     order: str | None = None
     clock_change: str = "refuse"
+    dates_from: date | None = None
     # Among a spreadsheet's serial times, a whole number is midnight and not a bare date.
     timed_serials: bool = False
 
@@ -80,11 +87,22 @@ def _written(parts: re.Match[str], order: str | None) -> date:
     clock = f"{hour:02}:{parts['minute'] or '00'}:{parts['second'] or '00'}{parts['offset'] or ''}"
     moment = datetime.fromisoformat(f"{day}T{clock}")
     if parts["zone"] and not parts["offset"]:
-        if parts["zone"] not in _ZONES:
+        if parts["zone"] not in ZONES:
             fix = "Write an offset such as -05:00, or no zone at all and set `timezone` in lab.yaml."
             raise Unreadable("names its zone by letters that mean different things to different people", fix)
-        return moment.replace(tzinfo=ZoneInfo(_ZONES[parts["zone"]]))
+        return moment.replace(tzinfo=ZoneInfo(ZONES[parts["zone"]]))
     return moment
+
+
+def _given_a_year(parts: re.Match[str], calendar: Calendar) -> date:
+    if not (first := calendar.dates_from):
+        fix = "Write the year, or give the layout `dates_from:`, a day just before its first game."
+        raise Unreadable("has no year", fix)
+    day = _day(f"{parts['day']} 2000", calendar.order)
+    day = day.replace(year=first.year + ((day.month, day.day) < (first.month, first.day)))
+    if parts["weekday"] not in (None, day.ctime()[:3].lower()):
+        raise Unreadable(f"is not that day of the week in {day.year}", "Check the layout's `dates_from`.")
+    return _as_given(f"{day}{parts['time'] or ''}", calendar)
 
 
 def _as_given(text: str, calendar: Calendar) -> date:
@@ -96,6 +114,8 @@ def _as_given(text: str, calendar: Calendar) -> date:
         return (datetime.combine(_SERIAL_ZERO, time()) if timed else _SERIAL_ZERO) + span
     if unix := _UNIX.fullmatch(text):
         return datetime.fromtimestamp(float(text) / (1000 if unix[3] else 1), UTC)
+    if parts := YEARLESS.fullmatch(text):
+        return _given_a_year(parts, calendar)
     if len(text) < 80 and (parts := _WRITTEN.fullmatch(text)):
         return _written(parts, calendar.order)
     raise ValueError(text)
@@ -135,10 +155,10 @@ def _settle(
     proven: set[str] = set()
     doubtful = []
     for cell in cells:
-        days = {}
+        days, dated = {}, re.sub(f"^{_WEEKDAY}", "", folded(cell))
         for order in ("dmy", "mdy"):
             with suppress(Unreadable):
-                days[order] = moment_or_day(cell, replace(calendar, order=order, clock_change="earlier"))
+                days[order] = moment_or_day(dated, replace(calendar, order=order, clock_change="earlier"))
         if len(days) == 1:
             proven |= days.keys()
         if len(days) == 1 or len(set(days.values())) == 2:

@@ -142,7 +142,10 @@ def read_numbers(
 def read_probabilities(
     rows: pl.DataFrame, column: str, scale: str | None, findings: Findings
 ) -> pl.DataFrame:
-    bare = _bare(distinct(rows[column]), _small)
+    cells = distinct(rows[column])
+    # A column of mostly 0.61s raises no doubt, and is not parsed twice to find that out.
+    plain = scale != "percent" and 2 * sum(cell.startswith("0.") for cell in cells) > len(cells)
+    bare = {} if plain else _bare(cells, _small)
     over = [cell for cell, value in bare.items() if value > 1]
     if scale is None and 2 * len(over) > len(bare) and any(2 < bare[cell] <= 100 for cell in over):
         doubt = "is over 1, like most of its column, which may be in percent"

@@ -14,6 +14,7 @@ from harness.reading.containers import Source, open_source
 from harness.reading.context import Context
 from harness.reading.findings import LINE, Findings, refusal
 from harness.reading.games import games_table, name_games
+from harness.reading.headers import guess
 from harness.reading.layout import GAME_COLUMNS, DateOrder, OddsFormat, ProbScale
 from harness.reading.moments import Calendar
 from harness.reading.options import Options
@@ -50,7 +51,10 @@ def _context(sheet: Sheet, plan: Plan, options: Options, findings: Findings) -> 
         if chosen[name] and chosen[name] not in get_args(choices):
             raise refusal(findings.file, f"`{name}` cannot be `{value}`.", suggest(value, get_args(choices)))
     calendar = Calendar(
-        ZoneInfo(layout.timezone or options.timezone), chosen["date_order"], layout.clock_change
+        ZoneInfo(layout.timezone or options.timezone),
+        chosen["date_order"],
+        layout.clock_change,
+        layout.dates_from,
     )
     defaults = {
         "league": (options.league, layout.league),
@@ -83,6 +87,10 @@ def _tables(sheet: Sheet, name: str, plan: Plan, options: Options, findings: Fin
     unread = [sheet.headers[header] for header in unused if header not in schedule.columns]
     if unread and (name == OWN or name in options.formats):
         findings.notes.append(f"Columns not read: {', '.join(unread[:20])}{', …' * (len(unread) > 20)}.")
+    kept = [sheet.headers[header] for header in unused if name == OWN and header in schedule.columns]
+    if odd := [header for header in kept if (guess(header) or "").endswith(("prob", "odds", "_score"))]:
+        listed = ", ".join(odd[:20])
+        findings.notes.append(f"Kept as text about each game, and never scored without a format: {listed}.")
     if sheet.cells.is_empty():
         findings.notes.append("There are no rows under the header.")
     found = {table: findings.without_bad(rows) for table, rows in {"games": schedule, **found}.items()}

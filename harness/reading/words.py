@@ -9,6 +9,8 @@ from harness.reading.cells import Unreadable, folded, shown
 
 # A moneyline, or a 1x2 where the same book or forecaster gives a draw for the game.
 HEAD_TO_HEAD = "h2h"
+# A total for over and under, a spread for a side with a line, and otherwise a moneyline.
+BY_PICK = "by-pick"
 UNPLAYED = "unplayed"
 
 
@@ -34,6 +36,14 @@ _SETTLED = _spellings(
     won="win,w", lost="loss,lose,l", push="p,pushed", void="voided", unplayed="pending,open"
 )
 _LABELS = _spellings(open="opening", close="closing", pre="pregame,prematch")
+_PICKS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(over|under|o|u) ?(\d[\d.,]*½?)",
+        r"(.*[^\W\d].*) \(?([+−-]\d[\d.,]*½?|pk)\)?",
+        r"(.+) (?:ml|moneyline)()",
+    )
+]
 _SCORELINE = re.compile(r"(\d{1,3}) ?[-:–] ?(\d{1,3})")
 
 
@@ -60,6 +70,23 @@ def label(cell: str) -> str | None:
 
 def market(cell: str) -> str:
     return _MARKETS.get(bare(cell), bare(cell))
+
+
+def pick(cell: str) -> tuple[str, str | None]:
+    """An outcome, and the line that is written with it.
+
+    >>> pick("New York Jets +6.5"), pick("o47.5"), pick("Bears ML"), pick("Schalke 04")
+    (('New York Jets', '+6.5'), ('o', '47.5'), ('Bears', None), ('Schalke 04', None))
+    """
+    parts = next(filter(None, (pattern.fullmatch(cell) for pattern in _PICKS if len(cell) <= 200)), None)
+    return (parts[1], parts[2] or None) if parts else (cell, None)
+
+
+def market_of_pick(name: str | None, cell: str | None, line: bool | None) -> tuple[str | None]:
+    if name != BY_PICK:
+        return (name,)
+    total = _ANSWERS.get(bare(cell or "")) in ("over", "under")
+    return ("total" if total else "moneyline" if line is None else "spread",)
 
 
 def game_id(cell: str) -> str:

@@ -1,5 +1,7 @@
 """Users' own layouts, and the mapping proposed for an unknown one."""
 
+from datetime import UTC, datetime
+
 import pytest
 import yaml
 
@@ -22,6 +24,12 @@ LAYOUT = """
     fixed: {book: DraftKings, quoted_at: close}
     keep: [Week]
 """
+
+
+def proposed(found):
+    (problem,) = found
+    (layout,) = yaml.load(problem.fix.split("\n\n")[1], yaml.BaseLoader)["formats"].values()
+    return yaml.safe_dump(layout)
 
 
 def test_a_wide_sheet_is_recognised_unasked(reading):
@@ -122,11 +130,85 @@ def test_mistakes_in_a_layout_have_lines():
         ("Event ID,Tipster,Selection,Odds: taken\n1,Al,Jets,+150", {"forecasts": 1}),
         ("Match ID,Sportsbook,Bet Type,Side,Point,Odds\n1,b,total,Over,44.5,-110", {"prices": 1}),
         ("Date;Game;Home Pts;Away Pts\n19.09.2027;Bills v Jets;21;17", {"games": 1, "results": 1}),
+        (
+            "Date,Away,Home,Home Prob,Proj Away Score,Proj Home Score\n2027-09-19,A,B,.6,18,26",
+            {"forecasts": 1},
+        ),
+        (
+            "Game ID,Player,Team,Prop,Line,Over %,Actual\n1,P,A,points,20.5,55%,21",
+            {"forecasts": 1, "stats": 1},
+        ),
+        ("Date,Game,Pick\n2027-09-19,A @ B,A\n2027-09-19,C v D,C\nTotal,,2", {"forecasts": 2}),
         ("GameID,Player,Stat,Actual\n1,P,points,21", {"stats": 1}),
     ],
 )
 def test_the_proposed_mapping_works_when_pasted(problems, reading, text, expected):
-    (problem,) = problems(text)
-    (layout,) = yaml.load(problem.fix.split("\n\n")[1], yaml.BaseLoader)["formats"].values()
-    tables = reading(text, yaml.safe_dump(layout)).tables
+    tables = reading(text, proposed(problems(text))).tables
     assert {name: table.height for name, table in tables.items()} == expected
+
+
+SOCCER = "Datum;Match;P1;PX;P2;H;D;A;FT\n15.08.2027;Arsenal v Chelsea;0,5;0,3;0,2;1/2;5/2;3/1;2-1"
+
+
+@pytest.mark.parametrize(
+    ("text", "table", "columns", "expected"),
+    [
+        (SOCCER, "forecasts", "outcome prob", [("home", 0.5), ("draw", 0.3), ("away", 0.2)]),
+        (SOCCER, "prices", "market price", [("1x2", 1.5), ("1x2", 3.5), ("1x2", 4.0)]),
+        (SOCCER, "results", "home home_score", [("Arsenal", 2)]),
+        ("Date,Game,Final\n2027-09-19,Jets @ Bills,17-27", "results", "home home_score", [("Bills", 27)]),
+        ("Date,Game,Winner\n2027-09-19,Jets @ Bills,Bills", "results", "game winner", [(None, "home")]),
+        ("Id,Home Prob,Home Odds,Draw Odds\n1,.5,2,3", "forecasts", "market", ["1x2"]),
+        ("Id,Implied Home Prob,Elo Home Prob\n1,.7,.6", "forecasts", "prob", [0.6]),
+        ("Id,Home Odds Open,Home Odds Close\n1,1.4,1.5", "prices", "label price", [("close", 1.5)]),
+        ("Id,Predicted Winner\n1,Jets", "forecasts", "outcome", ["Jets"]),
+        (
+            "Id,Team,Prob,Timestamp\n1,A,.6,2027-09-18 00:00",
+            "forecasts",
+            "made_at",
+            [datetime(2027, 9, 18, tzinfo=UTC)],
+        ),
+        ("Date,Start (ET),Visitor,Home\n2027-10-19,7:30p,A,B", "games", "start", ["2027-10-19T23:30:00Z"]),
+        (
+            "Id,Pick\n1,New York Jets +6.5\n2,o47½\n3,Bears ML\n4,Schalke 04\n5,Rams PK",
+            "forecasts",
+            "market outcome line",
+            [
+                ("spread", "New York Jets", 6.5),
+                ("total", "over", 47.5),
+                ("moneyline", "Bears", None),
+                ("moneyline", "Schalke 04", None),
+                ("spread", "Rams", 0),
+            ],
+        ),
+    ],
+)
+def test_the_proposed_mapping_gives_the_right_values(problems, rows, text, table, columns, expected):
+    assert rows(text, table, columns, layout=proposed(problems(text))) == expected
+
+
+def test_a_favourites_spread_is_not_proposed_as_the_home_sides(problems):
+    text = "Id,Favorite,Spread,Home Cover %\n1,Jets,-3,55%"
+    assert "Spread" in problems(text)[0].fix.split("Not mapped:")[1]
+
+
+def test_a_line_in_the_pick_must_agree_with_the_rows(problems, rows):
+    text = "game,forecaster,market,outcome,line\ng,m,spread,Bills -3,"
+    assert rows(text + "-3", "forecasts", "outcome line") == [("Bills", -3)]
+    assert "gives another" in problems(text + "3")[0].cause
+
+
+def test_probabilities_that_pass_for_facts_about_a_game_are_pointed_out(reading):
+    (note,) = reading("league,start,home,away,Week,Home Win %\nnfl,2027-09-19,A,B,2,61%").notes
+    assert note.endswith("never scored without a format: Home Win %.")
+
+
+def test_a_date_with_no_year_takes_it_from_the_layout_alone(problems, rows):
+    text = "Day,home,away\nSun 9/13 1:00 PM,A,B\n1/3,C,D\n9 Jan,E,F"
+    layout = "{league: nfl, columns: {start: Day}, dates_from: 2026-09-01}"
+    starts = ["2026-09-13T13:00:00Z", "2027-01-03+00:00", "2027-01-09+00:00"]
+    assert rows(text, "games", "start", layout=layout) == starts
+    assert "day of the week in 2027" in problems(text, layout=layout.replace("2026", "2027"))[0].cause
+    assert "`dates_from:`" in problems(text, layout="{league: nfl, columns: {start: Day}}")[0].fix
+    assert "dates_from: YYYY-MM-DD" in problems(text)[0].fix
+    assert "day first or month first" in problems("Day,home,away\n1/3,A,B", layout=layout)[0].cause

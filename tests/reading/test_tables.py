@@ -237,3 +237,15 @@ def test_a_season_dates_a_forecast_and_stays_a_column_of_its_game(reading):
     """).tables
     assert tables["forecasts"]["season"].to_list() == [2023, None]
     assert tables["games"]["season"].to_list() == ["2023/24", "Spring"]
+
+
+@pytest.mark.parametrize("when", ["close", "2027-09-19T12:00Z"])
+@pytest.mark.parametrize(("header", "game"), [("game", "g"), ("league,start,home,away", "l,2027-09-20,A,B")])
+def test_one_quote_may_repeat_but_not_at_another_price(problems, rows, header, game, when):
+    quotes = ["b,3,over,+100", "b,3,over,2.0", "c,3,over,2.1", "b,4,over,2.2", "b,3,under,1.8"]
+    lines = [f"{header},market,quoted_at,book,line,outcome,price"]
+    lines += [f"{game},total,{when},{quote}" for quote in [*quotes, "b,3,under,1.7"]]
+    assert rows("\n".join(lines[:-1]), "prices", "price") == [2, 2, 2.1, 2.2, 1.8]
+    found = problems("\n".join(lines))
+    assert [problem.line for problem in found] == [6, 7]
+    assert "Line 7 gives another price" in found[0].cause
