@@ -12,7 +12,7 @@ from harness.reading.findings import BAD, LINE, Findings
 from harness.reading.layout import GAME_COLUMNS
 from harness.reading.moments import read_starts
 from harness.reading.plan import Plan
-from harness.reading.reshape import ours
+from harness.reading.reshape import holds, ours
 
 # In a file with a row a game, rows that differ in one of these are about the same game.
 _VIEWS = ("forecaster", "made_at", "book", "quoted_at", "status", "market", "subject", "line")
@@ -53,6 +53,11 @@ def name_games(
     """The cells that remain, and for each of their rows the five columns that name its game."""
     findings, tables = context.findings, {part.table for part in plan.parts}
     games = ours(cells, GAME_COLUMNS, plan.sources, plan.layout)
+    if plan.layout.visiting:
+        swap = pl.when(cells.select(holds(plan.layout.visiting, cells)).to_series())
+        games = games.with_columns(
+            home=swap.then("away").otherwise("home"), away=swap.then("home").otherwise("away")
+        )
     undecided = games.select(pl.col("home").is_in(_UNDECIDED) | pl.col("away").is_in(_UNDECIDED)).to_series()
     if undecided.any():
         games = findings.leave_out(games, pl.lit(undecided), "Teams to be decided")

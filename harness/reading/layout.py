@@ -106,6 +106,8 @@ class Layout(Section):
     """Headers to keep as further columns of the games table, for `where` and `by`."""
     leave_out: dict[_Name, Condition] = Field(default_factory=dict)
     """Rows to pass over and count, by reason: `preseason: {Type: PRE}`."""
+    visiting: Condition | None = None
+    """In a file with a row a team, the rows whose `home` is really the visitor: `Site: [away, "@"]`."""
     rows: list[Rows] = Field(default_factory=list)
     """What each row gives, where the names under `columns` cannot say it."""
     games: bool = True

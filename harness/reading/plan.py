@@ -60,7 +60,7 @@ class Plan:
     def used(self) -> set[str]:
         named = [self.sources.get(column) for column in (*GAME_COLUMNS, "game_number")]
         sources = [*named, *(source for part in self.parts for source in part.sources.values())]
-        tested = [*self.layout.leave_out.values()]
+        tested = [*self.layout.leave_out.values(), self.layout.visiting or {}]
         tested += [test for rows in self.layout.rows for test in (rows.when, rows.unless) if test]
         others = [*self.layout.split, *self.layout.keep, *(header for test in tested for header in test)]
         return {
@@ -89,7 +89,10 @@ def split_header(header: str, column: str) -> str:
 
 def absent(layout: Layout, headers: Collection[str]) -> list[str]:
     """The headers that the layout needs and the file does not have. A choice of "" needs none."""
-    needed = [*layout.columns.values(), *([header] for header in (*layout.split, *layout.headers))]
+    needed = [
+        *layout.columns.values(),
+        *([header] for header in (*layout.split, *layout.headers, *(layout.visiting or ()))),
+    ]
     return [choices[0] for choices in needed if "" not in choices and not _find(choices, headers)]
 
 
@@ -155,6 +158,9 @@ def _lacks(plan: Plan) -> Iterator[str]:
             yield f"As {part.table}, it lacks {_listing(missing)}."
     if not tables and plan.sources.keys() & {"market", "price", "book", "forecaster"}:
         yield "It names no outcomes or values."
+    sided = any(name.startswith(("home_", "away_")) for name in plan.sources)
+    if plan.layout.visiting and (sided or plan.layout.rows):
+        yield "`visiting` swaps only the teams, so it cannot go with `rows` or a column such as `home_score`."
     named = tables and "game" in plan.sources
     missing = [column for column in ("start", "home", "away") if column not in plan.sources]
     if missing and not named and tables != {"aliases"}:

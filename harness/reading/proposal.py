@@ -25,6 +25,7 @@ _PRICE = r"[+-]?\d+[.,/]\d+|[+-]\d{3,}|ev(en)?s?"
 _BARE_SIDES = {
     word: side for side, one in (("home", "1"), ("draw", "x"), ("away", "2")) for word in (side, side[0], one)
 }
+_VISITING = ["away", "a", "@", "at"]
 _FINAL = r"(final|ft|full time)( score)?|score|result"
 _FOOT = r"(?i)^((grand )?totals?|sum|average|avg|mean|overall|record|notes?|source)\b"
 _MATCHUPS = {" @ ": "away @ home", "@": "away @ home", " at ": "away at home"} | {
@@ -144,6 +145,15 @@ def _fixed(columns: dict[str, str], samples: Samples) -> Iterator[str]:
             yield f"market: {market}  # check this; or 1x2, total, score"
 
 
+def _row_a_team(samples: Samples) -> tuple[dict[str, str], str | None]:
+    """The headers of a team and its opponent, and the one that says which is at home, if all are there."""
+    team, opponent = (
+        next((h for h in samples if re.fullmatch(p, words_of(h))), None) for p in ("team", "opp(onent)?")
+    )
+    site = next((h for h in samples if _all(samples[h], "|".join(["home|h|vs[.]?", *_VISITING]))), None)
+    return ({"home": team, "away": opponent}, site) if team and opponent and site else ({}, None)
+
+
 def _caution(ours: str, header: str) -> str:
     if ours == "home_line":
         return "  # check that this is negative when the home team is favoured; if not, put - before it"
@@ -156,7 +166,9 @@ def _caution(ours: str, header: str) -> str:
 def _lines(samples: Samples, options: Options) -> Iterator[str]:
     splits = _splits(samples)
     spare = {header: cells for header, cells in samples.items() if header not in splits}
-    columns = _columns(spare)
+    teams, site = _row_a_team(spare)
+    spare.pop(site or "", None)
+    columns = teams | _columns(spare)
     yield from _settings(columns, samples, options)
     if splits:
         yield "split:"
@@ -164,7 +176,12 @@ def _lines(samples: Samples, options: Options) -> Iterator[str]:
         listed = forms[0] if len(forms) == 1 else f"[{', '.join(forms)}]"
         yield f"  {_quoted(header)}: {listed}  # check which side is at home"
     yield "columns:  # ours: yours"
-    yield from (f"  {ours}: {_quoted(header)}{_caution(ours, header)}" for ours, header in columns.items())
+    yield from (
+        f"  {ours}: {_quoted(header)}{_caution(ours, header) * (ours not in teams)}"
+        for ours, header in columns.items()
+    )
+    if site:
+        yield f"visiting: {{{_quoted(site)}: {json.dumps(_VISITING)}}}  # the rows whose team is away"
     if "game" not in columns:
         given = {*columns, *(name for forms in splits.values() for name in split_names(forms[0]))}
         needed = (ours for ours in ("start", "home", "away") if ours not in given)

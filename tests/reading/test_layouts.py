@@ -187,6 +187,16 @@ def test_the_proposed_mapping_gives_the_right_values(problems, rows, text, table
     assert rows(text, table, columns, layout=proposed(problems(text))) == expected
 
 
+def test_a_row_a_team_puts_the_visitor_away(problems, rows):
+    text = "Date,Team,Opp,Site,Win Prob\n2027-09-19,Bills,Jets,Home,.7\n2027-09-19,Bears,Rams,Away,.4"
+    layout = proposed(problems(text))
+    assert rows(text, "forecasts", "home away outcome prob", layout=layout) == [
+        ("Bills", "Jets", "home", 0.7),
+        ("Rams", "Bears", "away", 0.4),
+    ]
+    assert "swaps only the teams" in problems(text, layout=layout.replace(" prob:", " home_prob:"))[0].cause
+
+
 def test_a_favourites_spread_is_not_proposed_as_the_home_sides(problems):
     text = "Id,Favorite,Spread,Home Cover %\n1,Jets,-3,55%"
     assert "Spread" in problems(text)[0].fix.split("Not mapped:")[1]
