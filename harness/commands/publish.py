@@ -1,5 +1,6 @@
 """`harness publish`: build the static site in `site/`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ from filelock import FileLock
 
 from harness import __version__, site
 from harness.ledger.files import digest
+from harness.record import frozen_named
 from harness.site.addresses import HOME
 from harness.site.folder import Folder
 from harness.workspace import SETTINGS_FILE, Workspace
@@ -17,11 +19,13 @@ def publish(workspace: Workspace) -> dict[str, Any]:
     # Not the ledger's lock: a long build must not make a forecast late.
     with FileLock(workspace.cache / "publish.lock"):
         workspace.ledger.refresh()
-        folder, edition = Folder(workspace.root), _edition(workspace, _builder())
+        folder, builder = Folder(workspace.root), _builder()
+        edition = _edition(workspace, builder)
         if changed := not folder.holds(edition):
             from harness.site.contents import contents
 
-            folder.update(edition, contents(workspace), workspace.cache / "publishing")
+            files = contents(workspace, builder, partial(_rows_csv, workspace))
+            folder.update(edition, files, workspace.cache / "publishing")
     return {
         "site": str(folder.path),
         "home": str(folder.path / HOME),
@@ -42,3 +46,16 @@ def _edition(workspace: Workspace, builder: str) -> str:
     shown = next((entry for entry in reversed(ledger.entries) if "protocol" in entry.data), ledger.entries[0])
     today = ledger.now().astimezone(workspace.about.zone).date()
     return digest(f"{builder} {shown.hash} {today} ".encode() + (workspace.root / SETTINGS_FILE).read_bytes())
+
+
+def _rows_csv(workspace: Workspace, name: str) -> bytes:
+    """Kept until the protocol's next report, since the rows take a whole grading to work out."""
+    [frozen] = frozen_named(workspace.ledger.entries, name)
+    item, key = f"site-rows-{digest(name.encode())[:16]}", frozen.gradings[-1].hash
+    if (content := workspace.kept.get(item, key)) is None:
+        from harness.commands.rows import rows
+        from harness.spreadsheet import to_csv
+
+        content = to_csv(rows(workspace, name))
+        workspace.kept.put(item, key, content)
+    return content

@@ -1,6 +1,5 @@
 """Where things lie in the site. It mirrors the lab, so that a stored page's relative links still hold."""
 
-from posixpath import dirname, relpath
 from urllib.parse import quote
 
 from harness.ledger.files import LIVE_PAGE
@@ -8,6 +7,8 @@ from harness.ledger.files import LIVE_PAGE
 HOME = "index.html"
 METHODS = "methods.html"
 FEED = "feed.xml"
+# The sealed files that are published. Batches are not, since they may be withheld.
+PUBLIC = ("reports/", "results/protocols/", "results/gradings/")
 
 
 def address(path: str) -> str:
@@ -37,6 +38,6 @@ def link(page: str, target: str) -> str:
     """A link from one file to another. It names the file in full, since file:// has no index pages.
 
     >>> link("reports/nfl/index.html", "reports/a #1/2027-12-14.md")
-    '../a%20%231/2027-12-14.html'
+    '../../reports/a%20%231/2027-12-14.html'
     """
-    return quote(relpath(f"/{address(target)}", f"/{dirname(page)}"))
+    return "../" * page.count("/") + quote(address(target))

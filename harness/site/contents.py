@@ -1,33 +1,56 @@
-"""Every file of the site."""
+"""Every file of the site, by its address."""
 
-from collections.abc import Iterator
-from html import escape
-from posixpath import dirname, join, normpath
-from urllib.parse import unquote
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
 
-from markdown_it import MarkdownIt
-
-from harness.ledger.files import LIVE_PAGE
-from harness.pages.index import index_page
-from harness.site.addresses import address, link
+from harness.pages.index import summaries
+from harness.pages.tries import count_tries
+from harness.record import frozen_protocols
+from harness.site import addresses, leaderboard
+from harness.site.atom import feed
+from harness.site.dossier import Dossier
+from harness.site.rendering import render
+from harness.site.sealed import sealed_files
 from harness.workspace import Workspace
 
 
-def contents(workspace: Workspace) -> Iterator[tuple[str, bytes]]:
+def contents(
+    workspace: Workspace, builder: str, rows_csv: Callable[[str], bytes]
+) -> Iterator[tuple[str, bytes]]:
+    """`builder` keys what is kept for next time, and `rows_csv` gives a protocol's scored rows."""
     ledger = workspace.ledger
-    for entry in ledger.entries:
-        for path in entry.files:
-            if path.startswith("reports/"):
-                content = ledger.read(entry, path)
-                yield address(path), _page(workspace, path, content) if path.endswith(".md") else content
-    yield address(LIVE_PAGE), _page(workspace, LIVE_PAGE, index_page(workspace))
+    frozen = frozen_protocols(ledger.entries)
+    dossiers = [Dossier(ledger, frozen[summary.name], summary) for summary in summaries(workspace)[::-1]]
+    boards = [dossier for dossier in dossiers if dossier.has_leaderboard]
+    page = partial(
+        render,
+        lab=workspace.about,
+        simulated=ledger.simulated,
+        today=ledger.now().astimezone(workspace.about.zone).date(),
+        boards=boards,
+    )
 
-
-def _page(workspace: Workspace, path: str, content: bytes) -> bytes:
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-    tokens = parser.parse(content.decode())
-    for token in (child for block in tokens for child in block.children or [] if child.type == "link_open"):
-        target = normpath(join(dirname(path), unquote(str(token.attrs["href"]))))
-        token.attrs["href"] = link(address(path), target)
-    head = f'<!doctype html><meta charset="utf-8"><title>{escape(workspace.about.name)}</title>'
-    return f"{head}{parser.renderer.render(tokens, parser.options, {})}".encode()
+    yield feed(workspace, dossiers)
+    yield from ((file.name, file.read_bytes()) for file in Path(__file__).with_name("static").iterdir())
+    # Without it, a GitHub Pages site that is served from a branch hides folders that start with `_`.
+    yield ".nojekyll", b""
+    yield page("methods.html", addresses.METHODS)
+    yield page(
+        "home.html",
+        addresses.HOME,
+        dossiers=dossiers,
+        tries=count_tries(frozen.values()),
+        verdicts=Counter(verdict for dossier in dossiers for verdict in dossier.summary.verdicts.values()),
+    )
+    for dossier in dossiers:
+        name = dossier.summary.name
+        yield page("protocol.html", addresses.protocol_address(name), dossier=dossier)
+        if dossier.has_rows:
+            yield addresses.rows_address(name), rows_csv(name)
+        if dossier.grading and (tables := leaderboard.tables(dossier.grading["leaderboard"])):
+            yield page(
+                "leaderboard.html", addresses.leaderboard_address(name), dossier=dossier, tables=tables
+            )
+    yield from sealed_files(workspace, dossiers, builder, page)

@@ -1,0 +1,58 @@
+"""Fills the site's templates. Whatever they print is escaped, unless it is marked as markup."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
+from markupsafe import Markup
+
+from harness import words
+from harness.ledger.entries import head_line
+from harness.pages import notation
+from harness.pages.addresses import profile_path
+from harness.pages.findings import level
+from harness.pages.rendering import one_line
+from harness.pages.verdict import places
+from harness.protocol import english
+from harness.record import grading_path, version_path
+from harness.site import addresses
+
+
+@pass_context
+def _link(context: Context, target: str) -> str:
+    return addresses.link(context["page"], target)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        finalize=lambda value: value if isinstance(value, Markup) else one_line(value),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters.update(link=_link, day=words.day, counted=words.counted)
+    environment.globals.update(
+        addresses=addresses,
+        english=english,
+        notation=notation,
+        words=words,
+        grading_path=grading_path,
+        head_line=head_line,
+        level=level,
+        places=places,
+        profile_path=profile_path,
+        version_path=version_path,
+    )
+    return environment
+
+
+def render(template: str, page: str, /, **values: Any) -> tuple[str, bytes]:
+    """Fill `templates/TEMPLATE.j2` for the address `page`, and give both."""
+    return page, _environment().get_template(f"{template}.j2").render(values, page=page).encode()

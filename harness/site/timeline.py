@@ -1,0 +1,69 @@
+"""What has happened to a protocol, in order: its freeze, amendments, reports and withdrawal."""
+
+from dataclasses import dataclass
+from datetime import date
+from zoneinfo import ZoneInfo
+
+from harness.figures import Grading
+from harness.ledger.chain import Ledger
+from harness.ledger.entries import Entry
+from harness.pages.addresses import registration_path
+from harness.pages.verdict import headline
+from harness.record import Frozen, load_grading, protocol_json
+from harness.site.addresses import protocol_address
+
+_LABELS = {
+    "freeze": "Registration",
+    "amend": "Amendment",
+    "withdraw": "Withdrawal",
+    "interim": "Interim report",
+    "final": "Final report",
+    "correction": "Correction",
+    "withdrawn": "Report after withdrawal",
+}
+
+
+@dataclass(frozen=True)
+class Event:
+    entry: Entry
+    # A report's state, or else the kind of the entry.
+    kind: str
+    # In the protocol's own zone, like the names of its reports.
+    day: date
+    page: str
+    text: str
+    # The verdict that colours it, if it has just one.
+    tone: str = ""
+
+    @property
+    def label(self) -> str:
+        return _LABELS[self.kind]
+
+    @property
+    def is_report(self) -> bool:
+        return self.entry.kind == "grading"
+
+
+def timeline(ledger: Ledger, frozen: Frozen) -> list[Event]:
+    """Oldest first."""
+    zone = ZoneInfo(frozen.versions[0].data["timezone"])
+    versions = [protocol_json(ledger, version) for version in frozen.versions]
+
+    def event(entry: Entry) -> Event:
+        day, data = entry.time.astimezone(zone).date(), entry.data
+        if entry.kind == "grading":
+            grading = load_grading(ledger, entry)
+            text = headline(grading, versions[grading["version"] - 1])
+            return Event(entry, data["state"], day, data["report"], text, _tone(grading))
+        text = "The rules were frozen." if entry.kind == "freeze" else f"The reason given: {data['reason']}"
+        if entry.kind == "withdraw":
+            return Event(entry, entry.kind, day, protocol_address(frozen.name), text)
+        return Event(entry, entry.kind, day, registration_path(frozen.name, data["version"]), text)
+
+    entries = [*frozen.versions, *frozen.gradings, *filter(None, [frozen.withdrawal])]
+    return [event(entry) for entry in sorted(entries, key=lambda entry: entry.n)]
+
+
+def _tone(grading: Grading) -> str:
+    verdicts = {finding["verdict"] for finding in grading["hypotheses"].values()}
+    return verdicts.pop() if len(verdicts) == 1 else ""
