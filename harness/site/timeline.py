@@ -19,7 +19,7 @@ _LABELS = {
     "interim": "Interim report",
     "final": "Final report",
     "correction": "Correction",
-    "withdrawn": "Report after withdrawal",
+    "withdrawn": "Closing report",
 }
 
 
