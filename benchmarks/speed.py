@@ -209,6 +209,8 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
+    # Both sides run from compiled bytecode, as they would on a user's machine.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print("| Work | Time | Peak memory | Faster by | Share of its memory |\n|:--|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options.baselines, Path(scratch), options.seed)

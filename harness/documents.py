@@ -122,7 +122,8 @@ def encoding_of(sample: bytes, file: str) -> str:
 def _compose(content: bytes, file: str) -> yaml.Node:
     if len(content) > MAX_BYTES:
         raise _too_large(file)
-    text = content.decode(encoding_of(content, file))
+    # Text pasted from a web page is often indented with no-break spaces.
+    text = content.decode(encoding_of(content, file)).replace("\xa0", " ")
     try:
         node = yaml.compose(text, Loader=yaml.BaseLoader)
     except RecursionError:

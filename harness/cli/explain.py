@@ -9,7 +9,7 @@ from harness.lab import Lab
 
 def explain(
     name: ProtocolName,
-    game: Annotated[str, typer.Argument(help="The game's id, from any of its sources.")],
+    game: Annotated[str, typer.Argument(help="Its id from any source, or its teams: 'Jets @ Bills'.")],
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -1,7 +1,6 @@
 """`harness board`: upcoming questions with their lines and prices, for a model to fill in."""
 
 from collections.abc import Iterator
-from datetime import date
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,6 @@ from harness.grading.study import Study
 from harness.protocol.forecasters import Market
 from harness.protocol.model import Describe
 from harness.record import frozen_protocols, load_grading
-from harness.times import iso
 from harness.workspace import Workspace
 
 _TEXT = ["game", "league", "start", "home", "away", "market", "subject"]
@@ -88,12 +86,10 @@ def _lines(workspace: Workspace, study: Study) -> Iterator[tuple[Any, ...]]:
 
 def _reference(panel: Panel, played: Played) -> tuple[str | None, ...]:
     game = played.game
-    day = next((start.day for start in game.starts if start.at == played.start), None)
-    start = date.fromordinal(day).isoformat() if day else iso(moment_of(played.start))
     return (
         next(iter(game.ids), None),
         panel.sample.value(played, "league")[0],
-        start,
+        played.start_text,
         game.fixture.home,
         game.fixture.away,
     )

@@ -1,7 +1,9 @@
 """`harness explain`: for one game, each row used or left out and why, down to the score."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import asdict
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -9,12 +11,13 @@ import polars as pl
 
 from harness.commands.rows import scored_rows
 from harness.commands.studies import study_named
-from harness.errors import InputError, Problem, suggest
+from harness.errors import InputError, Problem
 from harness.grading import settle, trace
+from harness.grading.games import Game
 from harness.grading.gaps import WORDING, Gap
 from harness.grading.moments import moment_of
 from harness.grading.panel import Panel
-from harness.grading.sample import Played
+from harness.grading.sample import Played, Sample
 from harness.grading.study import Study
 from harness.grading.table import company_of
 from harness.protocol.forecasters import Market
@@ -25,14 +28,9 @@ from harness.workspace import Workspace
 def explain(workspace: Workspace, name: str, game: str) -> dict[str, Any]:
     study = study_named(workspace, name)
     sample = study.sample
-    known = {id: found for found in sample.schedule.games for id in (found.id, *found.ids)}
-    if game not in known:
-        near = suggest(game, known)
-        fix = near if near.startswith("Did") else "Take an id from `harness rows` or `harness board`."
-        raise InputError(Problem(f"No game of this protocol's leagues has the id `{game}`.", fix))
-    fixture = known[game].fixture
-    result = {"protocol": name, "game": known[game].id, "home": fixture.home, "away": fixture.away}
-    played = next((p for p in sample.candidates if p.game is known[game]), None)
+    found = _find(sample, game)
+    result = {"protocol": name, "game": found.id, "home": found.fixture.home, "away": found.fixture.away}
+    played = next((p for p in sample.candidates if p.game is found), None)
     if played not in sample.games or played is None:
         dated = played is not None and sample.in_period(played)
         why = (
@@ -45,7 +43,7 @@ def explain(workspace: Workspace, name: str, game: str) -> dict[str, Any]:
     specs = study.protocol.forecasters
     return result | {
         "in_sample": True,
-        "start": iso(moment_of(played.start)),
+        "start": played.start_text,
         "starts": list(_starts(played)),
         "results": list(_results(study, played)),
         "stats": _latest(settle.stats(sample, alone.times), "market", "subject", "value", "played"),
@@ -68,6 +66,29 @@ def explain(workspace: Workspace, name: str, game: str) -> dict[str, Any]:
         .drop("game", "league", "start", "home", "away")
         .to_dicts(),
     }
+
+
+def _find(sample: Sample, wanted: str) -> Game:
+    """The game with this id, or else the one sample game of teams written like `Jets @ Bills`."""
+    schedule = sample.schedule
+    if (link := schedule.by_id.get(wanted)) and link.game:
+        return link.game
+    if made_up := [game for game in schedule.games if game.id == wanted]:
+        return made_up[0]
+    teams = re.split(r" *@ *| +(?:at|vs?\.?) +", wanted)
+    games = [
+        played.game
+        for played in sample.games
+        if {schedule.key(played.game.fixture, team, True) for team in teams}
+        <= set(schedule.sides(played.game.fixture, True))
+    ]
+    if len(games) == 1:
+        return games[0]
+    ids = [game.id for game in games] or get_close_matches(wanted, [game.id for game in schedule.games])
+    fix = f"Did you mean one of these? {', '.join(ids[-20:])}" if ids else "Take an id from `harness rows`."
+    raise InputError(
+        Problem(f"`{wanted}` names {'several games' if games else 'no game'} of this protocol.", fix)
+    )
 
 
 def _starts(played: Played) -> Iterator[dict[str, Any]]:

@@ -6,12 +6,10 @@ import polars as pl
 from harness.arrays import Flags, Floats
 from harness.errors import InputError, Problem
 from harness.grading.grade import examined
-from harness.grading.moments import moment_of
 from harness.grading.panel import Panel
 from harness.grading.study import Study
 from harness.record import frozen_named
 from harness.stats.losses import losses
-from harness.times import iso
 from harness.workspace import Workspace
 
 
@@ -85,7 +83,7 @@ def _questions(
             (
                 p.game.id,
                 panel.sample.value(p, "league")[0],
-                iso(moment_of(p.start)),
+                p.start_text,
                 p.game.fixture.home,
                 p.game.fixture.away,
             )

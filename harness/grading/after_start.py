@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from harness.figures import AfterStart
+from harness.grading.games import LATE_ALIAS, LATE_LISTING
 from harness.grading.gaps import WORDING, Gap, in_state
 from harness.grading.moments import NEVER
 from harness.grading.panel import Panel
 from harness.grading.sample import Played, in_order
-from harness.grading.schedule import LATE_ALIAS, LATE_RIVAL
 from harness.grading.view import View
 
 Effect = Literal["taken out", "let in", "changed"]
@@ -21,7 +21,7 @@ Rebuild = Callable[[Sequence[Played]], list[View]]
 
 _CAUSES = {
     LATE_ALIAS: "an alias sealed after the start",
-    LATE_RIVAL: "a second game of these teams, listed after the start",
+    LATE_LISTING: "a games row sealed after the start",
 }
 
 
@@ -58,14 +58,20 @@ def _by_matching_or_voiding(view: View, limit: int) -> Iterator[_Case]:
         & (gap != Gap.QUARTER_LINE)
         & (voided_at >= panel.times["earliest"].to_numpy()[g])
     )
+    revised = paired & panel.settled.revised & in_state(gap, "push", "scored")
     histories = [list(_late_history(panel, played)) for played in panel.games]
     eventful = np.array([bool(history) for history in histories], bool)[g]
 
-    for q in np.flatnonzero(view.asked & view.before(limit) & (voided | eventful | (late > 0))).tolist():
+    for q in np.flatnonzero(
+        view.asked & view.before(limit) & (voided | revised | eventful | (late > 0))
+    ).tolist():
         game, label, scored = panel.games[g[q]].game.id, panel.questions.label(q), gap[q] == Gap.NONE
         if voided[q]:
             yield _Case(game, "taken out", f"{WORDING[Gap(gap[q])][1]}, as sealed after the start", label)
-        if late[q] and (scored or late[q] == LATE_RIVAL):
+        if revised[q]:
+            yield _Case(game, "changed" if scored else "taken out", "a settlement or a revised stat", label)
+        # A game that was listed late can draw a row away from the one that it was meant for.
+        if late[q] and (scored or panel.games[g[q]].game.first_sealed >= panel.games[g[q]].earliest):
             yield _Case(game, "let in" if scored else "taken out", _CAUSES[late[q]], label)
         for effect, cause in histories[g[q]]:
             if scored or (paired[q] and effect == "changed"):
@@ -92,13 +98,13 @@ def _late_history(panel: Panel, played: Played) -> Iterator[tuple[Effect, str]]:
 def _by_moved_starts(views: list[View], rebuild: Rebuild, limit: int) -> Iterator[_Case]:
     """Grades the games whose start moved after it had come again, as they then stood, and compares."""
     panel = views[0].panel
-    sample, where = panel.sample, panel.protocol.sample.where
+    sample = panel.sample
     last = panel.start[limit - 1] if 0 < limit < len(panel.games) else NEVER
     moved = [played for played in sample.as_promised() if min(played.start, played.timing.start) <= last]
     if not moved:
         return
     games = {played.game.id for played in moved}
-    promised = rebuild(in_order([p for p in moved if sample.in_period(p) and sample.passes(p, where)]))
+    promised = rebuild(in_order(list(filter(sample.counts, moved))))
     for then, now in zip(promised, views, strict=True):
         before, after = _scored(then, games), _scored(now, games)
         for question in sorted(before | after):

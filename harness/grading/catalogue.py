@@ -8,9 +8,9 @@ import polars as pl
 from harness import batches
 from harness.cache import Cache
 from harness.errors import Problem
+from harness.grading.games import PLACEHOLDERS
 from harness.grading.moments import NEVER
 from harness.grading.names import Names, fold
-from harness.grading.schedule import PLACEHOLDERS
 from harness.ledger.chain import Ledger
 from harness.record import standing_batches
 from harness.tables import REFERENCE, TEXT, Tables

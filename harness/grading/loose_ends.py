@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from harness.grading.games import NO_GAME, UNKNOWN_LEAGUE, Fixture
 from harness.grading.gaps import Gap
 from harness.grading.match import links, references_of
 from harness.grading.moments import moment_of, start_of
-from harness.grading.names import fold
-from harness.grading.schedule import NO_GAME, Fixture, Schedule
+from harness.grading.names import LEAGUES, fold
+from harness.grading.schedule import Schedule
 from harness.grading.settle import stats
 from harness.grading.study import Study
 from harness.protocol.forecasters import Market
@@ -70,6 +71,13 @@ def _strangers(study: Study) -> Iterator[dict[str, Any]]:
                     commands = [
                         _accept(row["league"], *pair) for pair in _likely_teams(sample.schedule, fixture)
                     ]
+                if row["reason"] == UNKNOWN_LEAGUE:
+                    ours = (
+                        name
+                        for key, name in sealed.leagues.items()
+                        if sample.schedule.find(fixture._replace(league=key)).game
+                    )
+                    commands = [_accept(LEAGUES, row["league"], next(ours))]
             if row.get("outcome") and row["index"] is not None:
                 fixture = sample.schedule.games[row["index"]].fixture
                 teams = _nearest(row["outcome"], [fixture.home, fixture.away])
@@ -89,14 +97,17 @@ def _likely_teams(schedule: Schedule, fixture: Fixture) -> Iterator[tuple[str, s
     """For a name that no game uses: the opponent of the other team that day, or else the nearest spelling."""
     teams = schedule.teams[fixture.league]
     for name, other in ((fixture.home, fixture.away), (fixture.away, fixture.home)):
-        if schedule.key(fixture, name) in teams:
+        if schedule.key(fixture, name, True) in teams:
             continue
-        games = [game.fixture for _, game in sorted(schedule.near(fixture, other), key=lambda pair: pair[0])]
+        games = [
+            fit.game.fixture
+            for fit in sorted(schedule.near(fixture, other, True), key=lambda fit: fit.closeness)
+        ]
         opponents = [
             t
             for own in games[:1]
             for t in (own.home, own.away)
-            if schedule.key(own, t) != schedule.key(fixture, other)
+            if schedule.key(own, t, True) != schedule.key(fixture, other, True)
         ]
         yield from ((name, team) for team in opponents or _nearest(name, list(teams.values())))
 

@@ -4,17 +4,32 @@ from typing import Any
 
 import polars as pl
 
+from harness.grading.games import (
+    LATE_ALIAS,
+    NO_GAME,
+    UNKNOWN_ID,
+    UNKNOWN_LEAGUE,
+    UNKNOWN_SIDE,
+    Fixture,
+    Game,
+    Link,
+)
 from harness.grading.moments import NEXT_DAY, SAME, start_of
-from harness.grading.schedule import LATE_ALIAS, NO_GAME, UNKNOWN_ID, Fixture, Game, Link, Schedule
+from harness.grading.schedule import Schedule
 from harness.grading.sealed import Sealed
 from harness.markets import GAME_MARKETS
 from harness.tables import REFERENCE
 
-UNKNOWN_SIDE = "Its outcome is neither of the game's teams."
 OTHER_LEAGUE = Link(None)
 
 _FIXED = ["home", "away", "draw", "over", "under", "yes", "no"]
-_LINKS = {"index": pl.Int32, "swapped": pl.Boolean, "reason": pl.Categorical, "late": pl.Int8}
+_LINKS = {
+    "index": pl.Int32,
+    "swapped": pl.Boolean,
+    "reason": pl.Categorical,
+    "late": pl.Int8,
+    "closeness": pl.Int8,
+}
 
 
 def references_of(rows: pl.DataFrame) -> pl.DataFrame:
@@ -32,24 +47,34 @@ def links(references: pl.DataFrame, schedule: Schedule, sealed: Sealed) -> pl.Da
     for number, link in enumerate(found):
         if link.game and link.closeness == NEXT_DAY and (link.game, given[number][3:]) in taken:
             found[number] = Link(None, reason=NO_GAME)
-    values = [(link.game and link.game.index, link.swapped, link.reason, link.late) for link in found]
+    values = [
+        (link.game and link.game.index, link.swapped, link.reason, link.late, link.closeness)
+        for link in found
+    ]
     return references.hstack(pl.DataFrame(values, schema=_LINKS, orient="row"))
 
 
 def _link(schedule: Schedule, sealed: Sealed, game: str | None, league: str | None, *rest: Any) -> Link:
     start, home, away = rest
-    fixture = Fixture(sealed.league(league), start_of(start), home, away) if league and all(rest) else None
     if game and (link := schedule.by_id.get(game)):
-        if link.game and home and away:
-            own = link.game.fixture._replace(home=home, away=away)
-            return link._replace(swapped=schedule.swapped(own, link.game), closeness=SAME)
-        return link._replace(closeness=SAME)
-    if (game and game in schedule.foreign_ids) or (league and sealed.league(league) not in sealed.leagues):
+        return schedule.orient(link, home, away) if home and away else link
+    if game and game in schedule.foreign_ids:
         return OTHER_LEAGUE
-    if fixture is None:
-        return Link(None, reason=UNKNOWN_ID)
+    key = sealed.league(league) if league else None
+    if not (league and key and all(rest)):
+        return Link(None, reason=UNKNOWN_ID) if key is None or key in sealed.leagues else OTHER_LEAGUE
+    fixture = Fixture(key, start_of(start), home, away)
+    if key not in sealed.leagues:
+        ours = (schedule.find(fixture._replace(league=own)).game for own in sealed.leagues)
+        return (
+            Link(None, reason=UNKNOWN_LEAGUE)
+            if key not in sealed.listed_leagues and any(ours)
+            else OTHER_LEAGUE
+        )
     listed = schedule.by_fixture.get(fixture)
-    return listed._replace(closeness=SAME) if listed and listed.game else schedule.fit(fixture)
+    link = listed if listed and listed.game else schedule.find(fixture)
+    late = link.game and schedule.forward and sealed.joined(league) >= link.game.due
+    return link._replace(late=max(link.late, LATE_ALIAS)) if late else link
 
 
 def linked(rows: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
@@ -96,15 +121,11 @@ def sided(rows: pl.DataFrame, column: str, schedule: Schedule) -> pl.DataFrame:
 
 
 def _side(schedule: Schedule, game: Game, name: str) -> tuple[str | None, str | None, int]:
-    fixture, at = game.fixture, schedule.as_of(game.fixture)
-    given = schedule.names.meaning(fixture.league, name, at)
-    teams = {"home": fixture.home, "away": fixture.away}
-    meanings = {side: schedule.names.meaning(fixture.league, team, at) for side, team in teams.items()}
-    sides = [side for side, meaning in meanings.items() if meaning.key == given.key]
-    if len(sides) != 1:
-        return None, UNKNOWN_SIDE, LATE_ALIAS if sides else 0
-    late = name != teams[sides[0]] and max(given.sealed, meanings[sides[0]].sealed) >= at
-    return sides[0], None, LATE_ALIAS if late else 0
+    for hindsight in schedule.passes(game.fixture):
+        home, away = schedule.sides(game.fixture, hindsight)
+        if home != away and (key := schedule.key(game.fixture, name, hindsight)) in (home, away):
+            return "home" if key == home else "away", None, LATE_ALIAS * hindsight
+    return None, UNKNOWN_SIDE, 0
 
 
 def with_players(rows: pl.DataFrame, schedule: Schedule) -> pl.DataFrame:

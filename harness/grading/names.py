@@ -55,7 +55,7 @@ class Names:
         shipped = [entry.n for entry in batches if entry.data["shipped"]]
         aliases = aliases.sort(~pl.col("entry").is_in(shipped), maintain_order=True)
         self._aliases: dict[tuple[str, str], list[_Alias]] = defaultdict(list)
-        self._known: dict[tuple[str, str, int], Meaning] = {}
+        self._known: dict[tuple[str, str, int, bool], Meaning] = {}
         self._changes = sorted({*aliases["sealed"], *aliases["retracted"]} - {NEVER})
         rows = aliases.select("league", "alias", "name", "sealed", "retracted").rows()
         for league, alias, name, *times in sorted(rows, key=lambda row: row[0] != LEAGUES):
@@ -66,6 +66,9 @@ class Names:
         """A number that two moments share if no alias came or went between them."""
         return bisect_left(self._changes, at)
 
+    def changed_since(self, at: int) -> bool:
+        return self.era(at) < len(self._changes)
+
     def league(self, name: str, at: int = NEVER) -> str:
         return self.meaning(LEAGUES, name, at).key
 
@@ -73,15 +76,20 @@ class Names:
         whole = self.meaning(league, name, at)
         return whole if whole.sealed else self.meaning(league, _NUMERAL.sub("", name), at)
 
-    def meaning(self, league: str, name: str, at: int = NEVER) -> Meaning:
-        question = (league, name, self.era(at))
+    def meaning(self, league: str, name: str, at: int = NEVER, hindsight: bool = True) -> Meaning:
+        """With `hindsight`, a name that had no alias at that moment takes the first that it got later."""
+        question = (league, name, self.era(at), hindsight)
         if question not in self._known:
-            self._known[question] = self._follow(league, fold(name), at)
+            self._known[question] = self._follow(league, fold(name), at, hindsight)
         return self._known[question]
 
-    def _follow(self, league: str, key: str, at: int) -> Meaning:
+    def _follow(self, league: str, key: str, at: int, hindsight: bool) -> Meaning:
         path, sealed = [key], 0
-        while standing := [a for a in self._aliases.get((league, path[-1]), ()) if a.retracted >= at]:
+        while standing := [
+            alias
+            for alias in self._aliases.get((league, path[-1]), ())
+            if alias.retracted >= at and (hindsight or alias.sealed < at)
+        ]:
             alias = next((a for a in reversed(standing) if a.sealed < at), standing[0])
             if alias.key in path:
                 # Aliases that point at each other all mean one thing.

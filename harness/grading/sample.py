@@ -3,19 +3,22 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 
 import polars as pl
 
 from harness.batches import FURTHER
+from harness.grading.games import NO_GAME, UNKNOWN_ID, Game
 from harness.grading.gaps import Gap
 from harness.grading.match import as_questions, linked, links, references_of, sided
-from harness.grading.moments import NEVER, span
-from harness.grading.schedule import UNKNOWN_ID, Game, Schedule
+from harness.grading.moments import NEVER, NEXT_DAY, moment_of, span
+from harness.grading.schedule import Schedule
 from harness.grading.sealed import Sealed
 from harness.grading.starts import Postponement, Timing, timing
 from harness.protocol.forecasters import EVERY_SERVICE
 from harness.protocol.model import Between, Condition
+from harness.times import iso
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,12 @@ class Played:
     corrected: bool
 
     @property
+    def start_text(self) -> str:
+        """The start as its source gave it: a moment, or only a date."""
+        day = next((start.day for start in self.game.starts if start.at == self.start), None)
+        return date.fromordinal(day).isoformat() if day else iso(moment_of(self.start))
+
+    @property
     def earliest(self) -> int:
         return min(self.closes, self.timing.promised)
 
@@ -58,13 +67,22 @@ class Sample:
             sealed.widen(min(starts), max(starts))
         sealed.require("aliases")
         sealed.require("games")
-        results = sided(self.link("results"), "winner", self.schedule)
         # By game, each result with when it was retracted.
-        self.history = _results_by_game(results)
-        where = self.terms.protocol.sample.where
+        self.history = _results_by_game(self._results())
         # Every game that was ever listed for the sample's days.
         self.candidates = [self._played(game, self.history[game.index]) for game in near]
-        self.games = in_order([p for p in self.candidates if self.in_period(p) and self.passes(p, where)])
+        self.games = in_order(list(filter(self.counts, self.candidates)))
+
+    def _results(self) -> pl.DataFrame:
+        """A result dated a day from a game that has its own is taken for the teams' next game, unlisted."""
+        rows = sided(self.link("results"), "winner", self.schedule)
+        loose, final = pl.col("closeness") == NEXT_DAY, pl.col("status") == "final"
+        stray = loose & pl.col("index").is_not_null() & (final & ~loose).any().over("index")
+        reason = pl.lit(NO_GAME, pl.Categorical)
+        self.references["results"].append(
+            rows.filter(stray).select(self.references["results"][0].columns).with_columns(reason=reason)
+        )
+        return rows.filter(~stray)
 
     def link(self, table: str, rows: pl.DataFrame | None = None) -> pl.DataFrame:
         """A table's rows, or some of them, each with the game that it refers to."""
@@ -93,6 +111,9 @@ class Sample:
         if (rows["reason"] == UNKNOWN_ID).any():
             self.sealed.require("games", everywhere=True)
         return rows
+
+    def counts(self, played: Played) -> bool:
+        return self.in_period(played) and self.passes(played, self.terms.protocol.sample.where)
 
     def in_period(self, played: Played) -> bool:
         known_before = self.terms.forward and played.closes <= self.terms.frozen_at

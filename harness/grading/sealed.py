@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 import polars as pl
 
@@ -26,10 +27,13 @@ class Sealed:
         self.ledger, self.entries, self.terms, self.cache = ledger, entries, terms, cache
         self.used: dict[int, Entry] = {}
         self._first, self._last = terms.opens, terms.ends
+        self._leagues_as_of = terms.frozen_at if terms.forward else NEVER
         retracted = [NEVER] * (len(entries) + 1)
+        self._misled: list[tuple[int, int]] = []
         for entry in reversed(entries):
             if entry.kind == "retract":
-                retracted[entry.data["entry"]] = ticks(entry.time)
+                retracted[n := entry.data["entry"]] = ticks(entry.time)
+                self._misled += [(n, entry.n)] if batches.parts([entries[n - 1]], "games") else []
         self.times = {
             "sealed": pl.Series([0, *(ticks(entry.time) for entry in entries)]),
             "retracted": pl.Series(retracted),
@@ -51,12 +55,28 @@ class Sealed:
         return {self.league(name): name for name in self.terms.protocol.sample.league}
 
     def league(self, name: str) -> str:
-        return self.names.league(name, self.terms.frozen_at if self.terms.forward else NEVER)
+        return self.names.league(name, self._leagues_as_of)
 
-    @staticmethod
-    def reach(batch: Entry) -> tuple[int, int]:
+    def joined(self, name: str) -> int:
+        """When an alias made this spelling mean one of the sample's leagues, or 0 if it always did."""
+        own = self.leagues.get(self.league(name), name)
+        if name == own:
+            return 0
+        return max(self.names.meaning(LEAGUES, one, self._leagues_as_of).sealed for one in (name, own))
+
+    @cached_property
+    def listed_leagues(self) -> set[str]:
+        touched = (entry.data["touches"] for entry in self._holding("games"))
+        return {self.league(name) for touches in touched if touches for name in touches["leagues"]}
+
+    def _touches(self, batch: Entry) -> dict[str, Any] | None:
+        """What a batch was filed under, unless that may rest on games rows that were then retracted."""
+        misfiled = any(first < batch.n < last for first, last in self._misled)
+        return None if misfiled else batch.data["touches"]
+
+    def reach(self, batch: Entry) -> tuple[int, int]:
         """The moments between which the games that a batch touches can start."""
-        touches = batch.data["touches"]
+        touches = self._touches(batch)
         if not (touches and touches["from"]):
             return -NEVER, NEVER
         first, last = (start_of(f"{touches[edge]}Z").at for edge in ("from", "to"))
@@ -66,9 +86,11 @@ class Sealed:
         first, last = self.reach(batch)
         if first > self._last or last < self._first:
             return False
-        if (touches := batch.data["touches"]) is None:
+        if (touches := self._touches(batch)) is None or LEAGUES in touches["leagues"]:
             return True
-        return any(name == LEAGUES or self.league(name) in self.leagues for name in touches["leagues"])
+        # A league with no games may be a misspelling of the sample's.
+        leagues = {self.league(name) for name in touches["leagues"]}
+        return not leagues.isdisjoint(self.leagues) or bool(touches["from"] and leagues - self.listed_leagues)
 
     def games(self) -> pl.DataFrame:
         """Every games row within reach, since any of them may have moved a game into the sample."""

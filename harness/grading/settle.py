@@ -14,6 +14,8 @@ from harness.grading.sample import Played, Sample
 from harness.markets import GAME_MARKETS
 
 ANY_STAT = "*"
+# The line of a yes-or-no prop: did it happen at all?
+_AT_ALL = 1e-9
 _SIDES = {"home": 1.0, "draw": 0.0, "away": -1.0}
 
 
@@ -24,6 +26,8 @@ class Settled:
     gap: Gaps
     # The entry that settled it.
     entry: Integers
+    # Whether another row had settled it differently, or a settlement alone made it a push.
+    revised: Flags
 
     def record(self, which: Flags | Integers, k: Integers | int) -> None:
         self.outcome[which] = np.arange(self.outcome.shape[1]) == np.asarray(k)[..., None]
@@ -33,15 +37,17 @@ class Settled:
 def settle(sample: Sample, games: Sequence[Played], questions: Questions) -> Settled:
     count, times = questions.count, timetable(games)
     settled = Settled(
-        np.zeros(questions.listed.shape), np.full(count, Gap.NO_RESULT, np.int8), np.zeros(count, np.int64)
+        np.zeros(questions.listed.shape),
+        np.full(count, Gap.NO_RESULT, np.int8),
+        np.zeros(count, np.int64),
+        np.zeros(count, bool),
     )
     line = questions.frame["line"].to_numpy()
     edge = _from_results(settled, games, questions, line)
     props = ~questions.of(*GAME_MARKETS)
     if props.any():
         value = _from_stats(settled, questions, props, stats(sample, times))
-        # With no line the question is yes or no: did it happen at all?
-        edge = np.where(props, value - np.nan_to_num(line, nan=1e-9), edge)
+        edge = np.where(props, value - np.nan_to_num(line, nan=_AT_ALL), edge)
     decided = questions.two_way & ~np.isnan(edge)
     settled.record(decided, (edge[decided] < 0).astype(np.int64))
     level, moneyline = decided & (edge == 0), questions.of("moneyline")
@@ -97,7 +103,10 @@ def _from_stats(settled: Settled, questions: Questions, props: Flags, rows: pl.D
         [questions.numbered(rows, KEY[:3]), questions.numbered(rows.filter(whole_game), ["g", "player"])]
     ).filter(pl.lit(pl.Series(props)).gather(q))
     values = np.full(questions.count, np.nan)
-    numbers = rows.filter(value.is_not_null(), ~absent).filter(entry == entry.max().over(q))
+    numbers = rows.filter(value.is_not_null(), ~absent)
+    side = (value - pl.lit(questions.frame["line"].fill_null(_AT_ALL)).gather(q)).sign()
+    settled.revised[numbers.filter(side.min().over(q) != side.max().over(q))["q"].to_numpy()] = True
+    numbers = numbers.filter(entry == entry.max().over(q))
     # Two players who share a name and differ in one file settle nothing.
     numbers = numbers.filter(value.min().over(q) == value.max().over(q))
     values[numbers["q"].to_numpy()] = numbers["value"].to_numpy()
@@ -122,9 +131,12 @@ def _from_settlements(settled: Settled, questions: Questions, rows: pl.DataFrame
         # That one outcome of several lost does not say which won.
         if entry < settled.entry[q] or (result == "lost" and not questions.two_way[q]):
             continue
+        gap, outcome = settled.gap[q], settled.outcome[q].copy()
         if result in ("void", "push"):
             level = Gap.TIE if market == "moneyline" else Gap.ON_THE_LINE
             settled.gap[q] = Gap.SETTLED_VOID if result == "void" else level
         elif k is not None or questions.partial[q]:
             settled.record(q, -1 if k is None else k if result == "won" else 1 - k)
+        differs = gap != settled.gap[q] or (outcome != settled.outcome[q]).any()
+        settled.revised[q] |= differs and (result == "push" or gap not in (Gap.NO_RESULT, Gap.NO_STAT))
         settled.entry[q] = entry

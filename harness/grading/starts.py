@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from harness.grading.games import Listing
 from harness.grading.moments import SAME, Start, closeness
-from harness.grading.schedule import Listing
 
 
 class Postponement(NamedTuple):
@@ -25,6 +25,9 @@ def timing(listings: Sequence[Listing], postponements: Sequence[Postponement], f
 
     In a forward protocol, a start that has passed moves later only with a postponement.
     """
+    # A sheet of prices or results in the wrong zone must not move the schedule's own time.
+    if any(one.official and not one.fixture.start.day for one in listings):
+        listings = [one for one in listings if not one.incidental]
     start = previous = first = listings[0].fixture.start
     promised = origin = None
     refused: Start | None = None

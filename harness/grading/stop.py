@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from harness.arrays import Flags, Integers
-from harness.grading.panel import Panel
+from harness.grading.moments import day_of
 from harness.grading.view import View
 
 
@@ -16,13 +16,16 @@ class Stop(NamedTuple):
     reached: bool
     # Whether a withdrawal ended it before its own rule did.
     cut_short: bool = False
+    # Whether its own rule ended it at a game, so that whatever starts later is none of its business.
+    at_a_game: bool = False
 
 
-def _frontier(panel: Panel, games: Flags, open_questions: Flags) -> int:
+def frontier(view: View, games: Flags) -> int:
     """The first game that the stop may not pass: one yet to start, or still open within its grace."""
+    panel = view.panel
     void = np.array([played.void is not None for played in panel.games], bool)
     waiting = games & ~panel.begun & ~void
-    open_games = panel.questions.g[open_questions]
+    open_games = panel.questions.g[view.open]
     waiting[open_games[panel.start[open_games] + panel.terms.grace > panel.terms.now]] = True
     return int(waiting.argmax()) if waiting.any() else len(waiting)
 
@@ -37,17 +40,18 @@ def find_stop(view: View, games: Flags, crossing: Callable[[Flags], int | None] 
     """`crossing` gives the number of clusters at which a sequential test on some questions stops."""
     panel, scored = view.panel, view.scored
     terms, g, total = panel.terms, panel.questions.g, len(panel.games)
-    clear = _frontier(panel, games, view.open)
+    clear = frontier(view, games)
     over = clear == total and terms.now >= terms.ends - 1 and (total > 0 or terms.ends < terms.planned_end)
     limit = nth_game(g[scored & (g < clear)], panel.protocol.stop.games)
     if crossing:
         seen = scored & (g < (limit or clear))
-        if not (limit or over) and clear < total:
-            # A day counts once all of its games are in.
-            seen &= panel.cluster[g] < panel.cluster[clear]
+        if not (limit or over) and panel.protocol.cluster == "day":
+            # A day counts once it is over and all of its games are in.
+            today = day_of(terms.now, terms.zone).toordinal()
+            seen &= panel.cluster[g] < min([today, *panel.cluster[clear : clear + 1]])
         if clusters := crossing(seen):
             last = np.unique(panel.cluster[g[seen]])[clusters - 1]
             limit = int(g[seen & (panel.cluster[g] == last)].max()) + 1
     if limit:
-        return Stop(limit, True)
+        return Stop(limit, True, at_a_game=True)
     return Stop(total, over, over and terms.ends < terms.planned_end)

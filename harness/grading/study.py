@@ -1,5 +1,7 @@
 """One version of a protocol, run on the ledger: everything from its sample to its figures."""
 
+from collections.abc import Iterable
+from datetime import timedelta
 from functools import cached_property
 
 import numpy as np
@@ -13,13 +15,14 @@ from harness.grading.describe import describe
 from harness.grading.evidence import evidence
 from harness.grading.findings import Trial, findings
 from harness.grading.leaderboard import Services, leaderboard
-from harness.grading.moments import NEVER, span
+from harness.grading.moments import NEVER, day_of, midnight, span
 from harness.grading.panel import Panel
 from harness.grading.sample import Sample
 from harness.grading.sealed import Sealed
-from harness.grading.stop import Stop, find_stop
+from harness.grading.stop import Stop, find_stop, frontier
 from harness.grading.table import Table
 from harness.grading.view import View
+from harness.protocol.forecasters import Favourite
 
 
 class Study:
@@ -29,14 +32,22 @@ class Study:
         self.terms, self.protocol = sealed.terms, sealed.terms.protocol
         self.sample = Sample(sealed)
         self.panel = Panel(self.sample, self.sample.games)
+        self._every_game = np.ones(len(self.panel.games), bool)
+
+    @cached_property
+    def views(self) -> list[View]:
+        views = self._views(self.panel)
+        if any(
+            isinstance(spec, Favourite) and spec.rate is None for spec in self.protocol.forecasters.values()
+        ):
+            # The stop does not depend on an in-sample rate, and games after the stop must not move it.
+            self.panel.rated_games = self._stop(views).limit
+            return self._views(self.panel)
+        return views
 
     @cached_property
     def trials(self) -> dict[str, Trial]:
         return {name: Trial(view) for name, view in self.named_views.items() if isinstance(view, Contest)}
-
-    @cached_property
-    def views(self) -> list[View]:
-        return self._views(self.panel)
 
     @property
     def named_views(self) -> dict[str, View]:
@@ -52,41 +63,56 @@ class Study:
             views.append(Services(self.sample, panel.games).view)
         return views
 
+    def _stop(self, views: list[View], trials: Iterable[Trial] = ()) -> Stop:
+        """The last of the hypotheses' stops. With none, that of the leaderboard or the table of scores."""
+        trials = list(trials) or [Trial(view) for view in views if isinstance(view, Contest)]
+        if stops := [trial.stop for trial in trials]:
+            limit, reached = max(stop.limit for stop in stops), all(stop.reached for stop in stops)
+            return Stop(limit, reached, at_a_game=all(stop.at_a_game for stop in stops))
+        if self.protocol.stop.games and not self.protocol.describe.leaderboard:
+            # A forecaster who first appears after the stop must not reopen it.
+            for limit in Table(self.panel, len(self.panel.games)).arrivals():
+                if (stop := find_stop(Table(self.panel, limit).view, self._every_game)).at_a_game:
+                    return stop
+        return find_stop(views[-1], self._every_game)
+
     @cached_property
     def stop(self) -> Stop:
-        """The last of the hypotheses' stops, or with none, of the views'."""
-        every_game = np.ones(len(self.panel.games), bool)
-        stops = [trial.stop for trial in self.trials.values()] or [
-            find_stop(view, every_game) for view in self.views
-        ]
-        return Stop(max(stop.limit for stop in stops), all(stop.reached for stop in stops))
+        return self._stop(self.views, self.trials.values())
 
     @cached_property
     def table(self) -> Table:
-        if self.terms.forward:
-            # Games after the stop must not move a final figure.
-            self.panel.rated_games = self.stop.limit
         return Table(self.panel, self.stop.limit)
+
+    @property
+    def finished(self) -> bool:
+        """Whether it has stopped, and the rest of its page awaits no result that would make a correction."""
+        rest = [view for view in (self.table.view, self.views[-1]) if not isinstance(view, Contest)]
+        return self.stop.reached and all(frontier(view, self._every_game) >= self.stop.limit for view in rest)
 
     @cached_property
     def unmatched(self) -> pl.DataFrame:
         return unmatched(self.panel, list(self.protocol.forecasters), self.protocol.sample.markets, self.stop)
 
     def started_by(self, moment: int) -> int:
-        return sum(played.earliest <= moment for played in self.panel.games)
+        """The sample's games that had started by then, with any that were moved out of it afterwards."""
+        promised = [played for played in self.sample.as_promised() if self.sample.counts(played)]
+        return len({played.game for played in [*self.panel.games, *promised] if played.earliest <= moment})
 
     def analysis(self) -> Analysis:
         panel, table, limit = self.panel, self.table, self.stop.limit
         scored = np.unique(
-            np.concatenate([v.panel.questions.g[v.scored & v.before(limit)] for v in self.views])
+            np.concatenate(
+                [v.panel.questions.g[v.scored & v.before(limit)] for v in [*self.views, table.view]]
+            )
         )
         accounting, reasons = None, list[Reason]()
         if not self.trials:
-            view = self.views[-1]
+            view = self.views[-1] if self.protocol.describe.leaderboard else table.view
             lost = unmatched(panel, view.company, self.protocol.sample.markets, self.stop)
             accounting, reasons = account(view.gap[view.asked & view.before(limit)], lost)
         return Analysis(
-            finished=self.stop.reached,
+            finished=self.finished,
             progress=Progress(started=int(panel.begun[:limit].sum()), scored=len(scored)),
             period=period(panel, scored),
             scores=table.scores(np.flatnonzero(table.scored)),
@@ -116,6 +142,8 @@ class Study:
         """The next moment at which the figures could change with nothing new sealed."""
         terms, window = self.terms, span(self.protocol.settle.postponed)
         moments = [terms.ends - 1]
+        if self.protocol.cluster == "day" and self.protocol.stop.sequential:
+            moments.append(midnight(day_of(terms.now, terms.zone) + timedelta(days=1), terms.zone))
         for played in self.sample.candidates:
             moments += [
                 played.closes,

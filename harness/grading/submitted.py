@@ -29,11 +29,11 @@ def exclusions(lead: int) -> dict[str, pl.Expr]:
 
 def standing(rows: pl.DataFrame, lead: int, key: Sequence[str] = KEY) -> pl.DataFrame:
     """The rows of each question's last forecast that was in time."""
-    at, entry = pl.col("at").fill_null(0), pl.col("entry")
+    entry, made = pl.col("entry"), pl.col("made_at").fill_null(0)
     in_time = rows.filter(~pl.any_horizontal(exclusions(lead).values()).fill_null(False))
-    last = in_time.sort(pl.col("at"), entry, maintain_order=True).filter(entry == entry.last().over(key))
+    last = in_time.sort("at", entry, made, maintain_order=True).filter(entry == entry.last().over(key))
     # The outcomes of a 1x2 or a grid may be stamped a moment apart; two sides must be one statement.
-    whole = pl.col("market").is_in(["1x2", "score"]) | (at == at.last().over(key))
+    whole = pl.col("market").is_in(["1x2", "score"]) | (made == made.last().over(key))
     return last.filter(whole).unique([*key, "outcome"], keep="last", maintain_order=True)
 
 

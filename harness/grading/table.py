@@ -43,6 +43,14 @@ class Table:
         self.view = View(panel, tuple(self.answers), asked, common)
         self.scored = self.view.scored
 
+    def arrivals(self) -> list[int]:
+        """Each game at which a forecaster first answers in a market."""
+        questions, markets = self.panel.questions, self.panel.protocol.sample.markets
+        answered = (
+            questions.g[questions.of(m) & (a.gap == Gap.NONE)] for m in markets for a in self.answers.values()
+        )
+        return sorted({int(games.min()) for games in answered if len(games)})
+
     @cached_property
     def losses(self) -> dict[str, dict[str, Floats]]:
         """By forecaster, then score: a loss for each question, NaN where it is not scored."""

@@ -5,7 +5,7 @@ from posixpath import basename, dirname, relpath
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from harness.figures import Grading
+from harness.figures import Analysis, Grading, differences
 from harness.ledger.entries import head_line
 from harness.pages import descriptions, findings, leaderboard
 from harness.pages.addresses import profile_path, registration_path
@@ -80,9 +80,11 @@ def _latest_page(frozen: Frozen) -> str:
 
 
 def _correction(workspace: Workspace, frozen: Frozen, grading: Grading) -> dict[str, Any]:
-    if grading["state"] != "correction":
-        return {}
-    earlier = load_grading(workspace.ledger, frozen.gradings[-1])
+    earlier = load_grading(workspace.ledger, frozen.gradings[-1]) if frozen.gradings else None
+    # A withdrawn protocol keeps that state, and its finished figures can still be corrected.
+    corrected = earlier and earlier["finished"] and any(differences(earlier, grading, Analysis))
+    if not (earlier and (corrected or grading["state"] == "correction")):
+        return {"previous": None}
     return {"previous": basename(_latest_page(frozen)), "changes": side_by_side(earlier, grading)}
 
 

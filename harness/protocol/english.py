@@ -171,7 +171,7 @@ def _market(spec: Market) -> str:
     sentences = [
         f"is the {prices}, from {books}, with the fee removed {fee}{median}",
         spec.min_books > 1 and f"A question needs prices from {spec.min_books} books",
-        f"A timed quote lapses after {in_words(duration(spec.max_age))}",
+        spec.at != "open" and f"A quote that gives its time lapses after {in_words(duration(spec.max_age))}",
         spec.archive and "Prices may be sealed after the game, so their timing is taken on trust",
     ]
     return ". ".join(sentence for sentence in sentences if isinstance(sentence, str))
@@ -206,17 +206,17 @@ def _describing(protocol: Protocol) -> Iterator[str]:
     describe = protocol.describe
     bands = describe.calibration.bands
     cut = f"{bands} equal bands" if isinstance(bands, int) else f"bands cut at {listing(map(share, bands))}"
-    yield f"Calibration, in {cut}."
+    yield f"The reports show calibration, in {cut}."
     if describe.decomposition:
-        yield "The Brier score split into reliability, resolution and uncertainty."
+        yield "They split the Brier score into reliability, resolution and uncertainty."
     if describe.by:
-        yield f"The scores broken down by {listing(describe.by)}."
+        yield f"They break the scores down by {listing(describe.by)}."
     if grid := describe.beta_grid:
-        yield f"The best forecaster under each beta score, with α and β from 0 to {grid.max}."
+        yield f"They show the best forecaster under each beta score, with α and β from 0 to {grid.max}."
     if board := describe.leaderboard:
         market = quoted(board.against) if board.against else "the first market listed"
         yield (
-            f"A leaderboard that pairs each service with {market}, and ranks those with at least "
+            f"A leaderboard pairs each service with {market}, and ranks those with at least "
             f"{counted(board.min_picks, 'scored pick')}."
         )
     if protocol.report.every:

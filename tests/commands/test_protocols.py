@@ -80,6 +80,7 @@ def test_words_that_yaml_would_convert_stay_text():
         GOOD.encode("utf-8-sig"),
         GOOD.encode("utf-16"),
         GOOD.encode("cp1252"),
+        GOOD.replace(" ", "\xa0").encode(),
         GOOD.replace("\n", "\r\n").encode(),
         f"---\n{GOOD}".replace("kind: market", "Kind: Market")
         .replace("nfl", "NFL")

@@ -190,3 +190,11 @@ def test_a_retraction_works_only_for_games_that_have_not_started(world):
     world.end().freeze("afresh", mode="retrospective")
     world.grade("afresh")
     assert list(world.lab.rows("afresh")["forecaster_prob"]) == [0.7, 0.7]
+
+
+def test_of_two_forecasts_sealed_together_the_one_made_later_counts(ready):
+    made = FIRST - 20 * DAY
+    ready.add(
+        [GAME.forecast(outcome="away", prob=0.2, made_at=made), GAME.forecast(prob=0.3, made_at=made - DAY)]
+    )
+    assert used(ready, "forecaster_prob") == 0.8

@@ -275,3 +275,15 @@ def test_a_labelled_quote_may_come_a_side_at_a_time_and_be_corrected(world):
     forecasters = {"model": {"kind": "constant"}, "market": {"kind": "market", "at": "close"}}
     rows = play(world, ["total"], closing(44.5), *closing(45.5), forecasters=forecasters)
     assert rows[["line", "against_prob"]].round(9).values.tolist() == [[45.5, 0.4]]
+
+
+def test_overturning_a_loss_by_a_settlement_or_a_stat_is_listed(world):
+    push = {"game": "g", "market": "moneyline", "outcome": "home", "result": "push"}
+    after = [[stat("A", 3), stat("B", 3)], [stat("A", 30), stat("B", 4)], push]
+    play(
+        world, ["moneyline", "points"], [GAME.forecast(), prop("A"), prop("B")], after=after, forecasters=COIN
+    )
+    assert [(row["effect"], row["questions"]) for row in world.grade()["after_start"]] == [
+        ("taken out", ["moneyline"]),
+        ("changed", ["points A 20.5"]),
+    ]

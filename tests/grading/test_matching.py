@@ -11,10 +11,12 @@ from tests.kit import DAY, FIRST, HOUR, MINUTE, Game, World, listed, season
 GAME = Game("g", FIRST, "Bills", "Jets")
 
 
+def without_id(row, game=GAME):
+    return {key: value for key, value in row.items() if key != "game"} | game.fixture()
+
+
 def by_teams(game=GAME, **changes):
-    row = game.forecast() | game.fixture() | changes
-    del row["game"]
-    return row
+    return without_id(game.forecast(), game) | changes
 
 
 def probs(world):
@@ -144,12 +146,6 @@ def test_an_alias_cannot_be_given_a_new_meaning_after_the_start(world):
     assert probs(world) == {"g": 0.3}
 
 
-def test_inventing_a_doubleheader_after_a_loss_is_listed(world):
-    play(world, [GAME], by_teams(start="2025-09-07"))
-    world.add([GAME.listing(), GAME.listing(game="h", start=FIRST + 3 * HOUR)])
-    assert ("Jets at Bills, 2025-09-07", "taken out") in listed(world.grade())
-
-
 @pytest.mark.parametrize("changes", [{"home": "Jets", "away": "Bills"}, {"league": "other"}])
 def test_an_id_cannot_be_reused_to_turn_a_forecast_round(world, changes):
     world.prepare([GAME])
@@ -171,3 +167,81 @@ def test_results_and_prices_that_find_no_game_are_shown(world):
     world.add(GAME.result(game="x"), GAME.prices(game="y"))
     whats = {row["what"] for row in world.lab.status()["protocols"][0]["unmatched"]}
     assert whats == {"results for game x", "prices for game y"}
+
+
+@pytest.mark.parametrize(
+    "late_entry",
+    [
+        {"league": "test", "alias": "Bills", "name": "Jets"},
+        [GAME.listing(), GAME.listing(game="h", start=FIRST + HOUR)],
+    ],
+    ids=["an alias that merges the teams", "an invented doubleheader"],
+)
+def test_nothing_sealed_after_the_start_breaks_a_match(world, late_entry):
+    world.freeze()
+    world.add(GAME.listing(), by_teams(start="2025-09-07"), [without_id(row) for row in GAME.prices()])
+    world.finish([GAME])
+    world.add(late_entry)
+    assert probs(world) == {"g": 0.7}
+
+
+@pytest.mark.parametrize(
+    ("hedge", "late_entry"),
+    [
+        (by_teams(league="mine"), {"league": "*", "alias": "mine", "name": "test"}),
+        (GAME.forecast(game="mine"), GAME.listing(game="mine")),
+        (by_teams(start=FIRST + 5 * DAY), GAME.listing(start=FIRST + 5 * DAY)),
+    ],
+    ids=["a league's alias", "an id", "a start"],
+)
+def test_a_spare_forecast_that_is_matched_only_afterwards_is_listed(world, hedge, late_entry):
+    play(world, [GAME], hedge)
+    assert world.states() == {"unmatched": 1, "unforecast": 1}
+    world.add(late_entry)
+    assert (world.states(), listed(world.grade())) == ({"scored": 1}, {("g", "let in")})
+
+
+def test_a_late_alias_does_not_widen_a_where_on_teams(world):
+    other = Game("h", FIRST, "Rams", "Lions")
+    world.freeze(sample={"where": {"home": "Bills"}})
+    world.prepare([GAME, other])
+    world.finish([GAME, other])
+    world.lab.alias("test", "Rams", "Bills")
+    assert probs(world) == {"g": 0.7}
+
+
+def test_rows_filed_under_a_mistaken_schedule_count_once_it_is_put_right(world):
+    world.freeze()
+    [wrong] = world.add(GAME.listing(league="other", start=FIRST + 365 * DAY))["batches"]
+    world.add(GAME.forecast(), GAME.prices())
+    world.lab.retract(wrong["entry"], "A typing error.")
+    world.add(GAME.listing())
+    world.finish([GAME])
+    assert world.states() == {"scored": 1}
+
+
+def test_a_doubleheader_with_no_ids_may_arrive_a_game_at_a_time(world):
+    world.freeze()
+    for game in (GAME, replace(GAME, start=FIRST + 5 * HOUR, model=0.4)):
+        world.at(game.start - 2 * HOUR).add(by_teams(game), [without_id(row, game) for row in game.prices()])
+        world.at(game.start + 3 * HOUR).add(without_id(game.result(), game))
+    assert list(probs(world).values()) == [0.7, 0.4]
+    assert world.lab.explain("test", "2025-09-07T2300-jets-at-bills")["scored"][0]["forecaster_prob"] == 0.4
+    with pytest.raises(InputError, match="several games"):
+        world.lab.explain("test", "Jets @ Bills")
+
+
+def test_the_next_days_result_does_not_overwrite_a_games_own(world):
+    play(world, [GAME], GAME.forecast())
+    world.at(FIRST + 2 * DAY).add(without_id(GAME.result(home_score=0)) | {"start": "2025-09-08"})
+    assert world.lab.explain("test", "Jets @ Bills")["scored"][0]["happened"] == 1
+    assert [row["what"] for row in world.lab.status()["protocols"][0]["unmatched"]] == [
+        "results for Jets at Bills on 2025-09-08"
+    ]
+
+
+def test_a_sheet_in_the_wrong_zone_lets_in_no_in_play_price(world):
+    world.freeze(mode="retrospective")
+    world.prepare([GAME])
+    world.add(GAME.prices(0.9, lead=-2 * HOUR), without_id(GAME.result()) | {"start": FIRST + 5 * HOUR})
+    assert world.end().grade()["scores"]["market"]["brier"] == pytest.approx(0.25)

@@ -219,3 +219,80 @@ def test_withdrawing_keeps_a_loss_and_banks_no_win(world, expect, verdict):
 def test_a_protocol_with_no_final_report_after_its_end_is_overdue(running):
     running.at(FIRST + DAY).grade()
     assert running.end().lab.status()["protocols"][0]["overdue"]
+
+
+def test_moving_played_games_out_does_not_make_an_amendment_early(running):
+    running.finish(GAMES[:3])
+    running.add([g.listing(start=g.start - 60 * DAY) for g in GAMES[:3]])
+    running.write(alpha=0.2)
+    running.lab.amend("test", "A typing error.")
+    [amendment] = running.grade()["amendments"]
+    assert (amendment["registered"], amendment["games_started"]) == (False, 3)
+
+
+def test_a_withdrawn_protocols_correction_shows_old_and_new(running):
+    running.finish(GAMES[:5])
+    running.lab.withdraw("test", "Enough.")
+    first = running.grade()
+    running.add(GAMES[0].result(home_score=20))
+    second = running.grade()
+    assert first["report"].rpartition("/")[2].encode() in running.files()[second["report"]]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {},
+        {"hypotheses": {}, "forecasters": {"model": MODEL, "market": MARKET, "newcomer": MODEL}},
+        {
+            "mode": "retrospective",
+            "forecasters": {"model": {"kind": "favourite", "of": "market"}, "market": MARKET},
+        },
+        {
+            "hypotheses": {},
+            "describe": {"leaderboard": True},
+            "forecasters": {"all": MODEL | {"name": "*"}, "market": MARKET | {"at": "forecast"}},
+        },
+    ],
+    ids=["a test", "a late forecaster", "an in-sample rate", "a leaderboard"],
+)
+def test_what_comes_for_later_games_makes_no_correction(world, keys):
+    world.freeze(stop={"games": 4}, **keys)
+    world.prepare(GAMES[:4])
+    world.finish(GAMES[:4], after=HOUR)
+    assert world.grade()["state"] == "final"
+    later = GAMES[4:12]
+    world.add([g.forecast(forecaster=name) for g in later for name in ("model", "newcomer")])
+    assert not world.grade()["new"]
+    world.prepare(later)
+    world.finish(later)
+    assert not world.end().grade()["new"]
+
+
+def test_the_final_page_waits_for_what_only_its_table_needs(world):
+    game, prop = GAMES[0], {"market": "points", "subject": "Al", "line": 9.5}
+    world.freeze(
+        sample={"markets": ["moneyline", "points"]},
+        hypotheses={"claim": CLAIM | {"markets": ["moneyline"]}},
+        stop={"games": 1},
+    )
+    world.prepare([game])
+    world.add(game.forecast(outcome="over", **prop), game.prices(sides=("over", "under"), **prop))
+    world.finish([game])
+    assert world.grade()["state"] == "interim"
+    world.add({"game": game.id, "market": "points", "subject": "Al", "value": 12})
+    assert world.grade()["state"] == "final"
+
+
+def test_a_sequential_test_by_day_waits_for_the_day_to_end(tmp_path):
+    games = season(300, market_noise=2.5, gap=4 * HOUR)
+    once, early = World(tmp_path / "once"), World(tmp_path / "early")
+    for world in (once, early):
+        world.freeze(stop={"sequential": True}, cluster="day")
+    once.prepare(games)
+    once.finish(games)
+    found = once.finding()
+    assert found["verdict"] == "supported"
+    early.prepare(games[: found["games"] - 1])
+    early.finish(games[: found["games"] - 1], after=HOUR)
+    assert early.finding()["verdict"] == "pending"

@@ -1,0 +1,78 @@
+"""Games, the rows that list them, and a row's link to one."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from harness.grading.moments import NEVER, SAME, Start
+
+UNKNOWN_ID = "No sealed game has this id."
+UNKNOWN_LEAGUE = "No sealed game has this league, though one in the sample has these teams."
+UNKNOWN_SIDE = "Its outcome is neither of the game's teams."
+NO_GAME = "No game has these teams at about this time."
+SEVERAL_GAMES = "Two games could fit. Give its id or its start time."
+# The kinds of entry that can decide a match after the start. 0 is none.
+LATE_ALIAS, LATE_LISTING = 1, 2
+
+PLACEHOLDERS = {"tbd", "tba", "tbc"}
+
+
+class Fixture(NamedTuple):
+    league: str
+    start: Start
+    home: str
+    away: str
+
+
+class Source(NamedTuple):
+    """Listings that agree in all of this are taken to come from one source."""
+
+    format: str
+    has_ids: bool
+    home: str
+    away: str
+
+
+class Listing(NamedTuple):
+    """One row of the games table."""
+
+    row: int
+    entry: int
+    sealed: int
+    id: str | None
+    fixture: Fixture
+    source: Source
+    # Whether it has no id and only came along with a price or a result.
+    incidental: bool
+
+    @property
+    def official(self) -> bool:
+        # An id that starts with ~ was made up by the reader to keep a doubleheader apart.
+        return self.id is not None and self.id[0] != "~"
+
+
+@dataclass(eq=False)
+class Game:
+    index: int
+    id: str
+    fixture: Fixture
+    # The latest start that was listed before the one before it had come.
+    due: int
+    listings: list[Listing] = field(default_factory=list)
+    ids: list[str] = field(default_factory=list)
+    # Every start ever listed, and whether it was listed in time.
+    starts: dict[Start, bool] = field(default_factory=dict)
+    sources: set[Source] = field(default_factory=set)
+    entries: set[int] = field(default_factory=set)
+    first_sealed: int = NEVER
+    # Whether an alias sealed after the start joined a second source's game to it.
+    joined_late: bool = False
+
+
+class Link(NamedTuple):
+    """What a row refers to: a game, or the reason why there is none."""
+
+    game: Game | None
+    swapped: bool = False
+    reason: str | None = None
+    late: int = 0
+    closeness: int = SAME
