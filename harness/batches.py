@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
+from itertools import pairwise
 from typing import NamedTuple
 
 import polars as pl
@@ -15,8 +16,8 @@ from harness.errors import OutOfReach
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
 from harness.ledger.parts import has_part, read_part
-from harness.spreadsheet import to_csv, unguarded
-from harness.tables import COLUMNS, TEXT
+from harness.spreadsheet import ISO, to_csv, unguarded
+from harness.tables import COLUMNS, MOMENT, TEXT
 
 PART_BYTES = 24_000_000
 PART_ROWS = 250_000
@@ -91,8 +92,11 @@ def _parse(ledger: Ledger, run: list[Part], table: str) -> pl.DataFrame:
     for header, bodies in alike.items():
         names = next(csv.reader([header.decode()]))
         types = {name: COLUMNS[table].get(name, TEXT) for name in names}
-        schema = {name: _CODED if kind == TEXT else kind for name, kind in types.items()}
-        rows = pl.read_csv(b"".join(bodies.values()), has_header=False, schema=schema)
+        schema = {name: {TEXT: _CODED, MOMENT: TEXT}.get(kind, kind) for name, kind in types.items()}
+        # Told their format, polars parses moments several times faster than its CSV reader does.
+        rows = pl.read_csv(b"".join(bodies.values()), has_header=False, schema=schema).with_columns(
+            pl.col(TEXT).str.to_datetime(ISO, time_unit="us", time_zone="UTC")
+        )
         owners = pl.DataFrame({"PART": list(bodies), "rows": [run[index].rows for index in bodies]})
         spread = owners.select(pl.col("PART").cast(pl.Int32).repeat_by("rows").explode())
         frames.append(rows.hstack(spread))
@@ -118,13 +122,16 @@ class Run:
         _keep(self.cache, item, key, made := work())
         return made
 
+    def parsed(self) -> pl.DataFrame:
+        return self.derived("", "", lambda: _parse(self.ledger, self.parts, self.table))
+
     @cached_property
     def rows(self) -> pl.DataFrame:
         """In ledger order, each with its `entry`. Text is categorical."""
         schema = {name: _CODED if kind == TEXT else kind for name, kind in COLUMNS[self.table].items()}
         if not self.parts:
             return pl.DataFrame(schema=schema | {"entry": pl.Int64()})
-        rows = self.derived("", "", lambda: _parse(self.ledger, self.parts, self.table))
+        rows = self.parsed()
         return rows.select(
             *(
                 name if name in rows.schema else pl.lit(None, kind).alias(name)
@@ -146,6 +153,14 @@ def runs(ledger: Ledger, entries: Iterable[Entry], table: str, cache: Cache = _N
         run.append(part)
         rows += part.rows
     yield Run(ledger, table, run, cache)
+
+
+def prepare(ledger: Ledger, entries: Iterable[Entry], cache: Cache, since: int) -> None:
+    """Cache each run of short price batches that an entry after `since` has completed."""
+    reachable = [entry for entry in entries if within_reach(ledger, entry, "prices")]
+    for run, following in pairwise(runs(ledger, reachable, "prices", cache)):
+        if len(run.parts) > 1 and following.parts[0].entry.n > since:
+            run.parsed()
 
 
 def load(ledger: Ledger, entries: Iterable[Entry], table: str, cache: Cache = _NO_CACHE) -> pl.DataFrame:

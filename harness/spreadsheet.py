@@ -4,6 +4,8 @@ from io import BytesIO
 
 import polars as pl
 
+ISO = "%Y-%m-%dT%H:%M:%S%.fZ"
+
 _FORMULA = r"^['=+\-@\t\r]"
 _NUMBER = r"^[+-]\d+(\.\d+)?$"
 
@@ -27,7 +29,7 @@ def to_csv(frame: pl.DataFrame) -> bytes:
     guarded = _rewritten(frame, _FORMULA, "'$0")
     for column in guarded.select(pl.col(pl.Datetime)):
         moments = column.unique()
-        spelt = moments.dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ")
+        spelt = moments.dt.to_string(ISO)
         guarded = guarded.with_columns(column.replace_strict(moments, spelt))
     content = BytesIO()
     guarded.write_csv(content)

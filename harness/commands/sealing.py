@@ -50,7 +50,7 @@ def seal(
         shipped = _shipped(workspace, catalogue, leagues)
         readings = checked(catalogue, readings, skip=feed is not None)
         known = {_contents(entry.data): entry for entry in standing_batches(ledger.entries)}
-        summaries = []
+        summaries, before = [], ledger.head.n
         for reading in readings:
             withheld = reading.withheld if withhold is None else withhold
             data, files = _stage(workspace, folder, reading, withheld, progress)
@@ -65,6 +65,7 @@ def seal(
             summaries.append(
                 summary(reading) | {"entry": entry.n, "new": new, "withheld": entry.data["withheld"]}
             )
+        batches.prepare(ledger, standing_batches(ledger.entries), workspace.kept, before)
         encrypt_withheld(ledger)
     return summaries
 

@@ -12,6 +12,7 @@ from harness.grading.quotes import QUOTE
 from harness.protocol.forecasters import Market
 
 _OFFER = QUOTE[:-1]
+_PRICE = ["line", "outcome", "k", "price", "quoted_at", "entry", "late"]
 
 
 def as_of(quotes: pl.DataFrame, questions: Questions, moments: Floats, spec: Market) -> pl.DataFrame:
@@ -38,10 +39,9 @@ def consensus(questions: Questions, quotes: pl.DataFrame, spec: Market) -> Answe
     """`quotes` may already say which question each is for, as those of `as_of` do."""
     answer = questions.blank(Gap.NO_PRICE)
     own = ["q"] if "q" in quotes.schema else []
-    answer.gap[questions.numbered(quotes.select(*own, *_OFFER).unique(), [*own, *_OFFER])["q"].to_numpy()] = (
-        Gap.OTHER_LINE
-    )
-    rows = questions.numbered(quotes, [*own, *_OFFER, "line"])
+    offered = questions.numbered(quotes.select(*own, *_OFFER).unique(), [*own, *_OFFER])
+    answer.gap[offered["q"].to_numpy()] = Gap.OTHER_LINE
+    rows = questions.numbered(quotes.select(*own, *QUOTE, *_PRICE), [*own, *_OFFER, "line"])
     q = rows["q"].to_numpy()
     answer.gap[q], answer.posed[q] = Gap.UNUSABLE_PRICE, True
     np.maximum.at(answer.late, q, rows["late"].to_numpy())

@@ -26,6 +26,7 @@ class Finder:
         # Each league's teams, by key.
         self.teams: dict[str, dict[str, str]] = defaultdict(dict)
         self._by_team: dict[tuple[str, str, int], list[Game]] = defaultdict(list)
+        self._sides: dict[tuple[Fixture, bool], tuple[str, str]] = {}
         # Leagues in which two teams meet on consecutive days, so that a date cannot be a day out.
         self._series: set[str] = set()
 
@@ -41,7 +42,10 @@ class Finder:
         return self.names.meaning(fixture.league, name, self.as_of(fixture), hindsight).key
 
     def sides(self, fixture: Fixture, hindsight: bool = False) -> tuple[str, str]:
-        return self.key(fixture, fixture.home, hindsight), self.key(fixture, fixture.away, hindsight)
+        if (known := self._sides.get((fixture, hindsight))) is None:
+            known = self.key(fixture, fixture.home, hindsight), self.key(fixture, fixture.away, hindsight)
+            self._sides[fixture, hindsight] = known
+        return known
 
     def enter(self, game: Game, start: Start) -> None:
         fixture = game.fixture

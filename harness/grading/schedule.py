@@ -44,6 +44,7 @@ class Schedule(Finder):
         )
         self.foreign_ids = set(self.rows.filter(~ours)["game"])
         listings = list(_listings(sealed, self.rows.with_row_index("_row").filter(ours)))
+        self._kinds = {listing.source[:2] for listing in listings}
         for listing in listings:
             self._ids[listing.entry].add(listing.id)
         for official in (True, False):
@@ -110,7 +111,7 @@ class Schedule(Finder):
         scheduled = min(self._official.get((fixture.league, day + step), NEVER) for step in (-1, 0, 1))
         if not listing.official and scheduled < listing.entry:
             return True
-        return any(
+        return len(self._kinds) > 1 and any(
             fit == SAME
             and min(game.entries) < listing.entry
             and set(self.sides(game.fixture)) != set(self.sides(fixture))

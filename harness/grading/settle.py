@@ -104,8 +104,10 @@ def _from_stats(settled: Settled, questions: Questions, props: Flags, rows: pl.D
     ).filter(pl.lit(pl.Series(props)).gather(q))
     values = np.full(questions.count, np.nan)
     numbers = rows.filter(value.is_not_null(), ~absent)
-    side = (value - pl.lit(questions.frame["line"].fill_null(_AT_ALL)).gather(q)).sign()
-    settled.revised[numbers.filter(side.min().over(q) != side.max().over(q))["q"].to_numpy()] = True
+    sides = numbers.select(
+        q, side=(value - questions.frame["line"].fill_null(_AT_ALL).gather(numbers["q"])).sign()
+    )
+    settled.revised[sides.unique().filter(q.is_duplicated())["q"].to_numpy()] = True
     numbers = numbers.filter(entry == entry.max().over(q))
     # Two players who share a name and differ in one file settle nothing.
     numbers = numbers.filter(value.min().over(q) == value.max().over(q))
