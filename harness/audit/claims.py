@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from types import NoneType, UnionType
+from types import UnionType
 from typing import Any
 
 from harness.audit.outcome import Outcome
@@ -29,7 +29,7 @@ _SHAPES: dict[str, dict[str, type | UnionType]] = {
     "freeze": _VERSION,
     "amend": _VERSION | {"reason": str},
     "withdraw": {"protocol": str, "reason": str},
-    "batch": {"source": str, "withheld": bool, "parts": list, "touches": dict | NoneType},
+    "batch": {"source": str, "withheld": bool, "parts": list, "touches": dict},
     "retract": {"entry": int, "reason": str},
     "encrypt": {"parts": list},
     "grading": {"protocol": str, "state": str, "upto": int, "report": str},

@@ -74,20 +74,25 @@ class Catalogue:
                 fix = "Give another game a new id. For the same game, keep its sides, and add aliases first."
                 yield game, Problem(cause, fix, file)
 
-    def touches(self, tables: Tables) -> dict[str, Any] | None:
-        """The leagues and dates that a batch concerns, or None if it names a game that is not yet listed."""
+    def touches(self, tables: Tables) -> dict[str, Any]:
+        """The leagues and dates of a batch's games, and whether it also names games that are not listed."""
         leagues = set(tables["aliases"]["league"]) if "aliases" in tables else set()
         days: set[str] = set()
+        unlisted = False
         for name, rows in tables.items():
             if name == "aliases":
                 continue
             filled = [column for column in REFERENCE if rows[column].null_count() < rows.height]
             given = pl.concat([self._games.clear(), rows.select(filled).unique().cast(TEXT)], how="diagonal")
             placed = pl.col("league").is_not_null() & pl.col("start").is_not_null()
-            if not given.filter(~placed).join(self._games, on="game", how="anti").is_empty():
-                return None
+            unlisted |= not given.filter(~placed).join(self._games, on="game", how="anti").is_empty()
             # With the game's earlier starts, so that a grading of the old date learns of a move.
             known = pl.concat([given.filter(placed), self._games.join(given, on="game", how="semi")])
             leagues |= set(known["league"].unique())
             days |= set(known["start"].str.head(10).unique())
-        return {"leagues": sorted(leagues), "from": min(days, default=None), "to": max(days, default=None)}
+        return {
+            "leagues": sorted(leagues),
+            "from": min(days, default=None),
+            "to": max(days, default=None),
+            "unlisted": unlisted,
+        }

@@ -108,8 +108,8 @@ class Sample:
         if EVERY_SERVICE not in wanted:
             rows = rows.filter(pl.col("who").is_in(wanted))
         rows = as_questions(self.link("forecasts", rows), self.schedule)
-        if (rows["reason"] == UNKNOWN_ID).any():
-            self.sealed.require("games", everywhere=True)
+        for batch in rows.filter(pl.col("reason") == UNKNOWN_ID)["entry"].unique():
+            self.sealed.require_games_of(batch)
         return rows
 
     def counts(self, played: Played) -> bool:

@@ -67,12 +67,12 @@ class Sealed:
     @cached_property
     def listed_leagues(self) -> set[str]:
         touched = (entry.data["touches"] for entry in self._holding("games"))
-        return {self.league(name) for touches in touched if touches for name in touches["leagues"]}
+        return {self.league(name) for touches in touched for name in touches["leagues"]}
 
     def _touches(self, batch: Entry) -> dict[str, Any] | None:
-        """What a batch was filed under, unless that may rest on games rows that were then retracted."""
+        """What a batch was filed under, unless that is not the whole story or rests on retracted games."""
         misfiled = any(first < batch.n < last for first, last in self._misled)
-        return None if misfiled else batch.data["touches"]
+        return None if misfiled or batch.data["touches"]["unlisted"] else batch.data["touches"]
 
     def reach(self, batch: Entry) -> tuple[int, int]:
         """The moments between which the games that a batch touches can start."""
@@ -96,13 +96,27 @@ class Sealed:
         """Every games row within reach, since any of them may have moved a game into the sample."""
         return self._load(self._reachable("games"), "games")
 
-    def require(self, table: str, everywhere: bool = False) -> None:
+    def require(self, table: str) -> None:
         """Fail if a batch of this table, which the sample needs, is out of reach."""
         for entry in self._holding(table):
-            if (concerns := self.concerns(entry)) and not entry.data["shipped"]:
+            if self.concerns(entry) and not entry.data["shipped"]:
                 self.used[entry.n] = entry
-            if (concerns or everywhere) and not batches.within_reach(self.ledger, entry, table):
-                raise OutOfReach(entry.n, entry.data["source"])
+                self._reach_for(entry, table)
+
+    def require_games_of(self, batch: int) -> None:
+        """Fail if games rows that could list this batch's unknown ids are out of reach."""
+        own = self.entries[batch - 1].data["touches"]
+        for entry in self._holding("games"):
+            other = entry.data["touches"]
+            shared = own["from"] and own["from"] <= other["to"] and other["from"] <= own["to"]
+            if (shared and set(own["leagues"]) & set(other["leagues"])) or (
+                own["unlisted"] and entry.n > batch
+            ):
+                self._reach_for(entry, "games")
+
+    def _reach_for(self, batch: Entry, table: str) -> None:
+        if not batches.within_reach(self.ledger, batch, table):
+            raise OutOfReach(batch.n, batch.data["source"])
 
     def rows(self, table: str, needed: bool = True) -> pl.DataFrame:
         return self._load(self._needed(table) if needed else [], table)

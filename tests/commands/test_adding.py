@@ -107,3 +107,12 @@ def test_status_warns_while_there_is_still_time(world):
 def test_a_folder_that_is_no_lab_says_what_to_do(tmp_path):
     with pytest.raises(InputError, match="harness init"):
         Lab(tmp_path).status()
+
+
+@pytest.mark.parametrize(("named", "ok"), [("new", True), ("old", False)])
+def test_an_unknown_id_needs_a_withheld_schedule_only_if_that_could_list_it(world, named, ok):
+    world.add(GAMES[0].listing(game="old", start=FIRST - 400 * DAY), withhold=True)
+    world.freeze()
+    world.add(GAMES[0].listing(), [GAMES[0].forecast(), GAMES[0].forecast(game=named)])
+    shutil.rmtree(world.root / "results/withheld")
+    assert world.lab.grade()["ok"] == ok

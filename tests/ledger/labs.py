@@ -30,7 +30,7 @@ def add_batch(ledger, *contents, withheld=False):
             sha256, staged = stage_part(folder, content, withheld)
             parts.append({"table": "unread", "sha256": sha256, "rows": content.count(b"\n") - 1})
             files |= staged
-        data = {"source": "prices.csv", "withheld": withheld, "parts": parts, "touches": None}
+        data = {"source": "prices.csv", "withheld": withheld, "parts": parts, "touches": {}}
         data |= dict.fromkeys(["source_sha256", "format", "feed", "credit", "shipped"]) | {"skipped": []}
         return ledger.append("batch", data, files)
 
