@@ -24,6 +24,7 @@ from harness.workspace import Workspace
 # Told what is being done, and how much of it is done, from 0 to 1.
 Progress = Callable[[str, float], None]
 
+UNLISTED = "Some rows give an id that no sealed games table has. They are unmatched until one does."
 _WRITERS = 3
 
 
@@ -55,6 +56,8 @@ def seal(
             withheld = reading.withheld if withhold is None else withhold
             data, files = _stage(workspace, folder, reading, withheld, progress)
             data |= {"feed": feed, "touches": catalogue.touches(reading.tables)}
+            if data["touches"]["unlisted"]:
+                reading = replace(reading, notes=[*reading.notes, UNLISTED])
             twin = None if again or (feed and reading.tables) else known.get(_contents(data))
             if twin:
                 _restore(ledger, twin, files)

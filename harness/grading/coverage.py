@@ -11,6 +11,8 @@ _EVENING = 8 * HOUR
 def why_empty(sample: Sample) -> str | None:
     if sample.games:
         return None
+    if sample.terms.ends < sample.terms.planned_end:
+        return "None had started when it was withdrawn."
     wanted, games = sample.terms.protocol.sample, sample.schedule.games
     leagues = " or ".join(wanted.league)
     if not games:

@@ -116,3 +116,8 @@ def test_an_unknown_id_needs_a_withheld_schedule_only_if_that_could_list_it(worl
     world.add(GAMES[0].listing(), [GAMES[0].forecast(), GAMES[0].forecast(game=named)])
     shutil.rmtree(world.root / "results/withheld")
     assert world.lab.grade()["ok"] == ok
+
+
+def test_rows_for_a_game_that_is_not_listed_are_pointed_out(world):
+    assert "unmatched until" in world.add(GAMES[0].forecast())["batches"][0]["notes"][0]
+    assert world.add(GAMES[1].forecast(), GAMES[1].listing())["batches"][0]["notes"] == []
