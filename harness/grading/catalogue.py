@@ -10,7 +10,7 @@ from harness.cache import Cache
 from harness.errors import Problem
 from harness.grading.games import PLACEHOLDERS
 from harness.grading.moments import NEVER
-from harness.grading.names import Names, fold
+from harness.grading.names import LEAGUES, Names, fold
 from harness.ledger.chain import Ledger
 from harness.record import standing_batches
 from harness.tables import REFERENCE, TEXT, Tables
@@ -85,7 +85,9 @@ class Catalogue:
             filled = [column for column in REFERENCE if rows[column].null_count() < rows.height]
             given = pl.concat([self._games.clear(), rows.select(filled).unique().cast(TEXT)], how="diagonal")
             placed = pl.col("league").is_not_null() & pl.col("start").is_not_null()
-            unlisted |= not given.filter(~placed).join(self._games, on="game", how="anti").is_empty()
+            strangers = given.filter(~placed).join(self._games, on="game", how="anti")
+            unlisted |= not strangers.is_empty()
+            leagues |= set(strangers["league"].fill_null(LEAGUES))
             # With the game's earlier starts, so that a grading of the old date learns of a move.
             known = pl.concat([given.filter(placed), self._games.join(given, on="game", how="semi")])
             leagues |= set(known["league"].unique())

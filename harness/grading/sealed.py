@@ -70,14 +70,14 @@ class Sealed:
         return {self.league(name) for touches in touched for name in touches["leagues"]}
 
     def _touches(self, batch: Entry) -> dict[str, Any] | None:
-        """What a batch was filed under, unless that is not the whole story or rests on retracted games."""
+        """What a batch was filed under, unless that may rest on games rows that were then retracted."""
         misfiled = any(first < batch.n < last for first, last in self._misled)
-        return None if misfiled or batch.data["touches"]["unlisted"] else batch.data["touches"]
+        return None if misfiled else batch.data["touches"]
 
     def reach(self, batch: Entry) -> tuple[int, int]:
         """The moments between which the games that a batch touches can start."""
         touches = self._touches(batch)
-        if not (touches and touches["from"]):
+        if not (touches and touches["from"]) or touches["unlisted"]:
             return -NEVER, NEVER
         first, last = (start_of(f"{touches[edge]}Z").at for edge in ("from", "to"))
         return first - _SLACK, last + DAY + _SLACK
@@ -90,7 +90,9 @@ class Sealed:
             return True
         # A league with no games may be a misspelling of the sample's.
         leagues = {self.league(name) for name in touches["leagues"]}
-        return not leagues.isdisjoint(self.leagues) or bool(touches["from"] and leagues - self.listed_leagues)
+        return not leagues.isdisjoint(self.leagues) or bool(
+            (touches["from"] or touches["unlisted"]) and leagues - self.listed_leagues
+        )
 
     def games(self) -> pl.DataFrame:
         """Every games row within reach, since any of them may have moved a game into the sample."""

@@ -121,3 +121,11 @@ def test_an_unknown_id_needs_a_withheld_schedule_only_if_that_could_list_it(worl
 def test_rows_for_a_game_that_is_not_listed_are_pointed_out(world):
     assert "unmatched until" in world.add(GAMES[0].forecast())["batches"][0]["notes"][0]
     assert world.add(GAMES[1].forecast(), GAMES[1].listing())["batches"][0]["notes"] == []
+
+
+def test_another_leagues_withheld_rows_are_not_needed_even_with_unknown_ids(world):
+    world.add(GAMES[1].listing(league="other"), GAMES[2].forecast(league="other"), withhold=True)
+    world.freeze()
+    world.prepare(GAMES[:1])
+    shutil.rmtree(world.root / "results/withheld")
+    assert (world.lab.grade()["ok"], world.grade()["withheld"]) == (True, False)
