@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import shin
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize
@@ -30,6 +29,7 @@ def test_devig_matches_penaltyblog(method):
 
 @pytest.mark.parametrize("width", [2, 3, 8])
 def test_shin_matches_the_shin_package(width):
+    shin = pytest.importorskip("shin", reason="the shin package is installed only before Python 3.13")
     prices = markets(40, width)
     expected = np.array([shin.calculate_implied_probabilities(row.tolist()) for row in prices])
     assert odds.devig(prices, "shin") == pytest.approx(expected, abs=1e-9)
