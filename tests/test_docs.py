@@ -69,3 +69,10 @@ def test_every_command_option_and_key_is_in_the_reference():
     keys = {key for part in (schema, *schema["$defs"].values()) for key in part["properties"]}
     assert [key for key in keys if not re.search(rf"[`.{{]{key}\b", page("docs/protocols.md"))] == []
     assert [name for name in commands if name != "compare" and not hasattr(Lab, name)] == []
+
+
+def test_the_readme_quotes_its_report_and_shows_its_chart():
+    readme = page("README.md")
+    report = re.search(r"\((reports/.*?\.md)\)", readme)[1]
+    assert re.search(r"^> .*", readme, re.MULTILINE)[0] in page(report)
+    assert Path(re.search(r'src="(.*?)"', readme)[1]).name in page(report)

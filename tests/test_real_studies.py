@@ -1,5 +1,8 @@
 """Real data against figures that were computed independently with pandas and statsmodels."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 import yaml
 
@@ -144,3 +147,22 @@ def test_the_afl_leaderboard(shared, tmp_path):
         (near(".210380"), 213),
         (near(".222880"), 212),
     ]
+
+
+def test_this_repositorys_own_lab_is_restored_by_its_sources_and_recomputes(shared, tmp_path):
+    project, data = Path(__file__).parents[1], shared / "data"
+    for folder in ("results", "reports"):
+        shutil.copytree(project / folder, tmp_path / folder, ignore=shutil.ignore_patterns("withheld"))
+    shutil.copy(project / "lab.yaml", tmp_path)
+    sources = {
+        "nflverse/games.csv": [],
+        "fivethirtyeight/nfl_games.csv": ["--forecaster", "538", "--league", "nfl"],
+        "fivethirtyeight/nfl_elo_2012-2021_subset.csv": [],
+        "fivethirtyeight/spi_matches.csv": ["--forecaster", "spi"],
+        "squiggle/squiggle_games.csv": [],
+        "squiggle/squiggle_tips.csv": [],
+    }
+    for name, options in sources.items():
+        assert not run(tmp_path, "add", data / name, *options)["batches"][0]["new"]
+    proven = run(tmp_path, "verify", "--recompute")["proven"]
+    assert any(line.startswith("The figures of") for line in proven)
