@@ -1,5 +1,7 @@
 """The command line. Each command parses, calls and prints; `main` turns errors into exit statuses."""
 
+import atexit
+import gc
 import json
 import os
 import sys
@@ -79,7 +81,11 @@ def _harness(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # A command is short-lived, and sweeping its libraries' objects, at exit too, costs a tenth of it.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -1,5 +1,6 @@
 """The sealed rows that one grading may see, opening only the batches that it needs."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -40,6 +41,10 @@ class Sealed:
         }
         # What was retracted before the freeze is gone. A later retraction spares started games.
         self.batches = [e for e in entries if e.kind == "batch" and retracted[e.n] > terms.frozen_at]
+        self._holding: dict[str, list[Entry]] = defaultdict(list)
+        for batch in self.batches:
+            for table in {part["table"] for part in batch.data["parts"]}:
+                self._holding[table].append(batch)
 
     def widen(self, first: int, last: int) -> None:
         """Reach batches back to `first` and up to `last`, as games that have moved require."""
@@ -66,7 +71,7 @@ class Sealed:
 
     @cached_property
     def listed_leagues(self) -> set[str]:
-        touched = (entry.data["touches"] for entry in self._holding("games"))
+        touched = (entry.data["touches"] for entry in self._holding["games"])
         return {self.league(name) for touches in touched for name in touches["leagues"]}
 
     def _touches(self, batch: Entry) -> dict[str, Any] | None:
@@ -100,7 +105,7 @@ class Sealed:
 
     def require(self, table: str) -> None:
         """Fail if a batch of this table, which the sample needs, is out of reach."""
-        for entry in self._holding(table):
+        for entry in self._holding[table]:
             if self.concerns(entry) and not entry.data["shipped"]:
                 self.used[entry.n] = entry
                 self._reach_for(entry, table)
@@ -108,7 +113,7 @@ class Sealed:
     def require_games_of(self, batch: int) -> None:
         """Fail if games rows that could list this batch's unknown ids are out of reach."""
         own = self.entries[batch - 1].data["touches"]
-        for entry in self._holding("games"):
+        for entry in self._holding["games"]:
             other = entry.data["touches"]
             shared = own["from"] and own["from"] <= other["to"] and other["from"] <= own["to"]
             if (shared and set(own["leagues"]) & set(other["leagues"])) or (
@@ -126,15 +131,12 @@ class Sealed:
     def runs(self, table: str) -> Iterator[batches.Run]:
         return batches.runs(self.ledger, self._needed(table), table, self.cache)
 
-    def _holding(self, table: str) -> list[Entry]:
-        return [e for e in self.batches if any(part["table"] == table for part in e.data["parts"])]
-
     def _reachable(self, table: str) -> list[Entry]:
-        return [e for e in self._holding(table) if batches.within_reach(self.ledger, e, table)]
+        return [e for e in self._holding[table] if batches.within_reach(self.ledger, e, table)]
 
     def _needed(self, table: str) -> list[Entry]:
         self.require(table)
-        return [entry for entry in self._holding(table) if entry.n in self.used]
+        return [entry for entry in self._holding[table] if entry.n in self.used]
 
     def _load(self, entries: list[Entry], table: str) -> pl.DataFrame:
         runs = batches.runs(self.ledger, entries, table, self.cache)
