@@ -6,11 +6,12 @@ from typing import Any
 import polars as pl
 
 from harness import batches
+from harness.aliases import EVERY_LEAGUE
 from harness.cache import Cache
 from harness.errors import Problem
 from harness.grading.games import PLACEHOLDERS
 from harness.grading.moments import NEVER
-from harness.grading.names import LEAGUES, Names, fold
+from harness.grading.names import Names, fold
 from harness.ledger.chain import Ledger
 from harness.record import standing_batches
 from harness.tables import REFERENCE, TEXT, Tables
@@ -87,7 +88,7 @@ class Catalogue:
             placed = pl.col("league").is_not_null() & pl.col("start").is_not_null()
             strangers = given.filter(~placed).join(self._games, on="game", how="anti")
             unlisted |= not strangers.is_empty()
-            leagues |= set(strangers["league"].fill_null(LEAGUES))
+            leagues |= set(strangers["league"].fill_null(EVERY_LEAGUE))
             # With the game's earlier starts, so that a grading of the old date learns of a move.
             known = pl.concat([given.filter(placed), self._games.join(given, on="game", how="semi")])
             leagues |= set(known["league"].unique())

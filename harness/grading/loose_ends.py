@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from harness.aliases import EVERY_LEAGUE
 from harness.grading.games import NO_GAME, UNKNOWN_LEAGUE, Fixture
 from harness.grading.gaps import Gap
 from harness.grading.match import links, references_of
 from harness.grading.moments import moment_of, start_of
-from harness.grading.names import LEAGUES, fold
+from harness.grading.names import fold
 from harness.grading.schedule import Schedule
 from harness.grading.settle import stats
 from harness.grading.study import Study
@@ -77,7 +78,7 @@ def _strangers(study: Study) -> Iterator[dict[str, Any]]:
                         for key, name in sealed.leagues.items()
                         if sample.schedule.find(fixture._replace(league=key)).game
                     )
-                    commands = [_accept(LEAGUES, row["league"], next(ours))]
+                    commands = [_accept(EVERY_LEAGUE, row["league"], next(ours))]
             if row.get("outcome") and row["index"] is not None:
                 fixture = sample.schedule.games[row["index"]].fixture
                 teams = _nearest(row["outcome"], [fixture.home, fixture.away])

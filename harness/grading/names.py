@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import polars as pl
 
+from harness.aliases import EVERY_LEAGUE
 from harness.grading.moments import NEVER
 from harness.ledger.entries import Entry
 
-LEAGUES = "*"
 # Letters that have no accent to strip.
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": "and"})
 # II and III tell a club's reserves from the club, so only a player's name loses them.
@@ -58,8 +58,8 @@ class Names:
         self._known: dict[tuple[str, str, int, bool], Meaning] = {}
         self._changes = sorted({*aliases["sealed"], *aliases["retracted"]} - {NEVER})
         rows = aliases.select("league", "alias", "name", "sealed", "retracted").rows()
-        for league, alias, name, *times in sorted(rows, key=lambda row: row[0] != LEAGUES):
-            scope = league if league == LEAGUES else self.league(league)
+        for league, alias, name, *times in sorted(rows, key=lambda row: row[0] != EVERY_LEAGUE):
+            scope = league if league == EVERY_LEAGUE else self.league(league)
             self._aliases[scope, fold(alias)].append(_Alias(fold(name), *times))
 
     def era(self, at: int) -> int:
@@ -70,7 +70,7 @@ class Names:
         return self.era(at) < len(self._changes)
 
     def league(self, name: str, at: int = NEVER) -> str:
-        return self.meaning(LEAGUES, name, at).key
+        return self.meaning(EVERY_LEAGUE, name, at).key
 
     def player(self, league: str, name: str, at: int = NEVER) -> Meaning:
         whole = self.meaning(league, name, at)

@@ -8,10 +8,11 @@ from typing import Any
 import polars as pl
 
 from harness import batches
+from harness.aliases import EVERY_LEAGUE
 from harness.cache import Cache
 from harness.errors import OutOfReach
 from harness.grading.moments import DAY, NEVER, start_of, ticks
-from harness.grading.names import LEAGUES, Names
+from harness.grading.names import Names
 from harness.grading.terms import Terms
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
@@ -67,7 +68,7 @@ class Sealed:
         own = self.leagues.get(self.league(name), name)
         if name == own:
             return 0
-        return max(self.names.meaning(LEAGUES, one, self._leagues_as_of).sealed for one in (name, own))
+        return max(self.names.meaning(EVERY_LEAGUE, one, self._leagues_as_of).sealed for one in (name, own))
 
     @cached_property
     def listed_leagues(self) -> set[str]:
@@ -91,7 +92,7 @@ class Sealed:
         first, last = self.reach(batch)
         if first > self._last or last < self._first:
             return False
-        if (touches := self._touches(batch)) is None or LEAGUES in touches["leagues"]:
+        if (touches := self._touches(batch)) is None or EVERY_LEAGUE in touches["leagues"]:
             return True
         # A league with no games may be a misspelling of the sample's.
         leagues = {self.league(name) for name in touches["leagues"]}

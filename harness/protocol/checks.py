@@ -18,6 +18,7 @@ from harness.protocol.forecasters import (
     Submitted,
     Summed,
     made_from,
+    with_sources,
 )
 from harness.protocol.model import Between, Describe, Hypothesis, Protocol, Sample, Stop
 
@@ -100,14 +101,7 @@ class _Draft:
             yield place, f"`{key}` is not defined under `forecasters`.", suggest(key, self.keys)
 
     def _sources(self, *keys: str) -> dict[str, Forecaster]:
-        queue = list(keys)
-        for key in queue:
-            queue += (
-                [k for k in made_from(self.forecasters[key]) if k not in queue]
-                if key in self.forecasters
-                else []
-            )
-        return {key: self.forecasters[key] for key in queue if key in self.forecasters}
+        return with_sources(self.forecasters, keys)
 
     def _forecaster(self, key: str, spec: Forecaster) -> Iterator[Mistake]:
         place = ("forecasters", key)

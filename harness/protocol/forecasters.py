@@ -1,5 +1,6 @@
 """The keys of each kind of forecaster."""
 
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import Annotated, Any, Literal
 
@@ -122,3 +123,14 @@ def made_from(forecaster: Forecaster) -> list[str]:
     if isinstance(forecaster, Blend):
         return list(forecaster.weights)
     return [forecaster.of] if isinstance(forecaster, Favourite | Summed) else []
+
+
+def with_sources(forecasters: Mapping[str, Forecaster], keys: Iterable[str]) -> dict[str, Forecaster]:
+    """These forecasters and all that they are derived from. A draft's undefined keys are passed over."""
+    found: dict[str, Forecaster] = {}
+    queue = list(keys)
+    for key in queue:
+        if key in forecasters and key not in found:
+            found[key] = forecasters[key]
+            queue += made_from(found[key])
+    return found

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 
 from harness.documents import Section, refuse
-from harness.protocol.forecasters import EVERY_SERVICE, Forecaster, Submitted, made_from
+from harness.protocol.forecasters import EVERY_SERVICE, Forecaster, Submitted, with_sources
 from harness.protocol.values import (
     Day,
     Duration,
@@ -215,13 +215,7 @@ class Protocol(Section):
 
     def sources(self, *keys: str) -> dict[str, Forecaster]:
         """These forecasters, and all that they are derived from."""
-        found: dict[str, Forecaster] = {}
-        queue = list(keys)
-        for key in queue:
-            if key not in found:
-                found[key] = self.forecasters[key]
-                queue += made_from(found[key])
-        return found
+        return with_sources(self.forecasters, keys)
 
     def submitted_name(self, key: str) -> str:
         """The `forecaster` that a submitted forecaster's rows carry."""

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from harness.documents import Section, refuse
 from harness.errors import suggest
+from harness.protocol.values import Folded
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 OddsFormat = Literal["decimal", "american", "fractional"]
@@ -62,13 +63,8 @@ def _listed(given: Any) -> Any:
     return [given] if isinstance(given, str) else given
 
 
-def _folded(given: Any) -> Any:
-    return given.strip().lower() if isinstance(given, str) else given
-
-
-_FOLDED = BeforeValidator(_folded)
 _Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-_Ours = Annotated[str, _FOLDED, AfterValidator(_ours)]
+_Ours = Annotated[str, Folded, AfterValidator(_ours)]
 Texts = Annotated[list[str], Field(min_length=1), BeforeValidator(_listed)]
 # Holds for a row when each header's cell is one of its texts, in any case. `*` stands for any characters.
 Condition = Annotated[dict[_Name, Texts], Field(min_length=1)]
@@ -77,7 +73,7 @@ Condition = Annotated[dict[_Name, Texts], Field(min_length=1)]
 class Rows(Section):
     """Rows of one table that each row of the file gives. A blank cell gives none."""
 
-    table: Annotated[Table, _FOLDED]
+    table: Annotated[Table, Folded]
     """The table that they go to."""
     columns: dict[_Ours, Texts] = Field(default_factory=dict)
     """Columns for these rows only, beside the layout's own."""
@@ -120,15 +116,15 @@ class Layout(Section):
     """The forecaster of rows that name none, unless `--forecaster` is given."""
     timezone: Annotated[str, AfterValidator(known_zone)] | None = None
     """The zone of times that have no offset. The default is the lab's."""
-    clock_change: Annotated[ClockChange, _FOLDED] = "refuse"
+    clock_change: Annotated[ClockChange, Folded] = "refuse"
     """Which moment to take for a local time that a clock change repeats or skips."""
-    date_order: Annotated[DateOrder, _FOLDED] | None = None
+    date_order: Annotated[DateOrder, Folded] | None = None
     """Settles a date such as 03/04/2027."""
     dates_from: date | None = None
     """A date with no year falls in the twelve months from this day."""
-    odds: Annotated[OddsFormat, _FOLDED] | None = None
+    odds: Annotated[OddsFormat, Folded] | None = None
     """Settles a price such as 150."""
-    prob_scale: Annotated[ProbScale, _FOLDED] | None = None
+    prob_scale: Annotated[ProbScale, Folded] | None = None
     """Whether a bare probability is out of 1 or out of 100."""
     sheet: _Name | None = None
     """The sheet to read from a workbook."""
