@@ -3,8 +3,7 @@
 import csv
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import pairwise
 from typing import NamedTuple
@@ -111,6 +110,7 @@ class Run:
     table: str
     parts: list[Part]
     cache: Cache
+    _rows: pl.DataFrame | None = field(default=None, init=False)
 
     def derived(self, name: str, inputs: str, work: Callable[[], pl.DataFrame]) -> pl.DataFrame:
         """What `work` makes of these parts, cached if they are long. `inputs` is all else it reads."""
@@ -125,9 +125,14 @@ class Run:
     def parsed(self) -> pl.DataFrame:
         return self.derived("", "", lambda: _parse(self.ledger, self.parts, self.table))
 
-    @cached_property
     def rows(self) -> pl.DataFrame:
         """In ledger order, each with its `entry`. Text is categorical."""
+        # Not a cached_property, which in Python 3.11 would let only one run be read at a time.
+        if self._rows is None:
+            self._rows = self._completed()
+        return self._rows
+
+    def _completed(self) -> pl.DataFrame:
         schema = {name: _CODED if kind == TEXT else kind for name, kind in COLUMNS[self.table].items()}
         if not self.parts:
             return pl.DataFrame(schema=schema | {"entry": pl.Int64()})
@@ -165,7 +170,7 @@ def prepare(ledger: Ledger, entries: Iterable[Entry], cache: Cache, since: int) 
 
 def load(ledger: Ledger, entries: Iterable[Entry], table: str, cache: Cache = _NO_CACHE) -> pl.DataFrame:
     """One table's rows in ledger order, as plain text under their own names, each with its `entry`."""
-    rows = pl.concat((run.rows for run in runs(ledger, entries, table, cache)), how="diagonal").cast(
+    rows = pl.concat((run.rows() for run in runs(ledger, entries, table, cache)), how="diagonal").cast(
         {_CODED: TEXT}
     )
     return rows.drop(f"{FURTHER}entry", strict=False).rename(lambda name: name.removeprefix(FURTHER))

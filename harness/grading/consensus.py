@@ -12,7 +12,7 @@ from harness.grading.quotes import QUOTE
 from harness.protocol.forecasters import Market
 
 _OFFER = QUOTE[:-1]
-_PRICE = ["line", "outcome", "k", "price", "quoted_at", "entry", "late"]
+_PRICE = ["book", "k", "price", "quoted_at", "entry", "late"]
 
 
 def as_of(quotes: pl.DataFrame, questions: Questions, moments: Floats, spec: Market) -> pl.DataFrame:
@@ -41,12 +41,13 @@ def consensus(questions: Questions, quotes: pl.DataFrame, spec: Market) -> Answe
     own = ["q"] if "q" in quotes.schema else []
     offered = questions.numbered(quotes.select(*own, *_OFFER).unique(), [*own, *_OFFER])
     answer.gap[offered["q"].to_numpy()] = Gap.OTHER_LINE
-    rows = questions.numbered(quotes.select(*own, *QUOTE, *_PRICE), [*own, *_OFFER, "line"])
+    scorelines = ["market", "outcome"] if questions.partial.any() else []
+    rows = questions.numbered(quotes, [*own, *_OFFER, "line"], keep=[*_PRICE, *scorelines])
     q = rows["q"].to_numpy()
     answer.gap[q], answer.posed[q] = Gap.UNUSABLE_PRICE, True
     np.maximum.at(answer.late, q, rows["late"].to_numpy())
 
-    books = _fair(questions, rows, spec)
+    books = _fair(questions, _with_other_scorelines(questions, rows) if scorelines else rows, spec)
     outcomes = [name for name in books.columns if name.isdigit()]
     medians = books.group_by("q").agg(
         pl.len(), pl.col(*outcomes, "quoted_at").median(), pl.col("entry").max()
@@ -66,7 +67,7 @@ def consensus(questions: Questions, quotes: pl.DataFrame, spec: Market) -> Answe
 
 def _fair(questions: Questions, rows: pl.DataFrame, spec: Market) -> pl.DataFrame:
     """A row for each book that priced a whole question, with a column for each outcome and "other"."""
-    rows = _with_other_scorelines(questions, rows).drop_nulls("k")
+    rows = rows.drop_nulls("k")
     pair = rows["q"].to_numpy().astype(np.int64) << 32 | rows["book"].to_physical().to_numpy()
     _, first, slot = np.unique(pair, return_index=True, return_inverse=True)
     books, k = rows.select("q", "quoted_at")[first], rows["k"].to_numpy()
@@ -89,8 +90,6 @@ def _fair(questions: Questions, rows: pl.DataFrame, spec: Market) -> pl.DataFram
 
 def _with_other_scorelines(questions: Questions, rows: pl.DataFrame) -> pl.DataFrame:
     """Number each book's scorelines outside the cells too, since its fee is spread over them all."""
-    if not questions.partial.any():
-        return rows
     grid, outside = pl.col("market") == "score", pl.col("k").is_null()
     grids = rows.filter(grid).unique(["q", "book", "outcome"], keep="last", maintain_order=True)
     # Prices that imply less than certainty have left scorelines out, and their fee is unknown.

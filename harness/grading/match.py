@@ -77,10 +77,11 @@ def _link(schedule: Schedule, sealed: Sealed, game: str | None, league: str | No
     return link._replace(late=max(link.late, LATE_ALIAS)) if late else link
 
 
-def linked(rows: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
-    """The rows, in order, with the columns that `links` found for them."""
+def linked(rows: pl.DataFrame, found: pl.DataFrame) -> pl.LazyFrame:
+    """The rows whose reference is in `found`, in order, with its other columns."""
     on = _filled(rows)
-    return rows.join(found.select(*on, *_LINKS), on=on, how="left", nulls_equal=True, maintain_order="left")
+    known = found.lazy().select(*on, pl.exclude(*REFERENCE))
+    return rows.lazy().join(known, on=on, nulls_equal=True, maintain_order="left")
 
 
 def _filled(rows: pl.DataFrame) -> list[str]:
@@ -130,15 +131,12 @@ def _side(schedule: Schedule, game: Game, name: str) -> tuple[str | None, str | 
 
 def with_players(rows: pl.DataFrame, schedule: Schedule) -> pl.DataFrame:
     """Add `player`: the key of each row's subject, or an empty text where it has none."""
-    rows = rows.with_columns(_like=schedule.namesakes.gather(rows["index"]))
-    named = rows.select("_like", "subject").unique().drop_nulls()
+    keys = pl.DataFrame({"like": schedule.namesakes.gather(rows["index"]), "subject": rows["subject"]})
+    named = keys.unique().drop_nulls()
     players = [_player(schedule, schedule.games[index], subject) for index, subject in named.iter_rows()]
-    found = pl.DataFrame(players, schema={"player": pl.Categorical, "_late": pl.Int8}, orient="row")
-    return (
-        rows.join(named.hstack(found), on=["_like", "subject"], how="left", maintain_order="left")
-        .with_columns(pl.col("player").fill_null(""), late=pl.max_horizontal("late", "_late"))
-        .drop("_like", "_late")
-    )
+    found = pl.DataFrame(players, schema={"player": pl.Categorical, "late": pl.Int8}, orient="row")
+    each = keys.join(named.hstack(found), on=keys.columns, how="left", maintain_order="left")
+    return rows.with_columns(each["player"].fill_null(""), late=pl.max_horizontal("late", each["late"]))
 
 
 def _player(schedule: Schedule, game: Game, name: str) -> tuple[str, int]:

@@ -40,7 +40,7 @@ class Panel:
 
     @cached_property
     def forecasts(self) -> pl.DataFrame:
-        rows = in_games(self.sample.forecasts.filter(pl.col("reason").is_null()), self.times)
+        rows = in_games(self.sample.forecasts.filter(pl.col("reason").is_null()), self.times).collect()
         return submitted.timed(rows, self.terms.forward)
 
     def rows_of(self, key: str) -> pl.DataFrame:

@@ -23,9 +23,9 @@ def timetable(games: Sequence[Played]) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=schema, orient="row")
 
 
-def in_games(rows: pl.DataFrame, times: pl.DataFrame) -> pl.DataFrame:
+def in_games(rows: pl.DataFrame | pl.LazyFrame, times: pl.DataFrame) -> pl.LazyFrame:
     """The linked rows of these games, in order, with each game's times in place of the row's own start."""
-    return rows.drop("start").join(times, on="index", maintain_order="left")
+    return rows.lazy().drop("start").join(times.lazy(), on="index", maintain_order="left")
 
 
 # A retraction takes effect only for games that had not started.
@@ -85,12 +85,12 @@ class Questions:
     def of(self, *markets: str) -> Flags:
         return self.frame["market"].is_in(markets).to_numpy()
 
-    def numbered(self, rows: pl.DataFrame, key: Sequence[str] | None = None) -> pl.DataFrame:
-        """The rows that belong to a question, in order, each with its number `q`."""
+    def numbered(self, rows: pl.DataFrame, key: Sequence[str] = (), keep: Sequence[str] = ()) -> pl.DataFrame:
+        """The rows that belong to a question, in order, each with its number `q`. `keep` narrows them."""
         on = [name for name in key or self.key if name in rows.schema]
-        return rows.join(
-            self.frame.select(*dict.fromkeys(["q", *on])), on=on, nulls_equal=True, maintain_order="left"
-        )
+        numbers = self.frame.lazy().select(*dict.fromkeys(["q", *on]))
+        found = rows.lazy().join(numbers, on=on, nulls_equal=True, maintain_order="left")
+        return (found.select("q", *keep) if keep else found).collect()
 
     def blank(self, gap: Gap) -> Answer:
         return Answer(

@@ -1,15 +1,15 @@
 """The one heavy scan: from every sealed price to each book's quote at a market's moment."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
 
 import polars as pl
 
 from harness.batches import Run
-from harness.grading.match import as_questions, linked, references_of
+from harness.grading.match import as_questions, linked, links, references_of
 from harness.grading.moments import NEVER, span
-from harness.grading.questions import RETRACTED, in_games, outcome_index
+from harness.grading.questions import RETRACTED, outcome_index
 from harness.grading.sample import Sample
 from harness.ledger.files import digest
 from harness.protocol.forecasters import Market
@@ -18,22 +18,10 @@ from harness.protocol.forecasters import Market
 SUMMARY_BOOKS = ["max", "avg", "bbmx", "bbav"]
 QUOTE = ["g", "market", "player", "book"]
 
-_NEEDED = [
-    "index",
-    "g",
-    "swapped",
-    "reason",
-    "late",
-    "market",
-    "subject",
-    "line",
-    "outcome",
-    "book",
-    "price",
-    "quoted_at",
-    "label",
-    "entry",
-]
+# Runs in hand at once. Each is too short for polars to spread it over the cores by itself.
+_READERS = min(4, pl.thread_pool_size())
+_MATCH = ["index", "g", "swapped", "reason", "late"]
+_NEEDED = [*_MATCH, "market", "subject", "line", "outcome", "book", "price", "quoted_at", "label", "entry"]
 
 
 def exclusions(spec: Market, forward: bool) -> dict[str, pl.Expr]:
@@ -56,63 +44,69 @@ def exclusions(spec: Market, forward: bool) -> dict[str, pl.Expr]:
     return rules
 
 
-def latest(rows: pl.DataFrame, spec: Market, by: Sequence[str]) -> pl.DataFrame:
+def latest(rows: pl.LazyFrame, spec: Market, by: Sequence[str]) -> pl.DataFrame:
     """Each book's one quote: the row labelled for this moment, else its last (for `open`, its first)."""
     if spec.at == "forecast":
-        return rows
+        return rows.collect()
     quoted, entry = pl.col("quoted_at"), pl.col("entry")
     rank = (-quoted if spec.at == "open" else quoted).fill_null(NEVER)
-    rows = rows.filter(rank == rank.max().over(by))
-    if rows["quoted_at"].has_nulls():
+    found = rows.filter(rank == rank.max().over(by)).collect()
+    if found["quoted_at"].has_nulls():
         # A label has no time to tell two quotes apart, so each side takes the one sealed last.
-        rows = rows.filter(quoted.is_not_null() | (entry == entry.max().over(*by, "outcome")))
-    return rows
+        return found.filter(quoted.is_not_null() | (entry == entry.max().over(*by, "outcome")))
+    return found
 
 
-def _runs(sample: Sample, times: pl.DataFrame) -> Iterator[tuple[Run, pl.DataFrame]]:
-    """The runs of prices that have any on these games, each with its links to them. Never none."""
-    for run in sample.sealed.runs("prices"):
-        found = sample.resolve("prices", run.derived("-games", "", partial(_references, run)))
-        if (ours := found.join(times, on="index", how="semi", maintain_order="left")).height:
-            yield run, ours
-    yield replace(run, parts=[]), ours.clear()
-
-
-def _references(run: Run) -> pl.DataFrame:
-    return references_of(run.rows)
-
-
-def _on_games(
-    sample: Sample, run: Run, links: pl.DataFrame, times: pl.DataFrame, markets: Sequence[str]
+def scan(
+    sample: Sample,
+    times: pl.DataFrame,
+    markets: Sequence[str],
+    keep: Callable[[pl.LazyFrame], pl.DataFrame],
+    rules: str | None = None,
 ) -> pl.DataFrame:
-    rows = in_games(linked(sample.sealed.dated(run.rows), links), times)
-    return rows.filter(pl.col("market").is_in(markets))
+    """What `keep` takes from each run of the prices on these games and markets, in ledger order.
 
+    Given `rules`, a text that names all that `keep` does, each run's share is cached.
+    """
+    sealed = sample.sealed
 
-def priced(sample: Sample, times: pl.DataFrame, markets: Sequence[str]) -> Iterator[pl.DataFrame]:
-    """Every price on these games and markets, a run at a time."""
-    return (_on_games(sample, run, links, times, markets) for run, links in _runs(sample, times))
+    def among(found: pl.DataFrame) -> pl.DataFrame:
+        return found.join(times, on="index", suffix="_of_game", maintain_order="left")
+
+    def kept(run: Run, ours: pl.DataFrame) -> pl.DataFrame:
+        rows = linked(sealed.dated(run.rows()), ours).with_columns(start="start_of_game")
+        return keep(rows.filter(pl.col("market").is_in(markets)))
+
+    def take(run: Run) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+        references = run.derived("-games", "", lambda: references_of(run.rows()))
+        found = links(references, sample.schedule, sealed)
+        ours = among(found)
+        if ours.is_empty():
+            return found, None
+        if rules is None:
+            return found, kept(run, ours)
+        # Everything that `kept` reads besides the run's own rows.
+        inputs = repr((sealed.dates_of(run), ours.rows()))
+        name = f"-{digest(repr((rules, markets)).encode())[:16]}"
+        return found, run.derived(name, inputs, lambda: kept(run, ours))
+
+    runs = list(sealed.runs("prices"))
+    with ThreadPoolExecutor(_READERS) as pool:
+        # A copy, so that its rows are let go as soon as it is done.
+        taken = list(pool.map(lambda run: take(replace(run)), runs))
+    sample.references["prices"] += [found for found, _ in taken]
+    shares = [share for _, share in taken if share is not None]
+    return pl.concat(shares or [kept(replace(runs[0], parts=[]), among(taken[0][0]))])
 
 
 def quotes(sample: Sample, times: pl.DataFrame, spec: Market, markets: Sequence[str]) -> pl.DataFrame:
     """The prices that count, in ledger order. For `at: forecast`, all that might."""
-    forward, sealed = sample.terms.forward, sample.sealed
-    left_out = pl.any_horizontal(exclusions(spec, forward).values()).fill_null(False)
-    rules = repr((spec.model_dump(exclude={"devig", "min_books"}), markets, forward, sample.terms.opens))
+    terms = sample.terms
+    left_out = pl.any_horizontal(exclusions(spec, terms.forward).values()).fill_null(False)
 
-    def reduced(run: Run, links: pl.DataFrame) -> pl.DataFrame:
-        rows = _on_games(sample, run, links, times, markets).filter(~left_out).select(_NEEDED)
-        return latest(rows, spec, ["g", "market", "subject", "book"])
+    def reduced(rows: pl.LazyFrame) -> pl.DataFrame:
+        return latest(rows.filter(~left_out).select(_NEEDED), spec, ["g", "market", "subject", "book"])
 
-    kept = []
-    for run, links in _runs(sample, times):
-        # Everything that `reduced` reads besides the run's own rows.
-        entries = [
-            (n := part.entry.n, *(column[n] for column in sealed.times.values())) for part in run.parts
-        ]
-        inputs = repr((entries, links.join(times, on="index", suffix="s", maintain_order="left").rows()))
-        kept.append(run.derived(f"-{digest(rules.encode())[:16]}", inputs, partial(reduced, run, links)))
-    rows = as_questions(pl.concat(kept), sample.schedule).with_columns(
-        outcome_index(sample.terms.protocol.sample.cells)
-    )
-    return latest(rows, spec, QUOTE)
+    rules = repr((spec.model_dump(exclude={"devig", "min_books"}), terms.forward, terms.opens))
+    rows = as_questions(scan(sample, times, markets, reduced, rules), sample.schedule)
+    return latest(rows.lazy(), spec, QUOTE).with_columns(outcome_index(terms.protocol.sample.cells))

@@ -87,12 +87,9 @@ class Sample:
     def link(self, table: str, rows: pl.DataFrame | None = None) -> pl.DataFrame:
         """A table's rows, or some of them, each with the game that it refers to."""
         rows = self.sealed.rows(table) if rows is None else rows
-        return linked(rows, self.resolve(table, references_of(rows)))
-
-    def resolve(self, table: str, references: pl.DataFrame) -> pl.DataFrame:
-        found = links(references, self.schedule, self.sealed)
+        found = links(references_of(rows), self.schedule, self.sealed)
         self.references[table].append(found)
-        return found
+        return linked(rows, found).collect()
 
     @cached_property
     def forecasts(self) -> pl.DataFrame:

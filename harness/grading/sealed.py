@@ -141,7 +141,12 @@ class Sealed:
 
     def _load(self, entries: list[Entry], table: str) -> pl.DataFrame:
         runs = batches.runs(self.ledger, entries, table, self.cache)
-        return self.dated(pl.concat((run.rows for run in runs), how="diagonal"))
+        return self.dated(pl.concat((run.rows() for run in runs), how="diagonal"))
+
+    def dates_of(self, run: batches.Run) -> list[list[int]]:
+        """The entries of a run, and what `dated` adds to their rows."""
+        entries = [part.entry.n for part in run.parts]
+        return [entries, *(times.gather(entries).to_list() for times in self.times.values())]
 
     def dated(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(

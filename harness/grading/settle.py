@@ -90,7 +90,7 @@ def _from_results(settled: Settled, games: Sequence[Played], questions: Question
 
 def stats(sample: Sample, times: pl.DataFrame) -> pl.DataFrame:
     rows = in_games(sample.link("stats"), times)
-    return with_players(rows.filter(~RETRACTED), sample.schedule)
+    return with_players(rows.filter(~RETRACTED).collect(), sample.schedule)
 
 
 def _from_stats(settled: Settled, questions: Questions, props: Flags, rows: pl.DataFrame) -> Floats:
@@ -123,7 +123,7 @@ def _from_stats(settled: Settled, questions: Questions, props: Flags, rows: pl.D
 
 def settlements(sample: Sample, times: pl.DataFrame) -> pl.DataFrame:
     rows = in_games(sample.link("settlements"), times)
-    return as_questions(rows.filter(~RETRACTED), sample.schedule).filter(pl.col("reason").is_null())
+    return as_questions(rows.filter(~RETRACTED).collect(), sample.schedule).filter(pl.col("reason").is_null())
 
 
 def _from_settlements(settled: Settled, questions: Questions, rows: pl.DataFrame) -> None:

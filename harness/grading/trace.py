@@ -39,9 +39,8 @@ def forecast_rows(panel: Panel, key: str, company: Company) -> list[dict[str, An
     """Every row of one submitted forecaster on the panel's games."""
     protocol, lead = panel.protocol, panel.lead(key, company)
     name = protocol.submitted_name(key).lower()
-    rows = submitted.timed(in_games(panel.sample.forecasts, panel.times), panel.terms.forward).with_row_index(
-        "row"
-    )
+    rows = in_games(panel.sample.forecasts, panel.times).with_row_index("row").collect()
+    rows = submitted.timed(rows, panel.terms.forward)
     rows = rows if key not in protocol.named else rows.filter(pl.col("who") == name)
     counted = submitted.standing(rows.filter(pl.col("reason").is_null()), lead, [*KEY, "who"])["row"]
     summed = ["score"] * any(spec.kind == "summed" for spec in protocol.forecasters.values())
@@ -59,9 +58,8 @@ def forecast_rows(panel: Panel, key: str, company: Company) -> list[dict[str, An
 def price_rows(panel: Panel, spec: Market, company: Company) -> list[dict[str, Any]]:
     """Every price on the panel's games in the protocol's markets."""
     sample = panel.sample
-    rows = as_questions(
-        pl.concat(quotes.priced(sample, panel.times, panel.protocol.sample.markets)), sample.schedule
-    )
+    rows = quotes.scan(sample, panel.times, panel.protocol.sample.markets, pl.LazyFrame.collect)
+    rows = as_questions(rows, sample.schedule)
     counted = panel.offers(spec, company).select(_PRICE).unique().with_columns(_counted=True)
     rules = {
         "its outcome is neither of the game's teams": pl.col("reason").is_not_null(),
@@ -74,6 +72,15 @@ def price_rows(panel: Panel, spec: Market, company: Company) -> list[dict[str, A
     return list(_told(rows.with_columns(_first_true(rules)), *shown))
 
 
+def _reasons(panel: Panel, times: pl.DataFrame, spec: Market) -> pl.DataFrame:
+    """Each game of `times` with each reason for which a price of it was left out."""
+    why = _first_true(quotes.exclusions(spec, panel.terms.forward))
+    markets = panel.protocol.sample.markets
+    return quotes.scan(
+        panel.sample, times, markets, lambda rows: rows.select("g", why).unique().collect()
+    ).unique()
+
+
 def why_unpriced(view: View) -> dict[str, int]:
     """For the games with a question that no price reached: why their prices were left out, by games."""
     panel = view.panel
@@ -82,9 +89,7 @@ def why_unpriced(view: View) -> dict[str, int]:
     times = panel.times.filter(pl.col("g").is_in(games.tolist()))
     for spec in panel.protocol.sources(*view.company).values():
         if isinstance(spec, Market) and len(games):
-            why = _first_true(quotes.exclusions(spec, panel.terms.forward))
-            parts = quotes.priced(panel.sample, times, panel.protocol.sample.markets)
-            reasons = pl.concat(rows.select("g", why).unique() for rows in parts).unique()
+            reasons = _reasons(panel, times, spec)
             found.update(reasons["why"].drop_nulls())
             found["no price is sealed for the game"] = len(games) - reasons["g"].n_unique()
     return dict(sorted(item for item in found.items() if item[1]))
