@@ -3,10 +3,10 @@
 import csv
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from io import BytesIO
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import polars as pl
 
@@ -16,7 +16,7 @@ from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
 from harness.ledger.parts import has_part, read_part
 from harness.spreadsheet import ISO, to_csv, unguarded
-from harness.tables import COLUMNS, MOMENT, TEXT
+from harness.tables import COLUMNS, MOMENT, TEXT, references_of
 
 PART_BYTES = 24_000_000
 PART_ROWS = 250_000
@@ -26,8 +26,11 @@ LONG_PART = 50_000
 # Marks the further columns of a games table, whose names could be any of ours.
 FURTHER = "+"
 
+Item = TypeVar("Item")
+
+_MOST_AT_ONCE = 4
 _CODED = pl.Categorical()
-_NO_CACHE = Cache(None)
+_REFERENCES = "-games"
 
 
 class Part(NamedTuple):
@@ -55,13 +58,9 @@ def cut(rows: pl.DataFrame) -> Iterator[tuple[bytes, pl.DataFrame]]:
 def remember(cache: Cache, sha256: str, rows: pl.DataFrame) -> None:
     """Cache a part that has just been written, which saves the first grading from parsing it."""
     if rows.height >= LONG_PART:
-        _keep(cache, sha256, sha256, rows.cast({TEXT: _CODED}).with_columns(PART=pl.lit(0, pl.Int32)))
-
-
-def _keep(cache: Cache, name: str, key: str, rows: pl.DataFrame) -> None:
-    content = BytesIO()
-    rows.write_ipc(content, compression="lz4")
-    cache.put(name, key, content.getvalue())
+        rows = rows.cast({TEXT: _CODED})
+        cache.put_frame(sha256, sha256, rows.with_columns(PART=pl.lit(0, pl.Int32)))
+        cache.put_frame(sha256 + _REFERENCES, sha256, references_of(rows))
 
 
 def parts(entries: Iterable[Entry], table: str) -> list[Part]:
@@ -110,33 +109,32 @@ class Run:
     table: str
     parts: list[Part]
     cache: Cache
-    _rows: pl.DataFrame | None = field(default=None, init=False)
+    _short: dict[str, pl.DataFrame] = field(default_factory=dict, init=False)
 
-    def derived(self, name: str, inputs: str, work: Callable[[], pl.DataFrame]) -> pl.DataFrame:
-        """What `work` makes of these parts, cached if they are long. `inputs` is all else it reads."""
+    def _kept(self, name: str, work: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+        """What `work` makes of these parts. That of a long run goes to the cache, and is not held."""
         if sum(part.rows for part in self.parts) < LONG_PART:
-            return work()
-        item, key = self.parts[0].sha256 + name, " ".join(part.sha256 for part in self.parts) + inputs
-        if kept := self.cache.get(item, key):
-            return pl.read_ipc(kept)
-        _keep(self.cache, item, key, made := work())
-        return made
+            if name not in self._short:
+                self._short[name] = work()
+            return self._short[name]
+        item, key = self.parts[0].sha256 + name, " ".join(part.sha256 for part in self.parts)
+        if (found := self.cache.get_frame(item, key)) is None:
+            self.cache.put_frame(item, key, found := work())
+        return found
 
-    def parsed(self) -> pl.DataFrame:
-        return self.derived("", "", lambda: _parse(self.ledger, self.parts, self.table))
+    def _parsed(self) -> pl.DataFrame:
+        return self._kept("", lambda: _parse(self.ledger, self.parts, self.table))
+
+    def references(self) -> pl.DataFrame:
+        """Each way in which its rows name a game."""
+        return self._kept(_REFERENCES, lambda: references_of(self.rows()))
 
     def rows(self) -> pl.DataFrame:
         """In ledger order, each with its `entry`. Text is categorical."""
-        # Not a cached_property, which in Python 3.11 would let only one run be read at a time.
-        if self._rows is None:
-            self._rows = self._completed()
-        return self._rows
-
-    def _completed(self) -> pl.DataFrame:
         schema = {name: _CODED if kind == TEXT else kind for name, kind in COLUMNS[self.table].items()}
         if not self.parts:
             return pl.DataFrame(schema=schema | {"entry": pl.Int64()})
-        rows = self.parsed()
+        rows = self._parsed()
         return rows.select(
             *(
                 name if name in rows.schema else pl.lit(None, kind).alias(name)
@@ -147,7 +145,7 @@ class Run:
         )
 
 
-def runs(ledger: Ledger, entries: Iterable[Entry], table: str, cache: Cache = _NO_CACHE) -> Iterator[Run]:
+def runs(ledger: Ledger, entries: Iterable[Entry], table: str, cache: Cache) -> Iterator[Run]:
     """Short parts go together, so that a thousand small batches cost no more than one large. Never none."""
     run: list[Part] = []
     rows = 0
@@ -160,15 +158,21 @@ def runs(ledger: Ledger, entries: Iterable[Entry], table: str, cache: Cache = _N
     yield Run(ledger, table, run, cache)
 
 
+def side_by_side(work: Callable[[Item], pl.DataFrame], items: Iterable[Item]) -> list[pl.DataFrame]:
+    """Do some work on several runs at once. One is too short for polars to spread over the cores."""
+    with ThreadPoolExecutor(min(_MOST_AT_ONCE, pl.thread_pool_size())) as pool:
+        return list(pool.map(work, items))
+
+
 def prepare(ledger: Ledger, entries: Iterable[Entry], cache: Cache, since: int) -> None:
     """Cache each run of short price batches that an entry after `since` has completed."""
     reachable = [entry for entry in entries if within_reach(ledger, entry, "prices")]
     for run, following in pairwise(runs(ledger, reachable, "prices", cache)):
         if len(run.parts) > 1 and following.parts[0].entry.n > since:
-            run.parsed()
+            run.references()
 
 
-def load(ledger: Ledger, entries: Iterable[Entry], table: str, cache: Cache = _NO_CACHE) -> pl.DataFrame:
+def load(ledger: Ledger, entries: Iterable[Entry], table: str, cache: Cache) -> pl.DataFrame:
     """One table's rows in ledger order, as plain text under their own names, each with its `entry`."""
     rows = pl.concat((run.rows() for run in runs(ledger, entries, table, cache)), how="diagonal").cast(
         {_CODED: TEXT}

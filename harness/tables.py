@@ -39,8 +39,17 @@ COLUMNS: dict[str, dict[str, pl.DataType]] = {
     "aliases": {"league": TEXT, "alias": TEXT, "name": TEXT},
 }
 
-LABELS = ("open", "close", "pre")
-STATUSES = ("final", "postponed", "cancelled")
-SETTLED_AS = ("won", "lost", "push", "void")
-
 Tables = dict[str, pl.DataFrame]
+
+
+def naming_columns(rows: pl.DataFrame) -> list[str]:
+    """The columns of REFERENCE that any of these rows fills."""
+    return [name for name in REFERENCE if name in rows.schema and rows[name].count()]
+
+
+def references_of(rows: pl.DataFrame) -> pl.DataFrame:
+    """Each way in which these rows name a game, once."""
+    filled = naming_columns(rows)
+    absent = (pl.lit(None, pl.Categorical).alias(name) for name in REFERENCE if name not in filled)
+    distinct = rows.select(filled).unique(maintain_order=True).with_columns(absent).select(*REFERENCE)
+    return distinct if filled else distinct.clear()

@@ -60,7 +60,7 @@ def _pull(workspace: Workspace, feed: Feed, web: Web, all_needs: Callable[[], li
     def sealer(reading: Reading) -> dict[str, Any]:
         return seal(workspace, [reading], withhold=feed.withhold, feed=feed.label)[0]
 
-    pull = Pull(feed, workspace.ledger, web, reading_options(workspace), all_needs, sealer)
+    pull = Pull(feed, workspace.ledger, workspace.kept, web, reading_options(workspace), all_needs, sealer)
     outcome = pull.outcome
     try:
         FETCHERS[feed.kind](pull, feed)

@@ -5,8 +5,8 @@ import polars as pl
 
 from harness.arrays import Flags, Floats
 from harness.errors import InputError, Problem
-from harness.grading.grade import examined
 from harness.grading.panel import Panel
+from harness.grading.redoing import examined
 from harness.grading.study import Study
 from harness.record import frozen_named
 from harness.stats.losses import losses

@@ -14,7 +14,7 @@ from harness.errors import InputError, Problem
 from harness.grading.catalogue import Catalogue
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
-from harness.ledger.files import digest
+from harness.ledger.files import Staged, digest
 from harness.ledger.parts import encrypt_withheld, has_part, restore_part, stage_part
 from harness.reading.source import Reading
 from harness.record import standing_batches
@@ -141,12 +141,12 @@ def _append_shipped(workspace: Workspace, folder: Path, catalogue: Catalogue, sh
 
 def _stage(
     workspace: Workspace, folder: Path, reading: Reading, withheld: bool, progress: Progress
-) -> tuple[dict[str, Any], dict[str, Path]]:
+) -> tuple[dict[str, Any], dict[str, Staged]]:
     parts: list[dict[str, Any]] = []
-    files: dict[str, Path] = {}
+    files: dict[str, Staged] = {}
     total = sum(rows.height for rows in reading.tables.values())
 
-    def write(piece: pl.DataFrame) -> list[tuple[str, dict[str, Path], int]]:
+    def write(piece: pl.DataFrame) -> list[tuple[str, dict[str, Staged], int]]:
         written = []
         for content, rows in batches.cut(piece):
             sha256, staged = stage_part(folder, content, withheld)
@@ -179,10 +179,10 @@ def _contents(data: dict[str, Any]) -> str:
     return " ".join(part["sha256"] for part in data["parts"]) or repr((data["skipped"], data["feed"]))
 
 
-def _restore(ledger: Ledger, twin: Entry, files: dict[str, Path]) -> None:
+def _restore(ledger: Ledger, twin: Entry, files: dict[str, Staged]) -> None:
     """Put back a withheld batch that this copy of the lab lacks."""
     if twin.data["withheld"] and not all(
         has_part(ledger, part["sha256"], True) for part in twin.data["parts"]
     ):
         for staged in files.values():
-            restore_part(ledger, staged.read_bytes())
+            restore_part(ledger, staged.place.read_bytes())

@@ -9,6 +9,7 @@ from harness.audit.contents import check_sealed, check_strays, check_withheld
 from harness.audit.outcome import Outcome, some
 from harness.audit.stamps import check_stamps
 from harness.audit.wording import check_headlines, check_pages, stored_headline
+from harness.cache import Cache
 from harness.errors import HarnessError, InputError, OutOfReach, Problem
 from harness.ledger import journal
 from harness.ledger.chain import Ledger
@@ -87,13 +88,13 @@ def _check_figures(ledger: Ledger, recompute: bool, outcome: Outcome) -> None:
                 "below its verdict. --recompute checks both."
             )
         return
-    from harness.grading import grade
+    from harness.grading import redoing
 
-    skipped = []
+    skipped, parsed = [], Cache()
     for entry in gradings:
         with outcome.checking(entry):
             try:
-                if differences := grade.recompute(ledger, entry):
+                if differences := redoing.recompute(ledger, entry, parsed):
                     cause = f"The sealed rows do not give this report's figures: {some(differences)}."
                     outcome.fail(entry.data["report"], cause)
             except (OutOfReach, WrongKeyError):

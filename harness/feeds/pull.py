@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from harness import batches
+from harness.cache import Cache
 from harness.errors import HarnessError, Problem
 from harness.feed_settings import Feed, OfLeagues
 from harness.feeds.fresh import new_rows
@@ -41,6 +42,7 @@ class Outcome:
 class Pull:
     feed: Feed
     ledger: Ledger
+    cache: Cache
     web: Web
     options: Options
     all_needs: Callable[[], list[Need]]
@@ -91,7 +93,7 @@ class Pull:
         """The rows of this feed's batches, without withheld ones that this copy of the lab lacks."""
         held = [entry for entry in (self.past() if entries is None else entries) if entry.kind == "batch"]
         at_hand = [entry for entry in held if batches.within_reach(self.ledger, entry, table)]
-        return batches.load(self.ledger, at_hand, table)
+        return batches.load(self.ledger, at_hand, table, self.cache)
 
     def read(self, content: bytes, source: str, **options: Any) -> Reading:
         reading = read(content, source, replace(self.options, skip_invalid=True, **options))

@@ -14,7 +14,7 @@ from harness.grading.moments import NEVER
 from harness.grading.names import Names, fold
 from harness.ledger.chain import Ledger
 from harness.record import standing_batches
-from harness.tables import REFERENCE, TEXT, Tables
+from harness.tables import REFERENCE, TEXT, Tables, references_of
 
 
 class Catalogue:
@@ -83,8 +83,7 @@ class Catalogue:
         for name, rows in tables.items():
             if name == "aliases":
                 continue
-            filled = [column for column in REFERENCE if rows[column].null_count() < rows.height]
-            given = pl.concat([self._games.clear(), rows.select(filled).unique().cast(TEXT)], how="diagonal")
+            given = references_of(rows).cast(TEXT)
             placed = pl.col("league").is_not_null() & pl.col("start").is_not_null()
             strangers = given.filter(~placed).join(self._games, on="game", how="anti")
             unlisted |= not strangers.is_empty()

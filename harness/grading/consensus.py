@@ -1,5 +1,8 @@
 """The market's probability: each book's fee removed, then the median across books."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 import polars as pl
 
@@ -7,8 +10,8 @@ from harness import odds
 from harness.arrays import Floats
 from harness.grading.gaps import Gap
 from harness.grading.moments import span
-from harness.grading.questions import Answer, Questions
-from harness.grading.quotes import QUOTE
+from harness.grading.questions import KEY, Answer, Questions
+from harness.grading.quotes import QUOTE, by_games
 from harness.protocol.forecasters import Market
 
 _OFFER = QUOTE[:-1]
@@ -16,8 +19,9 @@ _PRICE = ["book", "k", "price", "quoted_at", "entry", "late"]
 
 
 def as_of(quotes: pl.DataFrame, questions: Questions, moments: Floats, spec: Market) -> pl.DataFrame:
-    """For each question `q`, every book's latest quote at the question's own moment."""
-    asked = questions.frame.select("q", *_OFFER, moment=pl.Series(moments, nan_to_null=True).cast(pl.Int64))
+    """For each question, numbered as `asker`, every book's latest quote at that question's own moment."""
+    moment = pl.Series(moments, nan_to_null=True).cast(pl.Int64)
+    asked = questions.frame.select(*_OFFER, asker="q", moment=moment)
     times = quotes.select(*QUOTE, "quoted_at").unique().sort("quoted_at")
     chosen = (
         asked.drop_nulls()
@@ -35,32 +39,40 @@ def as_of(quotes: pl.DataFrame, questions: Questions, moments: Floats, spec: Mar
     return quotes.join(chosen, on=[*QUOTE, "quoted_at"], maintain_order="left")
 
 
-def consensus(questions: Questions, quotes: pl.DataFrame, spec: Market) -> Answer:
-    """`quotes` may already say which question each is for, as those of `as_of` do."""
-    answer = questions.blank(Gap.NO_PRICE)
-    own = ["q"] if "q" in quotes.schema else []
-    offered = questions.numbered(quotes.select(*own, *_OFFER).unique(), [*own, *_OFFER])
-    answer.gap[offered["q"].to_numpy()] = Gap.OTHER_LINE
-    scorelines = ["market", "outcome"] if questions.partial.any() else []
-    rows = questions.numbered(quotes, [*own, *_OFFER, "line"], keep=[*_PRICE, *scorelines])
-    q = rows["q"].to_numpy()
-    answer.gap[q], answer.posed[q] = Gap.UNUSABLE_PRICE, True
-    np.maximum.at(answer.late, q, rows["late"].to_numpy())
+def consensus(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> pl.DataFrame:
+    """A row for each question that the quotes offer: its `books`, their medians, and what those rest on."""
+    return by_games(partial(_consensus, cells=cells, spec=spec), quotes)
 
-    books = _fair(questions, _with_other_scorelines(questions, rows) if scorelines else rows, spec)
-    outcomes = [name for name in books.columns if name.isdigit()]
-    medians = books.group_by("q").agg(
-        pl.len(), pl.col(*outcomes, "quoted_at").median(), pl.col("entry").max()
-    )
-    answer.gap[medians["q"].to_numpy()] = Gap.FEW_BOOKS
-    medians = medians.filter(pl.col("len") >= spec.min_books)
-    q, middle = medians["q"].to_numpy(), medians.select(outcomes).to_numpy()
-    answer.prob[q] = (middle / np.nansum(middle, axis=1, keepdims=True))[:, :-1]
-    answer.gap[q], answer.at[q], answer.entry[q] = (
-        Gap.NONE,
-        medians["quoted_at"].to_numpy(),
-        medians["entry"].to_numpy(),
-    )
+
+def _consensus(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> pl.DataFrame:
+    key = [name for name in ("asker", *KEY) if name in quotes.schema]
+    offered = Questions(quotes.select(*key, "subject"), cells, key, ordered=False)
+    scorelines = ["market", "outcome"] if offered.partial.any() else []
+    rows = offered.numbered(quotes, keep=[*_PRICE, *scorelines])
+    late = np.zeros(offered.count, np.int8)
+    np.maximum.at(late, rows["q"].to_numpy(), rows["late"].to_numpy())
+    books = _fair(offered, _with_other_scorelines(offered, rows) if scorelines else rows, spec)
+    medians = books.group_by("q").agg(pl.exclude("entry").median(), pl.max("entry"), books=pl.len())
+    return offered.frame.with_columns(late=late).join(medians, on="q", how="left").drop("q")
+
+
+def market(questions: Questions, offered: pl.DataFrame, spec: Market) -> Answer:
+    """The answer that a `consensus` gives to these questions."""
+    answer, own = questions.blank(Gap.NO_PRICE), ["q"] if "asker" in offered.schema else []
+    offered = offered.rename({"asker": "q"}, strict=False)
+    elsewhere = questions.numbered(offered.select(*own, *_OFFER).unique(), [*own, *_OFFER])
+    answer.gap[elsewhere["q"].to_numpy()] = Gap.OTHER_LINE
+    rows = questions.numbered(offered, [*own, *KEY])
+    q = rows["q"].to_numpy()
+    answer.gap[q], answer.posed[q], answer.late[q] = Gap.UNUSABLE_PRICE, True, rows["late"].to_numpy()
+    answer.gap[rows.drop_nulls("books")["q"].to_numpy()] = Gap.FEW_BOOKS
+
+    rows = rows.filter(pl.col("books") >= spec.min_books)
+    places = [str(place) for place in range(answer.prob.shape[1]) if str(place) in rows.schema]
+    q, middle = rows["q"].to_numpy(), rows.select(*places, "other").to_numpy()
+    answer.prob[q, : len(places)] = (middle / np.nansum(middle, axis=1, keepdims=True))[:, :-1]
+    answer.gap[q] = Gap.NONE
+    answer.at[q], answer.entry[q] = rows["quoted_at"].to_numpy(), rows["entry"].to_numpy()
     answer.awaited[:] = spec.archive & (answer.gap != Gap.NONE)
     return answer
 
@@ -84,8 +96,8 @@ def _fair(questions: Questions, rows: pl.DataFrame, spec: Market) -> pl.DataFram
         fair[width == count, :count] = odds.devig(prices[width == count, :count], method, offset=offset)
     listed = np.where(questions.listed[q], fair[:, : questions.listed.shape[1]], np.nan)
     other = np.where(questions.partial[q], 1 - np.nansum(listed, axis=1), np.nan)
-    columns = {str(place): column for place, column in enumerate([*listed.T, other])}
-    return books.with_columns(entry=entry, **columns).filter(~np.isnan(fair[:, 0]))
+    columns = {str(place): column for place, column in enumerate(listed.T)}
+    return books.with_columns(entry=entry, other=other, **columns).filter(~np.isnan(fair[:, 0]))
 
 
 def _with_other_scorelines(questions: Questions, rows: pl.DataFrame) -> pl.DataFrame:

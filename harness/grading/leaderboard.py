@@ -11,7 +11,7 @@ from harness import odds
 from harness.arrays import Floats, Integers
 from harness.figures import Comparison, Mean, Service
 from harness.grading.accounting import account, period
-from harness.grading.consensus import consensus
+from harness.grading.consensus import market
 from harness.grading.derived import together
 from harness.grading.describe import calibration
 from harness.grading.findings import comparison
@@ -76,7 +76,7 @@ class _Board:
             close = listed or markets.get(company[-1], next(iter(markets.values()))).model_copy(
                 update={"at": "close"}
             )
-            self.closing = consensus(questions, panel.quotes(close), close).prob
+            self.closing = market(questions, panel.offers(close), close).prob
 
     def _picks(self, lead: int) -> pl.DataFrame:
         """The side backed: a row with a price or with no probability, else the likeliest outcome."""

@@ -11,14 +11,14 @@ import polars as pl
 from harness.aliases import EVERY_LEAGUE
 from harness.grading.games import NO_GAME, UNKNOWN_LEAGUE, Fixture
 from harness.grading.gaps import Gap
-from harness.grading.match import links, references_of
+from harness.grading.match import links
 from harness.grading.moments import moment_of, start_of
 from harness.grading.names import fold
 from harness.grading.schedule import Schedule
 from harness.grading.settle import stats
 from harness.grading.study import Study
 from harness.protocol.forecasters import Market
-from harness.tables import REFERENCE
+from harness.tables import REFERENCE, references_of
 from harness.times import iso
 
 MOST_LISTED = 200

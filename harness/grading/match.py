@@ -18,7 +18,7 @@ from harness.grading.moments import NEXT_DAY, SAME, start_of
 from harness.grading.schedule import Schedule
 from harness.grading.sealed import Sealed
 from harness.markets import GAME_MARKETS
-from harness.tables import REFERENCE
+from harness.tables import REFERENCE, naming_columns
 
 OTHER_LEAGUE = Link(None)
 
@@ -30,12 +30,6 @@ _LINKS = {
     "late": pl.Int8,
     "closeness": pl.Int8,
 }
-
-
-def references_of(rows: pl.DataFrame) -> pl.DataFrame:
-    filled = _filled(rows)
-    absent = (pl.lit(None, pl.Categorical).alias(name) for name in REFERENCE if name not in filled)
-    return rows.select(filled).unique(maintain_order=True).with_columns(absent).select(*REFERENCE)
 
 
 def links(references: pl.DataFrame, schedule: Schedule, sealed: Sealed) -> pl.DataFrame:
@@ -79,13 +73,9 @@ def _link(schedule: Schedule, sealed: Sealed, game: str | None, league: str | No
 
 def linked(rows: pl.DataFrame, found: pl.DataFrame) -> pl.LazyFrame:
     """The rows whose reference is in `found`, in order, with its other columns."""
-    on = _filled(rows)
+    on = naming_columns(rows) or ["game"]
     known = found.lazy().select(*on, pl.exclude(*REFERENCE))
     return rows.lazy().join(known, on=on, nulls_equal=True, maintain_order="left")
-
-
-def _filled(rows: pl.DataFrame) -> list[str]:
-    return [name for name in REFERENCE if rows[name].null_count() < rows.height] or ["game"]
 
 
 def sided(rows: pl.DataFrame, column: str, schedule: Schedule) -> pl.DataFrame:

@@ -1,16 +1,17 @@
 """The questions of some games, with every forecaster's answers and what happened."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
 
 from harness.arrays import Flags, Floats, Integers
 from harness.grading import derived, submitted
-from harness.grading.consensus import as_of, consensus
+from harness.grading.consensus import as_of, consensus, market
 from harness.grading.gaps import Gap, Gaps
 from harness.grading.moments import day_of, span
+from harness.grading.offers import offers
 from harness.grading.questions import KEY, RETRACTED, Answer, Questions, in_games, timetable
 from harness.grading.quotes import quotes
 from harness.grading.sample import Played, Sample
@@ -36,6 +37,7 @@ class Panel:
         # Only games before this one give a favourite its in-sample rate.
         self.rated_games = len(games)
         self._quotes: dict[str, pl.DataFrame] = {}
+        self._offers: dict[str, pl.DataFrame] = {}
         self._answers: dict[tuple[str, ...], Answer] = {}
 
     @cached_property
@@ -49,11 +51,31 @@ class Panel:
             return self.forecasts.with_columns(service="who")
         return self.forecasts.filter(pl.col("who") == name)
 
-    def quotes(self, spec: Market) -> pl.DataFrame:
-        key = spec.model_dump_json(exclude={"devig", "min_books"})
+    def _scan(self, spec: Market, times: pl.DataFrame) -> pl.DataFrame:
+        key = repr((spec.model_dump(exclude={"devig", "min_books"}), times["g"].to_list()))
         if key not in self._quotes:
-            self._quotes[key] = quotes(self.sample, self.times, spec, self.protocol.sample.markets)
+            self._quotes[key] = quotes(self.sample, times, spec)
         return self._quotes[key]
+
+    def quotes(self, spec: Market, company: Company = ()) -> pl.DataFrame:
+        """The prices that count. For `at: forecast`, those that count in this company, or else might."""
+        found = self._scan(spec, self.times)
+        if spec.at != "forecast" or not company:
+            return found
+        senders = [key for key in self.posers(company) if self.protocol.forecasters[key].kind == "submitted"]
+        senders += [
+            key for key, other in self.protocol.sources(*company).items() if isinstance(other, Summed)
+        ]
+        answers = [self.questions.blank(Gap.NONE), *(self.answer(key, company) for key in senders)]
+        return as_of(found, self.questions, derived.together(answers).at, spec)
+
+    def offers(self, spec: Market, company: Company = ()) -> pl.DataFrame:
+        """The consensus on every question that the market offered."""
+        if spec.at == "forecast":
+            return consensus(self.quotes(spec, company), self.protocol.sample.cells, spec)
+        if (key := spec.model_dump_json()) not in self._offers:
+            self._offers[key] = offers(self.sample, self.games, spec, partial(self._scan, spec))
+        return self._offers[key]
 
     def posers(self, company: Company) -> list[str]:
         """Whose rows make a question where not every game poses one: the submitted, else the markets."""
@@ -82,7 +104,7 @@ class Panel:
         ]
         for key in dict.fromkeys(key for company in companies for key in self.posers(company)):
             spec = protocol.forecasters[key]
-            rows = self.quotes(spec) if isinstance(spec, Market) else self.rows_of(key).filter(~RETRACTED)
+            rows = self.offers(spec) if isinstance(spec, Market) else self.rows_of(key).filter(~RETRACTED)
             found.append(rows.filter(pl.col("market").is_in(markets)).select(columns))
         return Questions(pl.concat(found), protocol.sample.cells)
 
@@ -140,7 +162,7 @@ class Panel:
             case Summed():
                 return submitted.summed(questions, self.rows_of(spec.of), self.lead(spec.of, company))
             case Market():
-                return consensus(questions, self.offers(spec, company), spec)
+                return market(questions, self.offers(spec, company), spec)
             case Constant():
                 return derived.constant(questions, spec)
             case Favourite():
@@ -151,17 +173,6 @@ class Panel:
                 return derived.favourite(questions, source, rate)
             case Blend():
                 return derived.blend(questions, [self.answer(part, company) for part in spec.weights], spec)
-
-    def offers(self, spec: Market, company: Company) -> pl.DataFrame:
-        if spec.at != "forecast":
-            return self.quotes(spec)
-        senders = [key for key in self.posers(company) if self.protocol.forecasters[key].kind == "submitted"]
-        sources = self.protocol.sources(*company)
-        senders += [key for key, other in sources.items() if isinstance(other, Summed)]
-        moments = derived.together(
-            [self.questions.blank(Gap.NONE), *(self.answer(key, company) for key in senders)]
-        ).at
-        return as_of(self.quotes(spec), self.questions, moments, spec)
 
     def favourite_rates(self, source: Answer) -> Floats:
         """For each question, how often the favourite won in its league and market."""

@@ -69,12 +69,12 @@ class Answer:
 
 
 class Questions:
-    def __init__(self, rows: pl.DataFrame, cells: Sequence[str], key: Sequence[str] = KEY) -> None:
+    def __init__(
+        self, rows: pl.DataFrame, cells: Sequence[str], key: Sequence[str] = KEY, ordered: bool = True
+    ) -> None:
         self.key, self.cells = list(key), cells
-        order = [
-            pl.col(name).cast(pl.String) if rows.schema[name] == pl.Categorical else name for name in key
-        ]
-        self.frame = rows.unique(self.key, keep="first", maintain_order=True).sort(order).with_row_index("q")
+        rows = rows.unique(self.key, keep="first", maintain_order=True)
+        self.frame = (rows.sort(self.key) if ordered else rows).with_row_index("q")
         self.count = self.frame.height
         self.g = self.frame["g"].to_numpy()
         self.partial = self.of("score")

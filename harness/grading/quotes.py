@@ -1,25 +1,23 @@
 """The one heavy scan: from every sealed price to each book's quote at a market's moment."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import pairwise
 
 import polars as pl
 
-from harness.batches import Run
-from harness.grading.match import as_questions, linked, links, references_of
+from harness.batches import Run, side_by_side
+from harness.grading.match import as_questions, linked
 from harness.grading.moments import NEVER, span
 from harness.grading.questions import RETRACTED, outcome_index
 from harness.grading.sample import Sample
-from harness.ledger.files import digest
 from harness.protocol.forecasters import Market
 
 # Columns that sum up other books, and count only when they are named.
 SUMMARY_BOOKS = ["max", "avg", "bbmx", "bbav"]
 QUOTE = ["g", "market", "player", "book"]
 
-# Runs in hand at once. Each is too short for polars to spread it over the cores by itself.
-_READERS = min(4, pl.thread_pool_size())
+_AT_ONCE = 125_000
 _MATCH = ["index", "g", "swapped", "reason", "late"]
 _NEEDED = [*_MATCH, "market", "subject", "line", "outcome", "book", "price", "quoted_at", "label", "entry"]
 
@@ -57,56 +55,36 @@ def latest(rows: pl.LazyFrame, spec: Market, by: Sequence[str]) -> pl.DataFrame:
     return found
 
 
-def scan(
-    sample: Sample,
-    times: pl.DataFrame,
-    markets: Sequence[str],
-    keep: Callable[[pl.LazyFrame], pl.DataFrame],
-    rules: str | None = None,
-) -> pl.DataFrame:
-    """What `keep` takes from each run of the prices on these games and markets, in ledger order.
+def scan(sample: Sample, times: pl.DataFrame, keep: Callable[[pl.LazyFrame], pl.DataFrame]) -> pl.DataFrame:
+    """What `keep` takes from each run's prices on these games in the sample's markets, in ledger order."""
+    wanted = pl.col("market").is_in(sample.terms.protocol.sample.markets)
 
-    Given `rules`, a text that names all that `keep` does, each run's share is cached.
-    """
-    sealed = sample.sealed
+    def kept(priced: tuple[Run, pl.DataFrame]) -> pl.DataFrame:
+        run, links = priced
+        rows = linked(sample.sealed.dated(run.rows()), links.join(times, on="index", suffix="_of_game"))
+        return keep(rows.with_columns(start="start_of_game").filter(wanted))
 
-    def among(found: pl.DataFrame) -> pl.DataFrame:
-        return found.join(times, on="index", suffix="_of_game", maintain_order="left")
-
-    def kept(run: Run, ours: pl.DataFrame) -> pl.DataFrame:
-        rows = linked(sealed.dated(run.rows()), ours).with_columns(start="start_of_game")
-        return keep(rows.filter(pl.col("market").is_in(markets)))
-
-    def take(run: Run) -> tuple[pl.DataFrame, pl.DataFrame | None]:
-        references = run.derived("-games", "", lambda: references_of(run.rows()))
-        found = links(references, sample.schedule, sealed)
-        ours = among(found)
-        if ours.is_empty():
-            return found, None
-        if rules is None:
-            return found, kept(run, ours)
-        # Everything that `kept` reads besides the run's own rows.
-        inputs = repr((sealed.dates_of(run), ours.rows()))
-        name = f"-{digest(repr((rules, markets)).encode())[:16]}"
-        return found, run.derived(name, inputs, lambda: kept(run, ours))
-
-    runs = list(sealed.runs("prices"))
-    with ThreadPoolExecutor(_READERS) as pool:
-        # A copy, so that its rows are let go as soon as it is done.
-        taken = list(pool.map(lambda run: take(replace(run)), runs))
-    sample.references["prices"] += [found for found, _ in taken]
-    shares = [share for _, share in taken if share is not None]
-    return pl.concat(shares or [kept(replace(runs[0], parts=[]), among(taken[0][0]))])
+    games, (run, links) = set(times["index"]), sample.prices[0]
+    ours = [priced for priced in sample.prices if not games.isdisjoint(priced[1]["index"])]
+    return pl.concat(side_by_side(kept, ours or [(replace(run, parts=[]), links)]))
 
 
-def quotes(sample: Sample, times: pl.DataFrame, spec: Market, markets: Sequence[str]) -> pl.DataFrame:
-    """The prices that count, in ledger order. For `at: forecast`, all that might."""
-    terms = sample.terms
-    left_out = pl.any_horizontal(exclusions(spec, terms.forward).values()).fill_null(False)
+def quotes(sample: Sample, times: pl.DataFrame, spec: Market) -> pl.DataFrame:
+    """The prices that count, each game's in ledger order. For `at: forecast`, all that might."""
+    left_out = pl.any_horizontal(exclusions(spec, sample.terms.forward).values()).fill_null(False)
 
     def reduced(rows: pl.LazyFrame) -> pl.DataFrame:
         return latest(rows.filter(~left_out).select(_NEEDED), spec, ["g", "market", "subject", "book"])
 
-    rules = repr((spec.model_dump(exclude={"devig", "min_books"}), terms.forward, terms.opens))
-    rows = as_questions(scan(sample, times, markets, reduced, rules), sample.schedule)
-    return latest(rows.lazy(), spec, QUOTE).with_columns(outcome_index(terms.protocol.sample.cells))
+    def merged(rows: pl.DataFrame) -> pl.DataFrame:
+        found = latest(as_questions(rows, sample.schedule).lazy(), spec, QUOTE)
+        return found.with_columns(outcome_index(sample.terms.protocol.sample.cells))
+
+    return by_games(merged, scan(sample, times, reduced))
+
+
+def by_games(work: Callable[[pl.DataFrame], pl.DataFrame], rows: pl.DataFrame) -> pl.DataFrame:
+    """Do some work on a few whole games at a time, which stay within the processor's cache."""
+    edges = [0, *rows["g"].gather_every(_AT_ONCE, _AT_ONCE).unique().sort(), 2**31 - 1]
+    shares = (pl.col("g").is_between(*pair, closed="left") for pair in pairwise(edges))
+    return pl.concat(side_by_side(lambda share: work(rows.filter(share)), shares), how="diagonal")

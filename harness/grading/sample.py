@@ -8,16 +8,17 @@ from functools import cached_property
 
 import polars as pl
 
-from harness.batches import FURTHER
+from harness.batches import FURTHER, Run, side_by_side
 from harness.grading.games import NO_GAME, UNKNOWN_ID, Game
 from harness.grading.gaps import Gap
-from harness.grading.match import as_questions, linked, links, references_of, sided
+from harness.grading.match import as_questions, linked, links, sided
 from harness.grading.moments import NEVER, NEXT_DAY, moment_of, span
 from harness.grading.schedule import Schedule
 from harness.grading.sealed import Sealed
 from harness.grading.starts import Postponement, Timing, timing
 from harness.protocol.forecasters import EVERY_SERVICE
 from harness.protocol.model import Between, Condition
+from harness.tables import references_of
 from harness.times import iso
 
 
@@ -90,6 +91,14 @@ class Sample:
         found = links(references_of(rows), self.schedule, self.sealed)
         self.references[table].append(found)
         return linked(rows, found).collect()
+
+    @cached_property
+    def prices(self) -> list[tuple[Run, pl.DataFrame]]:
+        """Each run of prices, with the game that each of its references means. Never none."""
+        runs = list(self.sealed.runs("prices"))
+        found = [links(each, self.schedule, self.sealed) for each in side_by_side(Run.references, runs)]
+        self.references["prices"] = found
+        return list(zip(runs, found, strict=True))
 
     @cached_property
     def forecasts(self) -> pl.DataFrame:

@@ -30,7 +30,7 @@ class Sealed:
         self.used: dict[int, Entry] = {}
         self._first, self._last = terms.opens, terms.ends
         self._leagues_as_of = terms.frozen_at if terms.forward else NEVER
-        retracted = [NEVER] * (len(entries) + 1)
+        self._retracted = retracted = [NEVER] * (len(entries) + 1)
         self._misled: list[tuple[int, int]] = []
         for entry in reversed(entries):
             if entry.kind == "retract":
@@ -143,10 +143,14 @@ class Sealed:
         runs = batches.runs(self.ledger, entries, table, self.cache)
         return self.dated(pl.concat((run.rows() for run in runs), how="diagonal"))
 
-    def dates_of(self, run: batches.Run) -> list[list[int]]:
-        """The entries of a run, and what `dated` adds to their rows."""
-        entries = [part.entry.n for part in run.parts]
-        return [entries, *(times.gather(entries).to_list() for times in self.times.values())]
+    def history_of(self, run: batches.Run) -> list[tuple[str, str, int]]:
+        """All that decides a run's dated rows."""
+        return [(part.sha256, part.entry.hash, self._retracted[part.entry.n]) for part in run.parts]
+
+    @cached_property
+    def alias_history(self) -> list[tuple[str, int]]:
+        """All that decides `names`."""
+        return [(entry.hash, self._retracted[entry.n]) for entry in self._reachable("aliases")]
 
     def dated(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(

@@ -58,9 +58,8 @@ def forecast_rows(panel: Panel, key: str, company: Company) -> list[dict[str, An
 def price_rows(panel: Panel, spec: Market, company: Company) -> list[dict[str, Any]]:
     """Every price on the panel's games in the protocol's markets."""
     sample = panel.sample
-    rows = quotes.scan(sample, panel.times, panel.protocol.sample.markets, pl.LazyFrame.collect)
-    rows = as_questions(rows, sample.schedule)
-    counted = panel.offers(spec, company).select(_PRICE).unique().with_columns(_counted=True)
+    rows = as_questions(quotes.scan(sample, panel.times, pl.LazyFrame.collect), sample.schedule)
+    counted = panel.quotes(spec, company).select(_PRICE).unique().with_columns(_counted=True)
     rules = {
         "its outcome is neither of the game's teams": pl.col("reason").is_not_null(),
         **quotes.exclusions(spec, panel.terms.forward),
@@ -75,10 +74,7 @@ def price_rows(panel: Panel, spec: Market, company: Company) -> list[dict[str, A
 def _reasons(panel: Panel, times: pl.DataFrame, spec: Market) -> pl.DataFrame:
     """Each game of `times` with each reason for which a price of it was left out."""
     why = _first_true(quotes.exclusions(spec, panel.terms.forward))
-    markets = panel.protocol.sample.markets
-    return quotes.scan(
-        panel.sample, times, markets, lambda rows: rows.select("g", why).unique().collect()
-    ).unique()
+    return quotes.scan(panel.sample, times, lambda rows: rows.select("g", why).unique().collect()).unique()
 
 
 def why_unpriced(view: View) -> dict[str, int]:

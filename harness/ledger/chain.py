@@ -17,6 +17,7 @@ from harness.ledger.files import (
     JOURNAL,
     MAX_BYTES,
     WITHHELD,
+    Staged,
     digest,
     is_sealable,
     is_withheld,
@@ -139,12 +140,12 @@ class Ledger:
         self,
         kind: str,
         data: dict[str, Any],
-        files: Mapping[str, bytes | Path | None] = MappingProxyType({}),
+        files: Mapping[str, bytes | Staged | None] = MappingProxyType({}),
         at: datetime | None = None,
     ) -> Entry:
         """Add an entry with its files, all or nothing.
 
-        A Path is a staged file, and is moved. None stands for a withheld part, which is named by its hash.
+        A staged file is moved. None stands for a withheld part, which is named by its hash.
         """
         with self.locked(), journal.writing(self.root):
             time = self._not_before_head(at or self.clock())
@@ -193,10 +194,12 @@ class Ledger:
         return read_sealed(self.root, path, entry.files[path])
 
 
-def _hash_of(path: str, content: bytes | Path | None) -> str:
+def _hash_of(path: str, content: bytes | Staged | None) -> str:
     if content is None:
         return Path(path).stem
-    content = content.read_bytes() if isinstance(content, Path) else content
+    if isinstance(content, Staged):
+        _refuse_large(path, content.place.stat().st_size)
+        return content.sha256
     _refuse_large(path, len(content))
     return digest(content)
 

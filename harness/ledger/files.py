@@ -4,6 +4,7 @@ import os
 import re
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from harness.errors import CheckError, Problem
 
@@ -24,6 +25,19 @@ _LITTER = re.compile(r"\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|\.directory|\.gi
 
 def digest(content: bytes) -> str:
     return sha256(content).hexdigest()
+
+
+class Staged(NamedTuple):
+    """A finished file in a scratch folder, ready to be moved into the lab."""
+
+    place: Path
+    sha256: str
+
+
+def stage(folder: Path, content: bytes) -> Staged:
+    place = folder / os.urandom(16).hex()
+    place.write_bytes(content)
+    return Staged(place, digest(content))
 
 
 def is_sealable(path: str) -> bool:

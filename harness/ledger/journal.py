@@ -13,7 +13,7 @@ from pathlib import Path
 
 from harness.errors import CheckError, Problem
 from harness.ledger.entries import Entry
-from harness.ledger.files import JOURNAL, is_sealable, locate, move_durably, read_file, write_durably
+from harness.ledger.files import JOURNAL, Staged, is_sealable, locate, move_durably, read_file, write_durably
 
 LOCK_WAIT_SECONDS = 900
 _INTENT = f"{JOURNAL}/intent.json"
@@ -57,19 +57,19 @@ def scratch(root: Path) -> Path:
     return folder
 
 
-def put(root: Path, path: str, content: bytes | Path) -> None:
+def put(root: Path, path: str, content: bytes | Staged) -> None:
     """Make one file appear whole."""
-    if isinstance(content, Path):
-        with content.open("r+b") as file:
+    if isinstance(content, Staged):
+        finished = content.place
+        with finished.open("r+b") as file:
             os.fsync(file.fileno())
-        finished = content
     else:
         finished = scratch(root) / "next"
         write_durably(finished, content)
     move_durably(finished, locate(root, path))
 
 
-def commit(root: Path, files: Mapping[str, bytes | Path], path: str, entry: bytes) -> None:
+def commit(root: Path, files: Mapping[str, bytes | Staged], path: str, entry: bytes) -> None:
     if files:
         put(root, _INTENT, json.dumps(list(files)).encode())
     for name, content in files.items():

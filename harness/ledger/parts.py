@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING
 from harness.errors import CheckError, InputError, Problem
 from harness.ledger import journal
 from harness.ledger.chain import Ledger
-from harness.ledger.files import RESTORE, WITHHELD, digest, is_withheld, locate, read_file, read_sealed
+from harness.ledger.files import (
+    RESTORE,
+    WITHHELD,
+    Staged,
+    digest,
+    is_withheld,
+    locate,
+    read_file,
+    read_sealed,
+    stage,
+)
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers.aead import AESSIV
@@ -36,12 +46,10 @@ def _addressed(folder: str, sha256: str, suffix: str) -> str:
     return f"{folder}/{sha256[:2]}/{sha256}.{suffix}"
 
 
-def stage_part(folder: Path, content: bytes, withheld: bool) -> tuple[str, dict[str, Path]]:
+def stage_part(folder: Path, content: bytes, withheld: bool) -> tuple[str, dict[str, Staged]]:
     """A part's hash, and the files for `Ledger.append`. After appending, call `encrypt_withheld`."""
-    sha256 = digest(content)
-    staged = folder / f"{sha256}.{'withheld' if withheld else 'csv'}"
-    staged.write_bytes(content)
-    return sha256, {part_path(sha256, withheld): staged}
+    staged = stage(folder, content)
+    return staged.sha256, {part_path(staged.sha256, withheld): staged}
 
 
 def has_part(ledger: Ledger, sha256: str, withheld: bool) -> bool:
@@ -77,9 +85,9 @@ def encrypt_withheld(ledger: Ledger) -> int:
             lacks_copy = is_withheld(path) and copy_path(sha256) not in sealed
             if lacks_copy and locate(ledger.root, path).exists():
                 content = read_sealed(ledger.root, path, sha256)
-                (folder / sha256).write_bytes(_lab_cipher(ledger).encrypt(content, [sha256.encode()]))
                 parts.append(sha256)
-                copies[copy_path(sha256)] = folder / sha256
+                encrypted = _lab_cipher(ledger).encrypt(content, [sha256.encode()])
+                copies[copy_path(sha256)] = stage(folder, encrypted)
         if parts:
             ledger.append("encrypt", {"parts": parts}, copies)
         return len(parts)

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import TextIO
 
@@ -14,6 +15,7 @@ from harness.reading.sheet import TOP_ROWS, Sheet, check_size, find_header, like
 
 BLOCK = 1 << 22
 MAX_LINE = 1_000_000
+_PARSERS = 2
 _SEPARATORS = ",;\t|"
 
 
@@ -71,10 +73,8 @@ def _parse(block: str, separator: str, width: int) -> pl.DataFrame:
     return pl.read_csv(content, separator=separator, schema=schema).rechunk()
 
 
-def _rows(block: str, separator: str, width: int, first: int, findings: Findings) -> tuple[pl.DataFrame, int]:
-    """The block's rows with their lines, and the line after them."""
-    ends = block.count("\n")
-    check_size(width, first + ends, findings)
+def _rows(block: str, separator: str, width: int, first: int, ends: int, findings: Findings) -> pl.DataFrame:
+    """The rows of a block that starts on line `first` and holds so many line `ends`, each with its line."""
     try:
         rows = None if '"' in block and f'{separator} "' in block else _parse(block, separator, width)
     except pl.exceptions.PolarsError:
@@ -86,7 +86,21 @@ def _rows(block: str, separator: str, width: int, first: int, findings: Findings
     if ends > rows.height - (not block.endswith("\n")) >= 0:
         breaks = pl.sum_horizontal(pl.all().cast(pl.String).str.count_matches("\n", literal=True))
         lines += breaks.cum_sum() - breaks
-    return rows.with_columns(lines.alias(LINE)), first + ends
+    return rows.with_columns(lines.alias(LINE))
+
+
+def _body(blocks: Iterable[str], separator: str, width: int, line: int, findings: Findings) -> pl.DataFrame:
+    """The next block is decoded while those before it are parsed."""
+    parsing: list[Future[pl.DataFrame]] = []
+    with ThreadPoolExecutor(_PARSERS) as pool:
+        for block in blocks:
+            ends = block.count("\n")
+            check_size(width, line + ends, findings)
+            parsing.append(pool.submit(_rows, block, separator, width, line, ends, findings))
+            line += ends
+            if len(parsing) > _PARSERS:
+                parsing[-_PARSERS - 1].result()
+    return pl.concat(each.result() for each in parsing)
 
 
 def read_delimited(text: TextIO, findings: Findings) -> Sheet:
@@ -96,12 +110,7 @@ def read_delimited(text: TextIO, findings: Findings) -> Sheet:
     separator = max(tops, key=lambda each: max((likeness(row) for row, _ in tops[each]), default=(0, 0)))
     header, last = tops[separator][find_header([row for row, _ in tops[separator]], findings)]
     body = "".join(head.split("\n", last)[last:])
-    frames, line = [], last + 1
-    for block in chain([body], blocks):
-        rows, line = _rows(block, separator, len(header), line, findings)
-        frames.append(rows)
-    cells = pl.concat(frames)
-    frames.clear()
+    cells = _body(chain([body], blocks), separator, len(header), last + 1, findings)
     lines = cells.drop_in_place(LINE).rechunk()
     # Each column's blocks are freed as it is joined up, so that the table is never held twice.
     columns = (cells.drop_in_place(name).rechunk() for name in cells.columns)

@@ -55,7 +55,11 @@ class FedLab:
         ]
 
     def rows(self, table, *columns):
-        return batches.load(self.workspace.ledger, self.batches, table).select(columns).rows()
+        return (
+            batches.load(self.workspace.ledger, self.batches, table, self.workspace.kept)
+            .select(columns)
+            .rows()
+        )
 
     def files_holding(self, secret):
         return [

@@ -9,9 +9,11 @@ import pytest
 import yaml
 
 from harness import Lab, batches
+from harness.cache import Cache
 from harness.commands import run as running
 from harness.commands.workflow import write_workflow
 from harness.errors import CheckError, Problem
+from harness.record import standing_batches
 from harness.times import system_clock
 from tests.feeds.labs import PROMPT, FedLab
 from tests.feeds.publishers import FAULTS, HOUR, KEY, Clock, Game, OddsApi
@@ -118,8 +120,6 @@ def test_the_tutorials_model_forecasts_under_either_scheduler(job, tmp_path, pub
     done = job("job", script)
     assert done.returncode == 0, done.stderr
     ledger = Lab(lab.root).open().ledger
-    forecasts = batches.load(
-        ledger, [entry for entry in ledger.entries if entry.kind == "batch"], "forecasts"
-    )
+    forecasts = batches.load(ledger, standing_batches(ledger.entries), "forecasts", Cache())
     assert forecasts.select("game", "forecaster", "outcome", "prob").row(0) == ("a1", "model", "home", 0.55)
     assert job("remote", "git rev-list --count main").stdout == ("1\n" if script == "Forecast" else "2\n")
