@@ -12,6 +12,8 @@ State = Literal["waiting", "interim", "final", "correction", "withdrawn"]
 Evidence = Literal["witnessed", "recorded", "claimed"]
 # Where a question can end, in order: the first that applies wins.
 STATES = ("unmatched", "void", "push", "late", "unforecast", "unpriced", "pending", "scored")
+# The claims that have a margin, and on which sides of zero it lies.
+MARGIN_SIDES = {"no_worse": [1], "equivalent": [1, -1]}
 
 
 class Period(TypedDict):

@@ -85,6 +85,10 @@ def load_grading(ledger: Ledger, entry: Entry) -> Grading:
     return stored
 
 
+def latest_grading(ledger: Ledger, frozen: Frozen) -> Grading | None:
+    return load_grading(ledger, frozen.gradings[-1]) if frozen.gradings else None
+
+
 def standing_batches(entries: Sequence[Entry]) -> list[Entry]:
     """The batches that have not been retracted."""
     retracted = {entry.data["entry"] for entry in entries if entry.kind == "retract"}
@@ -93,12 +97,12 @@ def standing_batches(entries: Sequence[Entry]) -> list[Entry]:
 
 def outline(protocol: "Protocol") -> dict[str, Any]:
     """What a freeze entry repeats of its protocol, so that an index need open no other file."""
-    sample, specs = protocol.sample, protocol.forecasters
+    sample = protocol.sample
     return {
         "title": protocol.title,
         "mode": protocol.mode,
         "alpha": protocol.alpha,
         "hypotheses": list(protocol.hypotheses),
-        "forecasters": [protocol.submitted_name(key) for key in specs if specs[key].kind == "submitted"],
+        "forecasters": list(protocol.submitted.values()),
         "sample": {"league": sample.league, "from": str(sample.first), "to": str(sample.last)},
     }

@@ -10,11 +10,9 @@ from numpy.typing import ArrayLike
 
 from harness import formulas
 from harness.arrays import Floats, floats, refusal, refuse_any, same_length
+from harness.markets import SUM_TOLERANCE
 
 __all__ = ["beta", "brier", "brier_sum", "log", "rps"]
-
-# How far from 1 a full set of probabilities may sum, with room for rounding in the sum itself.
-_SUM_TOLERANCE = 0.005 + 1e-12
 
 
 def brier(prob: ArrayLike, outcome: ArrayLike) -> Floats:
@@ -95,4 +93,4 @@ def _questions(prob: ArrayLike, outcome: ArrayLike) -> tuple[Floats, Floats]:
 def _check_sums(rows: Floats, name: str) -> None:
     sums = rows.sum(axis=1)
     fix = "Each row must sum to 1: add a column for any other outcome."
-    refuse_any(abs(sums - 1) > _SUM_TOLERANCE, sums, f"{name}.sum(axis=1)", fix)
+    refuse_any(abs(sums - 1) > SUM_TOLERANCE + 1e-12, sums, f"{name}.sum(axis=1)", fix)

@@ -9,9 +9,10 @@ import polars as pl
 MOMENT = pl.Datetime("us", "UTC")
 TEXT, NUMBER = pl.String(), pl.Float64()
 
-# A row names its game by `game`, by the other four, or by all five. `start` is text: a moment in
+FIXTURE = ["league", "start", "home", "away"]
+# A row names its game by `game`, by its fixture, or by all five. `start` is text: a moment in
 # UTC (`2027-09-10T00:20:00Z`), or a bare date with its zone's offset (`2027-09-09-04:00`).
-REFERENCE: dict[str, pl.DataType] = dict.fromkeys(["game", "league", "start", "home", "away"], TEXT)
+REFERENCE: dict[str, pl.DataType] = dict.fromkeys(["game", *FIXTURE], TEXT)
 _QUESTION = {**REFERENCE, "market": TEXT, "subject": TEXT, "line": NUMBER, "outcome": TEXT}
 
 COLUMNS: dict[str, dict[str, pl.DataType]] = {

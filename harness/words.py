@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
 
-_MONTHS = "January February March April May June July August September October November December"
+MONTHS = "January February March April May June July August September October November December"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -23,6 +23,14 @@ def listing(items: Iterable[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def some(names: Sequence[object], most: int = 5) -> str:
+    """
+    >>> some(range(1, 9))
+    '1, 2, 3, 4, 5 and 3 more'
+    """
+    return ", ".join(map(str, names[:most])) + (f" and {len(names) - most:,} more" if names[most:] else "")
+
+
 def quoted(name: str) -> str:
     return f"“{name}”"
 
@@ -37,7 +45,7 @@ def share(value: float) -> str:
 
 
 def month(when: date) -> str:
-    return _MONTHS.split()[when.month - 1]
+    return MONTHS.split()[when.month - 1]
 
 
 def day(when: date) -> str:

@@ -1,6 +1,7 @@
 """A lab's folder, opened: its ledger, settings, cache and clock."""
 
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -13,6 +14,8 @@ from harness.ledger.chain import Ledger
 from harness.times import Clock, system_clock
 
 if TYPE_CHECKING:
+    from filelock import FileLock
+
     from harness.settings import Settings
 
 SETTINGS_FILE = "lab.yaml"
@@ -39,12 +42,23 @@ class Workspace:
     clock: Clock = system_clock
 
     @property
-    def cache(self) -> Path:
+    def scratch(self) -> Path:
+        """A folder that git ignores, and that may be deleted between commands."""
         return self.root / ".harness"
 
     @property
-    def kept(self) -> Cache:
-        return Cache(self.cache / "cache")
+    def cache(self) -> Cache:
+        return Cache(self.scratch / "cache")
+
+    def alone(self, job: str) -> "FileLock":
+        """A lock for one kind of job. It is not the ledger's, so a slow job makes no forecast late."""
+        from filelock import FileLock
+
+        self.scratch.mkdir(exist_ok=True)
+        return FileLock(self.scratch / f"{job}.lock")
+
+    def today(self) -> date:
+        return self.ledger.now().astimezone(self.about.zone).date()
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -61,7 +75,7 @@ class Workspace:
     def about(self) -> About:
         # Kept, because importing the validator would double the time of an idle command.
         key = sha256((self.root / SETTINGS_FILE).read_bytes()).hexdigest()
-        if (values := self.kept.get_json("about", key)) is None:
+        if (values := self.cache.get_json("about", key)) is None:
             settings = self.settings
             values = [
                 settings.name,
@@ -70,7 +84,7 @@ class Workspace:
                 bool(settings.feeds),
                 bool(settings.witnesses),
             ]
-            self.kept.put_json("about", key, values)
+            self.cache.put_json("about", key, values)
         return About(*values)
 
     def drafts(self) -> dict[str, Path]:

@@ -7,14 +7,14 @@ from itertools import chain
 from os.path import lexists
 from pathlib import Path
 
-from harness.audit.outcome import Outcome, some
+from harness.audit.outcome import Outcome
 from harness.errors import CheckError, Problem
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry, entry_path
 from harness.ledger.files import LIVE_PAGE, RESTORE, is_sealable, is_withheld, read_sealed
 from harness.ledger.history import entry_number
 from harness.ledger.parts import KEY_VARIABLE, WrongKeyError, read_part
-from harness.words import counted
+from harness.words import counted, some
 
 _THREADS = 4
 # Every entry that adds anything to git adds a file with a name like one of these.

@@ -1,6 +1,6 @@
 """What verifying has established so far."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -29,11 +29,3 @@ class Outcome:
         except Exception as error:
             what = f"{type(error).__name__}: {str(error).partition(chr(10))[0]:.120}"
             self.fail(path, f"This entry, or a file that it seals, is malformed ({what}).")
-
-
-def some(names: Sequence[object]) -> str:
-    """
-    >>> some(range(1, 9))
-    '1, 2, 3, 4, 5 and 3 more'
-    """
-    return ", ".join(map(str, names[:5])) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")

@@ -6,7 +6,17 @@ from typing import Annotated, Any
 
 import typer
 
-from harness.cli.console import JsonOption, LabOption, ReasonOption, head_line, printable, show, source
+from harness.cli.console import (
+    JsonOption,
+    LabOption,
+    ProbScaleOption,
+    ReasonOption,
+    SheetOption,
+    head_line,
+    printable,
+    show,
+    source,
+)
 from harness.lab import Lab
 from harness.words import counted
 
@@ -22,12 +32,10 @@ def add(
     ] = None,
     forecaster: Annotated[str | None, typer.Option(help="Whose forecasts these are.")] = None,
     league: Annotated[str | None, typer.Option(help="The league, where the file does not say.")] = None,
-    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    sheet: SheetOption = None,
     date_order: Annotated[str | None, typer.Option(help="How to read 01/02/2027: dmy or mdy.")] = None,
     odds: Annotated[str | None, typer.Option(help="How to read a bare 150: decimal or american.")] = None,
-    prob_scale: Annotated[
-        str | None, typer.Option(help="How to read a bare 61: percent or fraction.")
-    ] = None,
+    prob_scale: ProbScaleOption = None,
     skip_invalid: Annotated[
         bool, typer.Option("--skip-invalid", help="Seal the good rows, and record the rest.")
     ] = False,

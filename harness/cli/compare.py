@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from harness.cli.console import JsonOption, LabOption, show, source
+from harness.cli.console import JsonOption, LabOption, ProbScaleOption, SheetOption, show, source
 from harness.words import counted
 
 
@@ -17,9 +17,8 @@ def compare(
         str | None, typer.Option(metavar="COL", help="Rows that share this value share a game.")
     ] = None,
     score: Annotated[str, typer.Option(help="brier or log.")] = "brier",
-    prob_scale: Annotated[
-        str | None, typer.Option(help="How to read a bare 61: percent or fraction.")
-    ] = None,
+    prob_scale: ProbScaleOption = None,
+    sheet: SheetOption = None,
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -34,6 +33,7 @@ def compare(
         game=game,
         score=score,
         prob_scale=prob_scale,
+        sheet=sheet,
     )
     show(found, as_json, lambda result: _lines(result, forecast, against))
 

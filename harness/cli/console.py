@@ -19,6 +19,8 @@ LabOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 ProtocolName = Annotated[str, typer.Argument(metavar="NAME", help="The protocol: its file's stem.")]
+ProbScaleOption = Annotated[str | None, typer.Option(help="How to read a bare 61: percent or fraction.")]
+SheetOption = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
 ReasonOption = Annotated[str, typer.Option("--reason", help="Why. It is sealed and shown on later pages.")]
 
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from harness.commands.stamp import try_stamp
 from harness.errors import InputError, Problem
 from harness.grading.catalogue import Catalogue
 from harness.ledger.entries import post_line
+from harness.reading.containers import named
 from harness.reading.source import Options, Reading, read
 from harness.workspace import Workspace
 
@@ -41,7 +41,7 @@ def add(
     """Each source is a path, bytes or a DataFrame."""
     readings = _read_all(sources, options, progress)
     if dry_run:
-        checked(Catalogue(workspace.ledger, workspace.kept), readings)
+        checked(Catalogue(workspace.ledger, workspace.cache), readings)
         previews = [
             summary(r) | {"first_rows": {t: _first(rows) for t, rows in r.tables.items()}} for r in readings
         ]
@@ -64,12 +64,9 @@ def alias(workspace: Workspace, league: str, spelling: str, name: str) -> dict[s
 def _read_all(sources: Sequence[Any], options: Options, progress: Progress) -> list[Reading]:
     readings: list[Reading] = []
     problems: list[Problem] = []
-    for source in sources:
-        if isinstance(source, str | PathLike):
-            # Messages give the path as typed. The ledger, which is public, keeps only the file's name.
-            source, shown, name = Path(source), str(source), Path(source).name
-        else:
-            shown = name = "standard input" if isinstance(source, bytes) else "DataFrame"
+    for source, shown in map(named, sources):
+        # Messages give the path as typed. The ledger, which is public, keeps only the file's name.
+        name = source.name if isinstance(source, Path) else shown
         progress(f"Reading {name}", 0)
         try:
             readings.append(replace(read(source, shown, options), name=name))

@@ -9,14 +9,14 @@ import polars as pl
 from harness.commands.studies import rehearsal, study_named
 from harness.grading.moments import moment_of
 from harness.grading.panel import Panel
-from harness.grading.sample import Played
 from harness.grading.study import Study
 from harness.protocol.forecasters import Market
 from harness.protocol.model import Describe
-from harness.record import frozen_protocols, load_grading
+from harness.record import Frozen, frozen_protocols, latest_grading
+from harness.tables import REFERENCE
 from harness.workspace import Workspace
 
-_TEXT = ["game", "league", "start", "home", "away", "market", "subject"]
+_TEXT = [*REFERENCE, "market", "subject"]
 _COLUMNS = dict.fromkeys(_TEXT, pl.String) | {
     "line": pl.Float64,
     "outcome": pl.String,
@@ -30,24 +30,21 @@ _COLUMNS = dict.fromkeys(_TEXT, pl.String) | {
 def board(workspace: Workspace, name: str | None) -> pl.DataFrame:
     """With no name: of every frozen protocol that is still running, or if none is frozen, of every draft."""
     frozen = frozen_protocols(workspace.ledger.entries)
-    running = [
-        key
-        for key, one in frozen.items()
-        if not (
-            one.withdrawal or (one.gradings and load_grading(workspace.ledger, one.gradings[-1])["finished"])
-        )
-    ]
+    running = [key for key, one in frozen.items() if not _ended(workspace, one)]
     names = [name] if name else running if frozen else list(workspace.drafts())
     lines = [line for one in names for line in _lines(workspace, study_named(workspace, one))]
     rows = pl.DataFrame(lines, schema=_COLUMNS, orient="row")
     return rows.unique([*_TEXT, "line", "outcome", "forecaster"], keep="first", maintain_order=True)
 
 
+def _ended(workspace: Workspace, frozen: Frozen) -> bool:
+    last = latest_grading(workspace.ledger, frozen)
+    return bool(frozen.withdrawal or (last and last["finished"]))
+
+
 def _lines(workspace: Workspace, study: Study) -> Iterator[tuple[Any, ...]]:
     protocol = study.protocol
-    named = next(
-        (spec for spec in protocol.forecasters.values() if isinstance(spec, Market)), Market(kind="market")
-    )
+    named = next(iter(protocol.priced.values()), Market(kind="market"))
     # The latest quote, however long ago the game's moment or its start is.
     market = named.model_copy(update={"at": "close", "max_age": "3650d", "min_books": 1})
     offered = protocol.model_copy(
@@ -58,15 +55,13 @@ def _lines(workspace: Workspace, study: Study) -> Iterator[tuple[Any, ...]]:
     questions, prob = panel.questions, panel.answer("market", ("market",)).prob
     quotes = questions.numbered(panel.quotes(market)).group_by("q", "k").agg(pl.col("price").median())
     prices = {(q, k): price for q, k, price in quotes.iter_rows()}
-    senders = [
-        protocol.submitted_name(key)
-        for key in protocol.named
-        if protocol.forecasters[key].kind == "submitted"
-    ]
+    senders = [name for key, name in protocol.submitted.items() if key in protocol.named]
     for q, g, kind, subject, line in questions.frame.select(
         "q", "g", "market", "subject", "line"
     ).iter_rows():
-        game = _reference(panel, panel.games[g])
+        played = panel.games[g]
+        # A made-up id would match nothing when the board is added back.
+        game = (next(iter(played.game.ids), None), *sample.fixture_of(played))
         for sender in senders or [""]:
             for k, outcome in enumerate(questions.outcomes(q)):
                 own_line = 0.0 - line if kind == "spread" and k else line
@@ -82,14 +77,3 @@ def _lines(workspace: Workspace, study: Study) -> Iterator[tuple[Any, ...]]:
                     sender or None,
                     None,
                 )
-
-
-def _reference(panel: Panel, played: Played) -> tuple[str | None, ...]:
-    game = played.game
-    return (
-        next(iter(game.ids), None),
-        panel.sample.value(played, "league")[0],
-        played.start_text,
-        game.fixture.home,
-        game.fixture.away,
-    )

@@ -53,11 +53,7 @@ def check(workspace: Workspace, name: str | None) -> dict[str, Any]:
 
 def _dry_run(study: Study) -> dict[str, Any]:
     views = {name: _counts(study, view) for name, view in study.named_views.items()}
-    submitted = {
-        key: study.protocol.submitted_name(key)
-        for key, spec in study.protocol.forecasters.items()
-        if spec.kind == "submitted"
-    }
+    submitted = study.protocol.submitted
     return {
         "games": len(study.panel.games),
         "empty_because": why_empty(study.sample),

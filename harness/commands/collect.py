@@ -5,8 +5,6 @@ from dataclasses import asdict
 from functools import cache
 from typing import Any
 
-from filelock import FileLock
-
 from harness.commands.add import reading_options
 from harness.commands.sealing import seal
 from harness.errors import HarnessError
@@ -32,10 +30,8 @@ FETCHERS: dict[str, Callable[[Pull, Any], None]] = {
 
 def collect(workspace: Workspace, web: Web | None = None) -> dict[str, Any]:
     feeds, ledger = workspace.settings.feeds, workspace.ledger
-    needs_at = cache(lambda _news: needs(workspace))
-    workspace.cache.mkdir(exist_ok=True)
-    # Not the ledger's own lock: a slow publisher must not hold up the sealing of a forecast.
-    with FileLock(workspace.cache / "collect.lock"):
+    needs_at = cache(lambda _news: needs(ledger, workspace.cache))
+    with workspace.alone("collect"):
         ledger.refresh()
         pulled = [
             _pull(workspace, feed, web or Web(), lambda: needs_at(_latest_news(ledger))) for feed in feeds
@@ -60,7 +56,7 @@ def _pull(workspace: Workspace, feed: Feed, web: Web, all_needs: Callable[[], li
     def sealer(reading: Reading) -> dict[str, Any]:
         return seal(workspace, [reading], withhold=feed.withhold, feed=feed.label)[0]
 
-    pull = Pull(feed, workspace.ledger, workspace.kept, web, reading_options(workspace), all_needs, sealer)
+    pull = Pull(feed, workspace.ledger, workspace.cache, web, reading_options(workspace), all_needs, sealer)
     outcome = pull.outcome
     try:
         FETCHERS[feed.kind](pull, feed)

@@ -1,7 +1,5 @@
 """`harness compare`: an exploratory paired comparison of two columns of one table, with no lab."""
 
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,6 +7,7 @@ import polars as pl
 
 from harness.errors import InputError, Problem, suggest
 from harness.grading.findings import comparison
+from harness.reading.containers import named
 from harness.reading.pairs import read_pairs
 from harness.stats.losses import pair
 from harness.stats.verdicts import assess
@@ -26,6 +25,7 @@ def compare(
     game: str | None = None,
     score: str = "brier",
     prob_scale: str | None = None,
+    sheet: str | None = None,
 ) -> dict[str, Any]:
     """Compare two columns of probabilities on a column of outcomes, in a DataFrame or a file.
 
@@ -33,12 +33,8 @@ def compare(
     """
     if score not in SCORES:
         raise InputError(Problem(f"`{score}` is not a score for this.", suggest(score, SCORES)))
-    is_path = isinstance(frame, str | PathLike)
-    name = str(frame) if is_path else "standard input" if isinstance(frame, bytes) else "DataFrame"
-    given = read_pairs(
-        Path(frame) if is_path else frame, name, forecast, against, outcome, game, prob_scale=prob_scale
-    )
-    given = given if game else given.with_columns(game=pl.int_range(pl.len()))
+    source, name = named(frame)
+    given = read_pairs(source, name, forecast, against, outcome, game, prob_scale, sheet)
     whole = given.drop_nulls(["forecast", "against", "outcome", "game"])
     rows = whole.filter(pl.col("outcome") != 0.5)
     if rows.is_empty():

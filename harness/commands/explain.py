@@ -20,7 +20,7 @@ from harness.grading.panel import Panel
 from harness.grading.sample import Played, Sample
 from harness.grading.study import Study
 from harness.grading.table import company_of
-from harness.protocol.forecasters import Market
+from harness.tables import REFERENCE
 from harness.times import iso
 from harness.workspace import Workspace
 
@@ -39,8 +39,7 @@ def explain(workspace: Workspace, name: str, game: str) -> dict[str, Any]:
             else "It starts outside the sample's days, or before the freeze."
         )
         return result | {"in_sample": False, "why": why}
-    alone = Panel(sample, [played])
-    specs = study.protocol.forecasters
+    alone, protocol = Panel(sample, [played]), study.protocol
     return result | {
         "in_sample": True,
         "start": played.start_text,
@@ -51,20 +50,14 @@ def explain(workspace: Workspace, name: str, game: str) -> dict[str, Any]:
             settle.settlements(sample, alone.times), "market", "subject", "line", "outcome", "result"
         ),
         "forecasts": {
-            key: trace.forecast_rows(alone, key, company_of(alone, key))
-            for key, s in specs.items()
-            if s.kind == "submitted"
+            key: trace.forecast_rows(alone, key, company_of(alone, key)) for key in protocol.submitted
         },
         "prices": {
-            key: trace.price_rows(alone, s, company_of(alone, key))
-            for key, s in specs.items()
-            if isinstance(s, Market)
+            key: trace.price_rows(alone, spec, company_of(alone, key))
+            for key, spec in protocol.priced.items()
         },
         "questions": list(_questions(study, sample.games.index(played))),
-        "scored": scored_rows(study)
-        .filter(pl.col("game") == played.game.id)
-        .drop("game", "league", "start", "home", "away")
-        .to_dicts(),
+        "scored": scored_rows(study).filter(pl.col("game") == played.game.id).drop(*REFERENCE).to_dicts(),
     }
 
 

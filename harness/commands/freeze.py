@@ -36,7 +36,7 @@ def freeze(workspace: Workspace, name: str) -> dict[str, Any]:
                 fix = f"Change it in the open with `harness amend {name} --reason ...`, or use a new name."
                 raise InputError(Problem(f"`{name}` is already frozen, and its file has changed since.", fix))
             return _frozen(workspace, frozen.versions[-1], False, [])
-        today = ledger.now().astimezone(workspace.about.zone).date()
+        today = workspace.today()
         if protocol.forward and protocol.sample.last < today:
             cause = f"The sample ended on {protocol.sample.last}, and only games yet to start would count."
             raise InputError(

@@ -14,7 +14,7 @@ from harness.errors import OutOfReach
 from harness.figures import Analysis, Figures, Grading, State, differences
 from harness.ledger.entries import post_line
 from harness.pages.verdict import headline, verdict_sentence
-from harness.record import Frozen, frozen_named, grading_path, load_grading, protocol_json
+from harness.record import Frozen, frozen_named, grading_path, latest_grading, protocol_json
 from harness.times import duration, iso
 from harness.workspace import Workspace
 
@@ -27,7 +27,7 @@ def grade(workspace: Workspace, names: Sequence[str] = ()) -> dict[str, Any]:
         warnings = list(edits(workspace, chosen))
         for frozen in chosen:
             now = ledger.now()
-            last = load_grading(ledger, frozen.gradings[-1]) if frozen.gradings else None
+            last = latest_grading(ledger, frozen)
             try:
                 found = standing(workspace, frozen.name, now)
             except OutOfReach as error:

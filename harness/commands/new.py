@@ -28,7 +28,7 @@ def new(workspace: Workspace, name: str, template: str) -> dict[str, Any]:
             Problem(f"There is already a protocol named `{name}`.", "Edit it, or choose another name.")
         )
     text = templates[template].read_text(encoding="utf-8")
-    today = workspace.clock().astimezone(workspace.about.zone).date()
+    today = workspace.today()
     first = today - _SEASON if "\nmode: retrospective" in text else today + timedelta(days=1)
     text = text.replace("FIRST_DAY", str(first)).replace("LAST_DAY", str(first + _SEASON - timedelta(days=1)))
     folder = workspace.root / "protocols"

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import date
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from harness.grading.study import Study
 from harness.pages.power import power_sentences
 from harness.protocol.forecasters import Favourite, Market
 from harness.protocol.model import Hypothesis, Protocol
-from harness.record import frozen_named, frozen_protocols, load_grading
+from harness.record import frozen_named, frozen_protocols, latest_grading
 from harness.stats.games import MIN_GAMES
 from harness.stats.power import Design, from_estimate, from_forecasts, typical
 from harness.workspace import Workspace
@@ -70,7 +71,7 @@ def power(
     finished = {} if estimate else _finished(workspace, like or name, required=like is not None)
     if not (estimate or finished):
         return _result(name, planned_power(workspace, protocol, planned))
-    games, found = planned or _planned_games(workspace, protocol), {}
+    games, found = planned or _planned_games(protocol, _relaxed(workspace, protocol, {})), {}
     for key, claim in protocol.hypotheses.items():
         basis = estimate or _estimate(finished.get(key) or next(iter(finished.values())), claim)
         design = _design(protocol, claim, games)
@@ -84,23 +85,19 @@ def planned_power(workspace: Workspace, protocol: Protocol, planned: int | None 
     """From the forecasts and prices in the lab. No outcome is used."""
     if not protocol.hypotheses:
         return {}
-    games = planned or _planned_games(workspace, protocol)
-    found = {}
-    with suppress(OutOfReach):
-        for study in (rehearsal(workspace, _any_time(protocol, dates)) for dates in ({}, _ANY_DAY)):
-            for key, claim in protocol.hypotheses.items():
-                if key not in found and (known := _from_lab(study, claim, _design(protocol, claim, games))):
-                    found[key] = known
-            if len(found) == len(protocol.hypotheses):
-                break
-    return {
-        key: found.get(key) or typical(score_spec(claim), **_design(protocol, claim, games))
-        for key, claim in protocol.hypotheses.items()
-    }
+    own = _relaxed(workspace, protocol, {})
+    games, found = planned or _planned_games(protocol, own), {}
+    # The sample's own games are the best guide. Failing those, any in the lab will do.
+    wider = cache(lambda: _relaxed(workspace, protocol, _ANY_DAY))
+    for key, claim in protocol.hypotheses.items():
+        design = _design(protocol, claim, games)
+        known = _from_lab(own, claim, design) or _from_lab(wider(), claim, design)
+        found[key] = known or typical(score_spec(claim), **design)
+    return found
 
 
-def _any_time(protocol: Protocol, dates: dict[str, date]) -> Protocol:
-    """The protocol with its rules of timing relaxed, since only the size of the disagreement matters."""
+def _relaxed(workspace: Workspace, protocol: Protocol, dates: dict[str, date]) -> Study | None:
+    """The protocol without its rules of timing, since only the size of the disagreement matters."""
     relaxed = {
         key: spec.model_copy(update={"max_age": "3650d"})
         if isinstance(spec, Market)
@@ -111,11 +108,19 @@ def _any_time(protocol: Protocol, dates: dict[str, date]) -> Protocol:
         for key, spec in protocol.forecasters.items()
     }
     sample = protocol.sample.model_copy(update=dates)
-    return protocol.model_copy(update={"mode": "retrospective", "forecasters": relaxed, "sample": sample})
+    loose = protocol.model_copy(update={"mode": "retrospective", "forecasters": relaxed, "sample": sample})
+    with suppress(OutOfReach):
+        return rehearsal(workspace, loose)
+    return None
 
 
-def _from_lab(study: Study, claim: Hypothesis, design: Design) -> Power | None:
-    found = contest(study.panel, claim)
+def _from_lab(study: Study | None, claim: Hypothesis, design: Design) -> Power | None:
+    if study is None:
+        return None
+    try:
+        found = contest(study.panel, claim)
+    except OutOfReach:
+        return None
     rows = found.asked & (found.answers.gap == Gap.NONE)
     g = study.panel.questions.g[rows]
     if len(np.unique(g)) < MIN_GAMES:
@@ -131,18 +136,13 @@ def _from_lab(study: Study, claim: Hypothesis, design: Design) -> Power | None:
     )
 
 
-def _planned_games(workspace: Workspace, protocol: Protocol) -> int | None:
+def _planned_games(protocol: Protocol, study: Study | None) -> int | None:
     """The stop's games, or else the sample's, if the sealed schedule seems to reach its end."""
-    if protocol.stop.games:
+    if protocol.stop.games or not (study and study.sample.games):
         return protocol.stop.games
-    with suppress(OutOfReach):
-        study = rehearsal(workspace, _any_time(protocol, {}))
-        games, terms = study.sample.games, study.terms
-        if games and (
-            not protocol.forward or games[-1].start - terms.opens > 0.75 * (terms.ends - terms.opens)
-        ):
-            return len(games)
-    return None
+    games, terms = study.sample.games, study.terms
+    whole = not protocol.forward or games[-1].start - terms.opens > 0.75 * (terms.ends - terms.opens)
+    return len(games) if whole else None
 
 
 def _design(protocol: Protocol, claim: Hypothesis, games: int | None) -> Design:
@@ -159,7 +159,7 @@ def _design(protocol: Protocol, claim: Hypothesis, games: int | None) -> Design:
 def _finished(workspace: Workspace, name: str, required: bool) -> dict[str, Finding]:
     entries = workspace.ledger.entries
     frozen = frozen_named(entries, name)[0] if required else frozen_protocols(entries).get(name)
-    last = load_grading(workspace.ledger, frozen.gradings[-1]) if frozen and frozen.gradings else None
+    last = latest_grading(workspace.ledger, frozen) if frozen else None
     usable = (
         {key: f for key, f in last["hypotheses"].items() if f["guarded_se"]}
         if last and last["finished"]

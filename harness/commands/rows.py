@@ -10,6 +10,7 @@ from harness.grading.redoing import examined
 from harness.grading.study import Study
 from harness.record import frozen_named
 from harness.stats.losses import losses
+from harness.tables import REFERENCE
 from harness.workspace import Workspace
 
 
@@ -19,7 +20,7 @@ def rows(workspace: Workspace, name: str) -> pl.DataFrame:
         raise InputError(
             Problem(f"`{name}` has no grading yet.", "Run `harness grade` once its games are under way.")
         )
-    return scored_rows(examined(workspace.ledger, frozen.gradings[-1], workspace.kept).study)
+    return scored_rows(examined(workspace.ledger, frozen.gradings[-1], workspace.cache).study)
 
 
 def scored_rows(study: Study) -> pl.DataFrame:
@@ -79,17 +80,8 @@ def _questions(
     k = np.where(two_way, 0, outcome[q].argmax(axis=1))
     other = ~two_way & (outcome[q].sum(axis=1) == 0)
     games = pl.DataFrame(
-        [
-            (
-                p.game.id,
-                panel.sample.value(p, "league")[0],
-                p.start_text,
-                p.game.fixture.home,
-                p.game.fixture.away,
-            )
-            for p in panel.games
-        ],
-        schema=dict.fromkeys(["game", "league", "start", "home", "away"], pl.String),
+        [(played.game.id, *panel.sample.fixture_of(played)) for played in panel.games],
+        REFERENCE,
         orient="row",
     )
     names = [

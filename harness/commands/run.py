@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from filelock import FileLock
-
 from harness.commands.collect import collect
 from harness.commands.grade import grade
 from harness.commands.publish import publish
@@ -27,8 +25,7 @@ def run(workspace: Workspace, web: Web | None = None) -> dict[str, Any]:
             errors.extend(map(str, error.problems))
             return {"ok": False}
 
-    workspace.cache.mkdir(exist_ok=True)
-    with FileLock(workspace.cache / "run.lock"):
+    with workspace.alone("run"):
         collected = collect(workspace, web)
         stamped, graded, published = [attempt(step) for step in (_stamp, grade, publish)]
     steps = (collected, stamped, graded, published)

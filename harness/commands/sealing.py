@@ -44,7 +44,7 @@ def seal(
     """Rows that are sealed already are left alone, unless `again` is set or a feed says they are new."""
     ledger = workspace.ledger
     with ledger.staging() as folder:
-        catalogue = Catalogue(ledger, workspace.kept)
+        catalogue = Catalogue(ledger, workspace.cache)
         leagues = {
             name for r in readings for t in r.tables.values() for name in t["league"].unique().drop_nulls()
         }
@@ -68,7 +68,7 @@ def seal(
             summaries.append(
                 summary(reading) | {"entry": entry.n, "new": new, "withheld": entry.data["withheld"]}
             )
-        batches.prepare(ledger, standing_batches(ledger.entries), workspace.kept, before)
+        batches.prepare(ledger, standing_batches(ledger.entries), workspace.cache, before)
         encrypt_withheld(ledger)
     return summaries
 
@@ -76,7 +76,7 @@ def seal(
 def seal_shipped(workspace: Workspace, leagues: Iterable[str]) -> None:
     """Seal the shipped aliases of these leagues, so that a later release's tables move no figure."""
     with workspace.ledger.staging() as folder:
-        catalogue = Catalogue(workspace.ledger, workspace.kept)
+        catalogue = Catalogue(workspace.ledger, workspace.cache)
         _append_shipped(workspace, folder, catalogue, _shipped(workspace, catalogue, leagues))
 
 
@@ -150,7 +150,7 @@ def _stage(
         written = []
         for content, rows in batches.cut(piece):
             sha256, staged = stage_part(folder, content, withheld)
-            batches.remember(workspace.kept, sha256, rows)
+            batches.remember(workspace.cache, sha256, rows)
             written.append((sha256, staged, rows.height))
         return written
 

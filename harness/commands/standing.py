@@ -23,7 +23,7 @@ class Standing(TypedDict):
 def standing(workspace: Workspace, name: str, now: datetime) -> Standing:
     ledger, item = workspace.ledger, f"standing-{sha256(name.encode()).hexdigest()[:16]}"
     key = f"{name} {next(entry.hash for entry in reversed(ledger.entries) if entry.kind not in _IDLE)}"
-    kept: Standing | None = workspace.kept.get_json(item, key)
+    kept: Standing | None = workspace.cache.get_json(item, key)
     if (
         kept
         and datetime.fromisoformat(kept["since"]) <= now
@@ -35,7 +35,7 @@ def standing(workspace: Workspace, name: str, now: datetime) -> Standing:
     from harness.grading.loose_ends import loose_ends
     from harness.grading.moments import NEVER, moment_of
 
-    examination = Examination(ledger, ledger.entries, name, now, workspace.kept)
+    examination = Examination(ledger, ledger.entries, name, now, workspace.cache)
     until = min(study.next_change() for study in examination.studies)
     found = Standing(
         figures=examination.figures,
@@ -44,5 +44,5 @@ def standing(workspace: Workspace, name: str, now: datetime) -> Standing:
         since=iso(now),
         until=iso(moment_of(until)) if until < NEVER else None,
     )
-    workspace.kept.put_json(item, key, found)
+    workspace.cache.put_json(item, key, found)
     return found

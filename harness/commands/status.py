@@ -12,7 +12,7 @@ from harness.errors import OutOfReach
 from harness.ledger.entries import post_line
 from harness.pages.index import Summary, progress, summaries
 from harness.pages.verdict import headline
-from harness.record import Frozen, frozen_named, load_grading, protocol_json
+from harness.record import Frozen, frozen_named, latest_grading, protocol_json
 from harness.times import in_words
 from harness.words import counted
 from harness.workspace import Workspace
@@ -69,7 +69,7 @@ def _published(summary: Summary) -> dict[str, Any]:
 
 
 def _live(workspace: Workspace, frozen: Frozen, found: Standing, now: datetime) -> dict[str, Any]:
-    last = load_grading(workspace.ledger, frozen.gradings[-1]) if frozen.gradings else None
+    last = latest_grading(workspace.ledger, frozen)
     grading = current(workspace, frozen, found, last, now)
     stored = protocol_json(workspace.ledger, frozen.versions[grading["version"] - 1])
     return {

@@ -18,12 +18,12 @@ def rehearsal(workspace: Workspace, protocol: Protocol, frozen_at: datetime | No
     ledger = workspace.ledger
     now = ledger.now()
     terms = Terms(protocol, workspace.about.zone, ticks(frozen_at or now), ticks(now))
-    return Study(Sealed(ledger, ledger.entries, terms, workspace.kept))
+    return Study(Sealed(ledger, ledger.entries, terms, workspace.cache))
 
 
 def study_named(workspace: Workspace, name: str) -> Study:
     """The registered version of a frozen protocol, or else the draft."""
     ledger = workspace.ledger
     if name in frozen_protocols(ledger.entries):
-        return Examination(ledger, ledger.entries, name, ledger.now(), workspace.kept).study
+        return Examination(ledger, ledger.entries, name, ledger.now(), workspace.cache).study
     return rehearsal(workspace, read_draft(workspace, name)[0])

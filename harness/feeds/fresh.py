@@ -2,9 +2,8 @@
 
 import polars as pl
 
-from harness.tables import REFERENCE
+from harness.tables import FIXTURE
 
-_FIXTURE = [name for name in REFERENCE if name != "game"]
 # What a source states as a whole, beside its game. If one row of it changes, all are sealed again:
 # a grading takes a book's quote to be the rows of one batch, and a forecast to be a full set of outcomes.
 _STATEMENTS: dict[str, list[pl.Expr]] = {
@@ -24,11 +23,11 @@ def new_rows(table: str, rows: pl.DataFrame, earlier: pl.DataFrame) -> pl.DataFr
     given = pl.col("entry").is_null()
     keys = list(_STATEMENTS[table])
     if table != "aliases":
-        fixture = [pl.when(pl.col("game").is_null()).then(name) for name in _FIXTURE]
+        fixture = [pl.when(pl.col("game").is_null()).then(name) for name in FIXTURE]
         keys += [pl.col("game"), *fixture]
         if table != "games":
             # A start that drifts is news for the games table alone.
-            both = both.with_columns(fixture[_FIXTURE.index("start")])
+            both = both.with_columns(fixture[FIXTURE.index("start")])
     both = both.with_columns(_key=pl.struct(keys), _row=pl.struct(pl.exclude("entry")))
     pulled = both.filter(given)
     latest = both.filter(pl.col("entry") == pl.col("entry").max().over("_key"))

@@ -1,11 +1,11 @@
 """What each publisher calls a league."""
 
 import csv
-import re
 from functools import cache
 
 from harness.aliases import EVERY_LEAGUE, shipped
 from harness.feed_settings import OfLeagues
+from harness.grading.names import fold
 
 _SOCCER = {
     "epl": ("epl", "eng.1", "E0"),
@@ -42,15 +42,11 @@ CODES: dict[str, tuple[str, str, str | None]] = {
 }
 
 
-def _folded(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
 @cache
 def _names() -> dict[str, str]:
     table = shipped(EVERY_LEAGUE)
     lines = table.read_text(encoding="utf-8").splitlines() if table else []
-    return {_folded(row["alias"]): row["name"] for row in csv.DictReader(lines)}
+    return {fold(row["alias"]): row["name"] for row in csv.DictReader(lines)}
 
 
 def league_named(name: str) -> str:
@@ -58,14 +54,14 @@ def league_named(name: str) -> str:
     >>> league_named("Barclays Premier League"), league_named("kabaddi")
     ('epl', 'kabaddi')
     """
-    return _names().get(_folded(name), name)
+    return _names().get(fold(name), name)
 
 
 def covers(feed: OfLeagues, league: str) -> bool:
     """Whether a feed is meant to fetch this league."""
     if feed.league is None:
         return code_of(feed, league) is not None
-    return _folded(league_named(league)) in {_folded(league_named(name)) for name in feed.league}
+    return fold(league_named(league)) in {fold(league_named(name)) for name in feed.league}
 
 
 def code_of(feed: OfLeagues, league: str) -> str | None:

@@ -8,6 +8,7 @@ from harness.feed_settings import Feed, Nflverse, OddsApi, OfLeagues, Squiggle
 from harness.feeds.leagues import covers
 from harness.feeds.timing import RESULT_REACH
 from harness.times import in_words
+from harness.words import some
 
 NOTICE = timedelta(days=2)
 
@@ -28,12 +29,12 @@ def reach_warnings(feeds: Sequence[Feed], unsettled: Iterable[Mapping[str, Any]]
     warnings = []
     if soon:
         warnings.append(
-            f"No result is sealed for {_some(soon)}, and The Odds API drops "
+            f"No result is sealed for {some(soon, 3)}, and The Odds API drops "
             f"{'it' if len(soon) == 1 else 'the first'} in {in_words(left[soon[0]])}. Run `harness collect`."
         )
     if gone:
         warnings.append(
-            f"No result is sealed for {_some(gone)}, and The Odds API keeps results for only three days. "
+            f"No result is sealed for {some(gone, 3)}, and The Odds API keeps results for only three days. "
             "Add an `espn` feed, or seal the scores with `harness add`."
         )
     return warnings
@@ -43,7 +44,3 @@ def _gives_results(feed: Feed, league: str) -> bool:
     if isinstance(feed, OfLeagues):
         return covers(feed, league) and (not isinstance(feed, OddsApi) or feed.scores)
     return isinstance(feed, Nflverse | Squiggle) and feed.league == league
-
-
-def _some(games: list[str]) -> str:
-    return ", ".join(games[:3]) + (f" and {len(games) - 3:,} more" if len(games) > 3 else "")

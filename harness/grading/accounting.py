@@ -21,9 +21,7 @@ def unmatched(panel: Panel, keys: Sequence[str], markets: Sequence[str], stop: S
     """One row for each unmatched question of these forecasters that could belong to the sample."""
     protocol, terms = panel.protocol, panel.terms
     sources = protocol.sources(*keys)
-    names = [
-        protocol.submitted_name(key).lower() for key, spec in sources.items() if spec.kind == "submitted"
-    ]
+    names = [name.lower() for key, name in protocol.submitted.items() if key in sources]
     if any(isinstance(spec, Summed) for spec in sources.values()):
         markets = [*markets, "score"]
     rows = panel.sample.forecasts.filter(pl.col("reason").is_not_null(), pl.col("market").is_in(markets))

@@ -7,11 +7,10 @@ from functools import reduce
 import numpy as np
 
 from harness.arrays import Flags, Floats
+from harness.formulas import FLOOR
 from harness.grading.gaps import Gap
 from harness.grading.questions import Answer, Questions
 from harness.protocol.forecasters import Blend, Constant
-
-_FLOOR = 1e-6
 
 
 def _shared(questions: Questions, chosen: Flags, prob: Floats) -> Floats:
@@ -64,7 +63,7 @@ def blend(questions: Questions, parts: Sequence[Answer], spec: Blend) -> Answer:
     probs = np.concatenate([probs, other[..., None]], axis=2)
     weights = np.array(list(spec.weights.values()))[:, None, None]
     if spec.scale == "logit":
-        logs = (weights * np.log(probs.clip(_FLOOR))).sum(axis=0)
+        logs = (weights * np.log(probs.clip(FLOOR))).sum(axis=0)
         mixed = np.exp(logs - np.nan_to_num(logs, nan=-np.inf).max(axis=1, keepdims=True, initial=-1e300))
     else:
         mixed = (weights * probs).sum(axis=0).clip(0)

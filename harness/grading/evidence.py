@@ -12,14 +12,12 @@ from harness.grading.moments import NEVER, ticks
 from harness.grading.sample import Sample
 from harness.grading.view import View
 from harness.ledger.entries import Entry
-from harness.protocol.forecasters import Market
 
 
 def evidence(views: Sequence[View], limit: int, frozen_in: int) -> Evidence:
     """`limit` bounds the games as a stop does, and `frozen_in` is the entry that froze the protocol."""
     sample = views[0].panel.sample
-    specs = sample.terms.protocol.forecasters.values()
-    if not sample.terms.forward or any(isinstance(spec, Market) and spec.archive for spec in specs):
+    if not sample.terms.forward or any(spec.archive for spec in sample.terms.protocol.priced.values()):
         return "claimed"
     stamped = _stamp_times(sample.sealed.entries)
     if stamped[frozen_in] == NEVER or _could_be_backdated(sample, limit, stamped, frozen_in):

@@ -75,8 +75,8 @@ class Trial:
         company = self.contest.company
         for key, spec in self.protocol.sources(*company).items():
             source = spec.of if spec.kind == "summed" else key
-            if self.protocol.forecasters[source].kind == "submitted":
-                lost = (self.unmatched["who"] == self.protocol.submitted_name(source).lower()).sum()
+            if source in self.protocol.submitted:
+                lost = (self.unmatched["who"] == self.protocol.submitted[source].lower()).sum()
                 found = (self.panel.answer(key, company).posed & self.asked).sum()
                 if found and lost > MOST_UNMATCHED * (lost + found):
                     return True

@@ -21,7 +21,6 @@ from harness.grading.questions import KEY, RETRACTED, Questions, outcome_index
 from harness.grading.submitted import standing
 from harness.grading.table import mean
 from harness.grading.view import View
-from harness.protocol.forecasters import Market
 from harness.protocol.model import Leaderboard
 from harness.stats.losses import losses, pair
 from harness.stats.paired import mean_interval
@@ -42,14 +41,13 @@ class Services(Panel):
         return Questions(rows.select(*key, "subject", "forecaster"), self.protocol.sample.cells, key)
 
     @cached_property
-    def markets(self) -> dict[str, Market]:
-        return {key: spec for key, spec in self.protocol.forecasters.items() if isinstance(spec, Market)}
-
-    @cached_property
     def view(self) -> View:
         """The picks that were in time, with or without a probability. The company ends with their rival."""
         wanted = self.protocol.describe.leaderboard
-        company = (self.key, *([wanted.against] if wanted and wanted.against else list(self.markets)[:1]))
+        company = (
+            self.key,
+            *([wanted.against] if wanted and wanted.against else list(self.protocol.priced)[:1]),
+        )
         answers = [self.answer(key, company) for key in company]
         gap = np.where(answers[0].entry > 0, Gap.NONE, answers[0].gap).astype(np.int8)
         return View(
@@ -63,7 +61,7 @@ class Services(Panel):
 class _Board:
     def __init__(self, panel: Services) -> None:
         self.panel = panel
-        questions, markets, company = panel.questions, panel.markets, panel.view.company
+        questions, markets, company = panel.questions, panel.protocol.priced, panel.view.company
         self.own = panel.answer(panel.key, company)
         self.rival = panel.answer(company[1], company) if company[1:] else questions.blank(Gap.NO_PRICE)
         self.gap = panel.gaps(self.own.gap)

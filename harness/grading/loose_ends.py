@@ -18,7 +18,7 @@ from harness.grading.schedule import Schedule
 from harness.grading.settle import stats
 from harness.grading.study import Study
 from harness.protocol.forecasters import Market
-from harness.tables import REFERENCE, references_of
+from harness.tables import FIXTURE, REFERENCE, references_of
 from harness.times import iso
 
 MOST_LISTED = 200
@@ -61,7 +61,7 @@ def _strangers(study: Study) -> Iterator[dict[str, Any]]:
         lost = rows.filter(pl.col("reason").is_not_null()).unique(list(REFERENCE), maintain_order=True)
         for row in lost.iter_rows(named=True):
             what, commands = f"{table} for game {row['game']}", []
-            if all(row[name] for name in ("league", "start", "home", "away")):
+            if all(row[name] for name in FIXTURE):
                 fixture = Fixture(
                     sealed.league(row["league"]), start_of(row["start"]), row["home"], row["away"]
                 )

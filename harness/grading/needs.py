@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from harness.cache import Cache
 from harness.grading.examination import Examination
 from harness.grading.moments import day_of, moment_of
 from harness.grading.study import Study
+from harness.ledger.chain import Ledger
 from harness.protocol.forecasters import Market
-from harness.record import Frozen, frozen_protocols, load_grading
-from harness.workspace import Workspace
+from harness.record import Frozen, frozen_protocols, latest_grading
 
 
 @dataclass(frozen=True)
@@ -33,25 +34,22 @@ class Need:
     games: list[NeededGame]
 
 
-def needs(workspace: Workspace) -> list[Need]:
-    ledger = workspace.ledger
+def needs(ledger: Ledger, cache: Cache) -> list[Need]:
     found = []
     for name, frozen in frozen_protocols(ledger.entries).items():
-        done = frozen.gradings and not _still_wanting(workspace, frozen)
-        for study in (
-            [] if done else Examination(ledger, ledger.entries, name, ledger.now(), workspace.kept).studies
-        ):
-            found += [_need(name, league, study) for league in study.sealed.leagues]
+        if _still_wanting(ledger, frozen):
+            for study in Examination(ledger, ledger.entries, name, ledger.now(), cache).studies:
+                found += [_need(name, league, study) for league in study.sealed.leagues]
     return found
 
 
-def _still_wanting(workspace: Workspace, frozen: Frozen) -> bool:
+def _still_wanting(ledger: Ledger, frozen: Frozen) -> bool:
     """A finished protocol wants nothing more, unless a missing result could still settle its verdict."""
-    last = frozen.gradings[-1]
-    grading = load_grading(workspace.ledger, last)
-    analyses = [analysis for analysis in (grading, grading["amended"]) if analysis]
+    grading = latest_grading(ledger, frozen)
+    if grading is None or frozen.versions[-1].n > frozen.gradings[-1].n:
+        return True
     missing = any(finding["missing_results"] for finding in grading["hypotheses"].values())
-    return missing or frozen.versions[-1].n > last.n or not all(analysis["finished"] for analysis in analyses)
+    return missing or not all(each["finished"] for each in (grading, grading["amended"]) if each)
 
 
 def _need(name: str, league: str, study: Study) -> Need:
@@ -63,6 +61,6 @@ def _need(name: str, league: str, study: Study) -> Need:
         for p in study.sample.games
         if p.game.fixture.league == league
     ]
-    moments = [spec for spec in protocol.forecasters.values() if isinstance(spec, Market)]
+    moments = list(protocol.priced.values())
     first, last = (day_of(edge, terms.zone) for edge in (terms.opens, terms.ends - 1))
     return Need(name, league, first, last, protocol.forward, protocol.sample.markets, moments, games)

@@ -40,7 +40,7 @@ def offers(
 
 
 def _grounds(sample: Sample, games: Sequence[Played]) -> list[str]:
-    """For each game, a hash of all that its quotes rest on: its teams, its times and the runs that price it."""
+    """For each game, a hash of all that its quotes rest on: its teams, times and runs of prices."""
     priced = defaultdict(list)
     for run, links in sample.prices:
         history = digest(repr(sample.sealed.history_of(run)).encode())

@@ -21,6 +21,8 @@ from harness.protocol.forecasters import EVERY_SERVICE, Blend, Constant, Favouri
 
 # The keys of the forecasters that are being compared, which set each other's moments.
 Company = tuple[str, ...]
+# The kinds of forecaster whose answers have a time of sealing.
+_SENT = ("submitted", "summed")
 
 
 class Panel:
@@ -46,7 +48,7 @@ class Panel:
         return submitted.timed(rows, self.terms.forward)
 
     def rows_of(self, key: str) -> pl.DataFrame:
-        name = self.protocol.submitted_name(key).lower()
+        name = self.protocol.submitted[key].lower()
         if name == EVERY_SERVICE:
             return self.forecasts.with_columns(service="who")
         return self.forecasts.filter(pl.col("who") == name)
@@ -62,10 +64,7 @@ class Panel:
         found = self._scan(spec, self.times)
         if spec.at != "forecast" or not company:
             return found
-        senders = [key for key in self.posers(company) if self.protocol.forecasters[key].kind == "submitted"]
-        senders += [
-            key for key, other in self.protocol.sources(*company).items() if isinstance(other, Summed)
-        ]
+        senders = [key for key, other in self.protocol.sources(*company).items() if other.kind in _SENT]
         answers = [self.questions.blank(Gap.NONE), *(self.answer(key, company) for key in senders)]
         return as_of(found, self.questions, derived.together(answers).at, spec)
 
@@ -80,12 +79,8 @@ class Panel:
     def posers(self, company: Company) -> list[str]:
         """Whose rows make a question where not every game poses one: the submitted, else the markets."""
         sources = self.protocol.sources(*company)
-        kinds = {spec.kind for spec in sources.values()}
-        return [
-            key
-            for key, spec in sources.items()
-            if spec.kind == ("submitted" if "submitted" in kinds else "market")
-        ]
+        senders = [key for key in sources if key in self.protocol.submitted]
+        return senders or [key for key in sources if key in self.protocol.priced]
 
     @cached_property
     def questions(self) -> Questions:
@@ -150,7 +145,7 @@ class Panel:
         sources = self.protocol.sources(key).values()
         follows = any(isinstance(spec, Market) and spec.at == "forecast" for spec in sources)
         senders = self.posers(company) if follows else self.protocol.sources(key)
-        timed = [name for name in senders if self.protocol.forecasters[name].kind == "submitted"]
+        timed = [name for name in senders if name in self.protocol.submitted]
         rated = any(isinstance(spec, Favourite) and spec.rate is None for spec in sources)
         return [*(f"{name} {self.lead(name, company)}" for name in timed), str(rated and self.rated_games)]
 

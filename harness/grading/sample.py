@@ -13,6 +13,7 @@ from harness.grading.games import NO_GAME, UNKNOWN_ID, Game
 from harness.grading.gaps import Gap
 from harness.grading.match import as_questions, linked, links, sided
 from harness.grading.moments import NEVER, NEXT_DAY, moment_of, span
+from harness.grading.results import Result, last_result, results_by_game
 from harness.grading.schedule import Schedule
 from harness.grading.sealed import Sealed
 from harness.grading.starts import Postponement, Timing, timing
@@ -20,16 +21,6 @@ from harness.protocol.forecasters import EVERY_SERVICE
 from harness.protocol.model import Between, Condition
 from harness.tables import references_of
 from harness.times import iso
-
-
-@dataclass(frozen=True)
-class Result:
-    entry: int
-    sealed: int
-    status: str
-    home_score: float | None
-    away_score: float | None
-    winner: str | None
 
 
 @dataclass(frozen=True)
@@ -69,7 +60,7 @@ class Sample:
         sealed.require("aliases")
         sealed.require("games")
         # By game, each result with when it was retracted.
-        self.history = _results_by_game(self._results())
+        self.history = results_by_game(self._results())
         # Every game that was ever listed for the sample's days.
         self.candidates = [self._played(game, self.history[game.index]) for game in near]
         self.games = in_order(list(filter(self.counts, self.candidates)))
@@ -103,12 +94,7 @@ class Sample:
     @cached_property
     def forecasts(self) -> pl.DataFrame:
         """Every row of the submitted forecasters, matched or not, with its name in lower case as `who`."""
-        protocol = self.terms.protocol
-        wanted = [
-            protocol.submitted_name(k).lower()
-            for k, spec in protocol.forecasters.items()
-            if spec.kind == "submitted"
-        ]
+        wanted = [name.lower() for name in self.terms.protocol.submitted.values()]
         rows = self.sealed.rows("forecasts", needed=bool(wanted))
         rows = rows.with_columns(who=pl.col("forecaster").cast(pl.String).str.to_lowercase())
         if EVERY_SERVICE not in wanted:
@@ -134,7 +120,7 @@ class Sample:
         kept = [result for result, retracted in results if retracted >= first]
         postponements = [Postponement(r.entry, r.sealed) for r in kept if r.status == "postponed"]
         times = timing(game.listings, postponements, terms.forward)
-        result, start, void = _last(kept), times.start, None
+        result, start, void = last_result(kept), times.start, None
         if result and result.status == "cancelled":
             void = Gap.CANCELLED
         elif result and times.origin is not None and terms.covers(times.origin):
@@ -168,6 +154,11 @@ class Sample:
         ]
         in_time, _, text = max(values, default=(True, 0, None))
         return text, not in_time
+
+    def fixture_of(self, played: Played) -> tuple[str, str, str, str]:
+        """A game's league, start, home and away, as a table shows them."""
+        fixture = played.game.fixture
+        return self.sealed.leagues[fixture.league], played.start_text, fixture.home, fixture.away
 
     def passes(self, played: Played, where: Mapping[str, Condition]) -> bool:
         return all(self._meets(played, column.lower(), wanted) for column, wanted in where.items())
@@ -207,43 +198,3 @@ def _comparable(text: str) -> float | str:
         return float(text)
     except ValueError:
         return text.casefold()
-
-
-def _results_by_game(rows: pl.DataFrame) -> dict[int, list[tuple[Result, int]]]:
-    swapped, home, away = pl.col("swapped"), pl.col("home_score"), pl.col("away_score")
-    by_score = (
-        pl.when(home > away)
-        .then(pl.lit("home"))
-        .when(home < away)
-        .then(pl.lit("away"))
-        .when(home == away)
-        .then(pl.lit("draw"))
-    )
-    oriented = (
-        rows.filter(pl.col("index").is_not_null())
-        .with_columns(
-            home_score=pl.when(swapped).then(away).otherwise(home),
-            away_score=pl.when(swapped).then(home).otherwise(away),
-        )
-        .with_columns(
-            winner=pl.coalesce(
-                pl.when(pl.col("reason").is_null()).then(pl.col("winner").cast(pl.String)), by_score
-            )
-        )
-        .sort("entry", pl.col("status") == "final", maintain_order=True)
-    )
-    found = defaultdict(list)
-    columns = ["index", "retracted", "entry", "sealed", "status", "home_score", "away_score", "winner"]
-    for index, retracted, *values in oriented.select(columns).iter_rows():
-        found[index].append((Result(*values), retracted))
-    return found
-
-
-def _last(results: list[Result]) -> Result | None:
-    """The last sealed result wins. One that only names the same winner does not erase the score."""
-    last = None
-    for result in results:
-        repeats = last and result.status == last.status == "final" and result.winner == last.winner
-        if not (repeats and result.home_score is None):
-            last = result
-    return last

@@ -1,6 +1,5 @@
 """One version of a protocol, run on the ledger: everything from its sample to its figures."""
 
-from collections.abc import Iterable
 from datetime import timedelta
 from functools import cached_property
 
@@ -36,14 +35,15 @@ class Study:
 
     @cached_property
     def views(self) -> list[View]:
-        views = self._views(self.panel)
         if any(
             isinstance(spec, Favourite) and spec.rate is None for spec in self.protocol.forecasters.values()
         ):
             # The stop does not depend on an in-sample rate, and games after the stop must not move it.
-            self.panel.rated_games = self._stop(views).limit
-            return self._views(self.panel)
-        return views
+            views = self._views(self.panel)
+            self.panel.rated_games = self._stop(
+                views, [Trial(v).stop for v in views if isinstance(v, Contest)]
+            ).limit
+        return self._views(self.panel)
 
     @cached_property
     def trials(self) -> dict[str, Trial]:
@@ -63,10 +63,9 @@ class Study:
             views.append(Services(self.sample, panel.games).view)
         return views
 
-    def _stop(self, views: list[View], trials: Iterable[Trial] = ()) -> Stop:
+    def _stop(self, views: list[View], stops: list[Stop]) -> Stop:
         """The last of the hypotheses' stops. With none, that of the leaderboard or the table of scores."""
-        trials = list(trials) or [Trial(view) for view in views if isinstance(view, Contest)]
-        if stops := [trial.stop for trial in trials]:
+        if stops:
             limit, reached = max(stop.limit for stop in stops), all(stop.reached for stop in stops)
             return Stop(limit, reached, at_a_game=all(stop.at_a_game for stop in stops))
         if self.protocol.stop.games and not self.protocol.describe.leaderboard:
@@ -78,7 +77,7 @@ class Study:
 
     @cached_property
     def stop(self) -> Stop:
-        return self._stop(self.views, self.trials.values())
+        return self._stop(self.views, [trial.stop for trial in self.trials.values()])
 
     @cached_property
     def table(self) -> Table:

@@ -7,9 +7,9 @@ import polars as pl
 
 from harness.grading.gaps import Gap
 from harness.grading.questions import KEY, RETRACTED, Answer, Questions, outcome_index
+from harness.markets import SUM_TOLERANCE
 
 LEAST_MASS = 0.99
-_SUM_TOLERANCE = 0.005 + 1e-9
 
 
 def timed(rows: pl.DataFrame, forward: bool) -> pl.DataFrame:
@@ -55,7 +55,7 @@ def _answer(questions: Questions, given: pl.DataFrame, counted: pl.DataFrame) ->
     sides = prob[questions.two_way, :2]
     prob[questions.two_way, :2] = np.where(np.isnan(sides), 1 - sides[:, ::-1], sides)
     excess = np.nansum(prob, axis=1) - 1
-    coherent = np.where(questions.partial, excess, abs(excess)) <= _SUM_TOLERANCE
+    coherent = np.where(questions.partial, excess, abs(excess)) <= SUM_TOLERANCE + 1e-9
     answer.gap[(~np.isnan(prob) == questions.listed).all(axis=1) & coherent] = Gap.NONE
     return answer
 

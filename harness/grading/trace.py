@@ -38,7 +38,7 @@ def _told(rows: pl.DataFrame, *columns: str) -> Iterator[dict[str, Any]]:
 def forecast_rows(panel: Panel, key: str, company: Company) -> list[dict[str, Any]]:
     """Every row of one submitted forecaster on the panel's games."""
     protocol, lead = panel.protocol, panel.lead(key, company)
-    name = protocol.submitted_name(key).lower()
+    name = protocol.submitted[key].lower()
     rows = in_games(panel.sample.forecasts, panel.times).with_row_index("row").collect()
     rows = submitted.timed(rows, panel.terms.forward)
     rows = rows if key not in protocol.named else rows.filter(pl.col("who") == name)

@@ -8,7 +8,7 @@ from harness.pages.addresses import registration_path
 from harness.pages.rendering import render
 from harness.pages.tries import count_tries
 from harness.pages.verdict import Stored, due, headline
-from harness.record import Frozen, frozen_protocols, load_grading, protocol_json
+from harness.record import Frozen, frozen_protocols, latest_grading, protocol_json
 from harness.words import counted, day
 from harness.workspace import Workspace
 
@@ -48,19 +48,15 @@ def index_page(workspace: Workspace) -> bytes:
         "index.md",
         lab=workspace.about,
         simulated=ledger.simulated,
-        today=_today(workspace),
+        today=workspace.today(),
         protocols=summaries(workspace)[::-1],
         tries=count_tries(frozen_protocols(ledger.entries).values()),
     )
 
 
-def _today(workspace: Workspace) -> date:
-    return workspace.ledger.now().astimezone(workspace.about.zone).date()
-
-
 def _summary(workspace: Workspace, frozen: Frozen) -> Summary:
     ledger = workspace.ledger
-    grading = load_grading(ledger, frozen.gradings[-1]) if frozen.gradings else None
+    grading = latest_grading(ledger, frozen)
     stored = protocol_json(ledger, frozen.versions[grading["version"] - 1 if grading else -1])
     frozen_on = frozen.versions[0].time.astimezone(workspace.about.zone).date()
     state: State = "withdrawn" if frozen.withdrawal else grading["state"] if grading else "waiting"
@@ -70,7 +66,7 @@ def _summary(workspace: Workspace, frozen: Frozen) -> Summary:
         title=stored["title"],
         exploratory=stored["mode"] == "retrospective",
         state=state,
-        overdue=state in ("waiting", "interim") and _today(workspace) > due(stored, frozen_on),
+        overdue=state in ("waiting", "interim") and workspace.today() > due(stored, frozen_on),
         frozen_on=frozen_on,
         amendments=len(frozen.versions) - 1,
         withdrawn=frozen.withdrawal.data["reason"] if frozen.withdrawal else None,

@@ -1,6 +1,7 @@
 """Fills the templates. Whatever they print is escaped for its file type, unless it is marked as markup."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from shlex import quote as shell_word
@@ -78,19 +79,24 @@ _FILTERS: dict[str, Any] = {
 }
 
 
-@cache
-def _environment(svg: bool) -> Environment:
+def templates_beside(module: str, escaped: Callable[[Any], str]) -> Environment:
+    """The `templates` folder next to a module. `escaped` is applied to all that they print."""
     # With autoescape on, a macro's output is Markup, so that nothing is escaped twice.
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    return Environment(
+        loader=FileSystemLoader(Path(module).with_name("templates")),
         autoescape=True,
-        finalize=_as_svg if svg else as_markdown,
+        finalize=escaped,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
     )
+
+
+@cache
+def _environment(svg: bool) -> Environment:
+    environment = templates_beside(__file__, _as_svg if svg else as_markdown)
     environment.filters.update(_FILTERS)
     environment.globals.update(interval=notation.interval, dash=notation.DASH)
     return environment

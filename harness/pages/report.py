@@ -16,7 +16,13 @@ from harness.pages.side_by_side import side_by_side
 from harness.pages.tries import count_tries, related
 from harness.pages.verdict import companies, due, headline, verdict_sentence
 from harness.protocol import english
-from harness.record import Frozen, frozen_protocols, load_grading, load_protocol, protocol_json
+from harness.record import (
+    Frozen,
+    frozen_protocols,
+    latest_grading,
+    load_protocol,
+    protocol_json,
+)
 from harness.words import share
 from harness.workspace import Workspace
 
@@ -80,7 +86,7 @@ def _latest_page(frozen: Frozen) -> str:
 
 
 def _correction(workspace: Workspace, frozen: Frozen, grading: Grading) -> dict[str, Any]:
-    earlier = load_grading(workspace.ledger, frozen.gradings[-1]) if frozen.gradings else None
+    earlier = latest_grading(workspace.ledger, frozen)
     # A withdrawn protocol keeps that state, and its finished figures can still be corrected.
     corrected = earlier and earlier["finished"] and any(differences(earlier, grading, Analysis))
     if not (earlier and (corrected or grading["state"] == "correction")):

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from harness.documents import Mistake, Place, load
 from harness.errors import suggest
+from harness.figures import MARGIN_SIDES
 from harness.markets import YES_NO, market_named
 from harness.protocol.forecasters import (
     EVERY_SERVICE,
@@ -23,8 +24,6 @@ from harness.protocol.forecasters import (
 from harness.protocol.model import Between, Describe, Hypothesis, Protocol, Sample, Stop
 
 Part = TypeVar("Part")
-
-_MARGINS = ("no_worse", "equivalent")
 
 
 def read_protocol(content: bytes, file: str) -> Protocol:
@@ -156,7 +155,7 @@ class _Draft:
 
     def _test(self, place: Place, hypothesis: Hypothesis) -> Iterator[Mistake]:
         expect = hypothesis.expect
-        if (expect in _MARGINS) != (hypothesis.margin is not None):
+        if (expect in MARGIN_SIDES) != (hypothesis.margin is not None):
             cause = "A `margin` goes with `no_worse` or `equivalent`, and each of them needs one."
             yield (*place, "margin", "expect"), cause, "Change `expect` or `margin`."
         if expect == "adds_information" and self.stop.sequential:

@@ -148,13 +148,13 @@ def _condition(key: str, kept: list[str] | Between, is_probability: bool) -> str
 
 
 def _submitted(protocol: Protocol, key: str, spec: Submitted) -> str:
-    name = protocol.submitted_name(key)
+    name = protocol.submitted[key]
     whose = "each service, later arrivals included," if name == EVERY_SERVICE else quoted(name)
     last = f"is the last forecast {'sealed' if protocol.forward else 'made'}"
     last += "" if name == key else f" by {whose}"
     if spec.before is not None:
         return f"{last} at least {in_words(duration(spec.before))} before the start"
-    if any(isinstance(other, Market) and other.lead for other in protocol.forecasters.values()):
+    if any(market.lead for market in protocol.priced.values()):
         return f"{last} at least as long before the start as the market prices that it is compared with"
     return f"{last} before the start"
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 
 from harness.documents import Section, refuse
-from harness.protocol.forecasters import EVERY_SERVICE, Forecaster, Submitted, with_sources
+from harness.protocol.forecasters import EVERY_SERVICE, Forecaster, Market, Submitted, with_sources
 from harness.protocol.values import (
     Day,
     Duration,
@@ -205,19 +205,22 @@ class Protocol(Section):
         return self.mode == "forward"
 
     @property
+    def submitted(self) -> dict[str, str]:
+        """For each submitted forecaster, the `forecaster` that its rows carry."""
+        return {
+            key: spec.name or key for key, spec in self.forecasters.items() if isinstance(spec, Submitted)
+        }
+
+    @property
+    def priced(self) -> dict[str, Market]:
+        """The forecasters that are markets."""
+        return {key: spec for key, spec in self.forecasters.items() if isinstance(spec, Market)}
+
+    @property
     def named(self) -> list[str]:
         """The keys of single forecasters, which leaves out the one that stands for every service."""
-        return [
-            key
-            for key, spec in self.forecasters.items()
-            if not (isinstance(spec, Submitted) and spec.name == EVERY_SERVICE)
-        ]
+        return [key for key in self.forecasters if self.submitted.get(key) != EVERY_SERVICE]
 
     def sources(self, *keys: str) -> dict[str, Forecaster]:
         """These forecasters, and all that they are derived from."""
         return with_sources(self.forecasters, keys)
-
-    def submitted_name(self, key: str) -> str:
-        """The `forecaster` that a submitted forecaster's rows carry."""
-        spec = self.forecasters[key]
-        return spec.name if isinstance(spec, Submitted) and spec.name else key

@@ -7,12 +7,13 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, WithJsonSchema
 
 from harness.documents import refuse
+from harness.markets import scoreline
 from harness.times import duration
 
 Item = TypeVar("Item")
 
 
-def _listed(given: Any) -> Any:
+def listed(given: Any) -> Any:
     return given if isinstance(given, list | tuple) else [given]
 
 
@@ -43,9 +44,9 @@ def day(given: Any) -> date:
 
 
 def _scoreline(text: str) -> str:
-    if not (parts := re.fullmatch(r"(\d{1,3}) ?[-:] ?(\d{1,3})", text)):
+    if not (found := scoreline(text)):
         raise refuse(f"`{text}` is not a scoreline. Write it like 2-1, home side first.")
-    return f"{int(parts[1])}-{int(parts[2])}"
+    return found
 
 
 _SCALAR = {"type": ["string", "number", "boolean"]}
@@ -62,6 +63,6 @@ Probability = Annotated[
 Several = Annotated[
     list[Item],
     Field(min_length=1),
-    BeforeValidator(_listed),
+    BeforeValidator(listed),
     WithJsonSchema({"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR}]}),
 ]

@@ -5,11 +5,10 @@ from operator import xor
 
 import polars as pl
 
-from harness.markets import GAME_MARKETS
+from harness.markets import GAME_MARKETS, SUM_TOLERANCE
 from harness.reading.findings import BAD, LINE, Findings
+from harness.tables import FIXTURE
 
-FIXTURE = ["league", "start", "home", "away"]
-TOLERANCE = 0.005
 _PRICE_HASHES = 2**24
 
 
@@ -62,9 +61,11 @@ def check_forecasts(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     sizes = {name: len(market.outcomes) or None for name, market in GAME_MARKETS.items()}
     full = pl.col("given") >= pl.col("market").cast(pl.String).replace_strict(sizes, default=2)
     gap = (pl.col("total") - 1).round(9)
-    wrong = sets.filter((gap > TOLERANCE) | (full & (gap < -TOLERANCE)))
+    wrong = sets.filter((gap > SUM_TOLERANCE) | (full & (gap < -SUM_TOLERANCE)))
     cause = pl.format("The probabilities of this question's outcomes sum to {}.", pl.col("total").round(4))
-    findings.record(wrong, cause, f"They must sum to 1, within {TOLERANCE}. A market with a draw is `1x2`.")
+    findings.record(
+        wrong, cause, f"They must sum to 1, within {SUM_TOLERANCE}. A market with a draw is `1x2`."
+    )
     return rows
 
 

@@ -5,8 +5,9 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
 import polars as pl
 
@@ -29,6 +30,13 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NOT_TABLES = {b"\x1f\x8b": "compressed", b"%PDF": "a PDF", b"\x89PNG": "a picture"}
 _JSON = re.compile(r'[\[{]\s*([\[\]{}"\'/]|$)|(//|```json).*\n\s*[\[{]')
 _NOT_ASCII = bytes(range(128, 256))
+
+
+def named(given: Any) -> tuple[Source, str]:
+    """What a caller passed as a source, and what messages call it."""
+    if isinstance(given, str | PathLike):
+        return Path(given), str(given)
+    return given, "standard input" if isinstance(given, bytes) else "DataFrame"
 
 
 def _limit(size: int, kind: str, file: str) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from harness.errors import InputError, Problem
+from harness.words import counted
 
 # Working columns. No header is spelled like them, since headers are put in lower case.
 LINE, BAD = "LINE", "BAD"
@@ -15,10 +16,6 @@ MAX_SKIPS_LISTED = 10_000
 
 def refusal(file: str, cause: str, fix: str, line: int | None = None) -> InputError:
     return InputError(Problem(cause, fix, file, line))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 @dataclass

@@ -6,13 +6,14 @@ import polars as pl
 
 from harness.reading import words
 from harness.reading.cells import CELL, parse, rewritten
-from harness.reading.conflicts import FIXTURE, reject_differing
+from harness.reading.conflicts import reject_differing
 from harness.reading.context import Context
 from harness.reading.findings import BAD, LINE, Findings
 from harness.reading.layout import GAME_COLUMNS
 from harness.reading.moments import read_starts
 from harness.reading.plan import Plan
 from harness.reading.reshape import holds, ours
+from harness.tables import FIXTURE
 
 # In a file with a row a game, rows that differ in one of these are about the same game.
 _VIEWS = ("forecaster", "made_at", "book", "quoted_at", "status", "market", "subject", "line")

@@ -2,14 +2,14 @@
 
 import re
 from datetime import date
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from harness.documents import Section, refuse
 from harness.errors import suggest
-from harness.protocol.values import Folded
+from harness.protocol.values import Folded, listed
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 OddsFormat = Literal["decimal", "american", "fractional"]
@@ -59,13 +59,9 @@ def _patterns(patterns: list[str]) -> list[str]:
     return patterns
 
 
-def _listed(given: Any) -> Any:
-    return [given] if isinstance(given, str) else given
-
-
 _Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _Ours = Annotated[str, Folded, AfterValidator(_ours)]
-Texts = Annotated[list[str], Field(min_length=1), BeforeValidator(_listed)]
+Texts = Annotated[list[str], Field(min_length=1), BeforeValidator(listed)]
 # Holds for a row when each header's cell is one of its texts, in any case. `*` stands for any characters.
 Condition = Annotated[dict[_Name, Texts], Field(min_length=1)]
 

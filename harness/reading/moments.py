@@ -13,6 +13,7 @@ from harness.reading.findings import LINE, Findings
 from harness.reading.options import how_to_set
 from harness.tables import MOMENT
 from harness.times import iso
+from harness.words import MONTHS
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d(:\d\d(\.\d+)?)?(z|[+-]\d\d:?\d\d)?|\d{8}t\d{4,6}z?")
 _ZONED_DAY = re.compile(r"\d{4}-\d\d-\d\d[+-](0[0-9]|1[0-4]):[0-5][0-9]")
@@ -24,8 +25,7 @@ _WRITTEN = re.compile(
     r"(?::(?P<second>\d\d(?:\.\d+)?))? ?(?:(?P<half>[ap])(?:\.?m\.?|\b))? ?(?P<zone>[a-z]{1,4})? ?"
     r"(?P<offset>[+-]\d\d(?::?\d\d)?)?))?"
 )
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH = {name[:size]: n for n, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)}
+_MONTH = {name[:size]: n for n, name in enumerate(MONTHS.lower().split(), 1) for size in (3, 4, 9)}
 _NAMED, _NTH = f"(?:{'|'.join(_MONTH)})", r"\d\d?(?:st|nd|rd|th)?"
 YEARLESS = re.compile(
     rf"{_WEEKDAY}(?P<day>\d\d?/\d\d?|\d\d?\.\d\d?\.|{_NAMED}\.?[ -]{_NTH}|{_NTH}[ -]{_NAMED})"

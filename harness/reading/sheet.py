@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from harness.reading.cells import CELL, clean, distinct, folded, rewritten
-from harness.reading.findings import LINE, Findings, counted, refusal
+from harness.reading.findings import LINE, Findings, refusal
 from harness.reading.layout import OUR_COLUMNS
+from harness.words import counted
 
 MAX_COLUMNS = 2_000
 MAX_CELLS = 500_000_000

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from harness.errors import suggest
-from harness.markets import GAME_MARKETS, YES_NO, market_named
+from harness.markets import GAME_MARKETS, YES_NO, market_named, scoreline
 from harness.reading.cells import Unreadable, folded, shown
 
 # A moneyline, or a 1x2 where the same book or forecaster gives a draw for the game.
@@ -44,7 +44,6 @@ _PICKS = [
         r"(.+) (?:ml|moneyline)()",
     )
 ]
-_SCORELINE = re.compile(r"(\d{1,3}) ?[-:–] ?(\d{1,3})")
 
 
 def bare(cell: str) -> str:
@@ -136,8 +135,8 @@ def winner(cell: str | None, home: str | None, away: str | None) -> tuple[str | 
 def _outcome(name: str, cell: str, home: str | None, away: str | None) -> str:
     wrong = f"{shown(cell)} is not an outcome of the market {shown(name)}."
     if name == "score":
-        if parts := _SCORELINE.fullmatch(folded(cell)):
-            return f"{int(parts[1])}-{int(parts[2])}"
+        if found := scoreline(folded(cell)):
+            return found
         raise Unreadable(
             wrong, "Write it like 2-1, home side first, and keep a spreadsheet from making it a date."
         )

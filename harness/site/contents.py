@@ -16,10 +16,8 @@ from harness.site.sealed import sealed_files
 from harness.workspace import Workspace
 
 
-def contents(
-    workspace: Workspace, builder: str, rows_csv: Callable[[str], bytes]
-) -> Iterator[tuple[str, bytes]]:
-    """`builder` keys what is kept for next time, and `rows_csv` gives a protocol's scored rows."""
+def contents(workspace: Workspace, rows_csv: Callable[[str], bytes]) -> Iterator[tuple[str, bytes]]:
+    """`rows_csv` gives a protocol's scored rows."""
     ledger = workspace.ledger
     frozen = frozen_protocols(ledger.entries)
     dossiers = [Dossier(ledger, frozen[summary.name], summary) for summary in summaries(workspace)[::-1]]
@@ -28,7 +26,7 @@ def contents(
         render,
         lab=workspace.about,
         simulated=ledger.simulated,
-        today=ledger.now().astimezone(workspace.about.zone).date(),
+        today=workspace.today(),
         boards=boards,
     )
 
@@ -53,4 +51,4 @@ def contents(
             yield page(
                 "leaderboard.html", addresses.leaderboard_address(name), dossier=dossier, tables=tables
             )
-    yield from sealed_files(workspace, dossiers, builder, page)
+    yield from sealed_files(workspace, dossiers, page)

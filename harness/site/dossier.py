@@ -3,18 +3,15 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from harness.figures import Grading
+from harness.figures import MARGIN_SIDES, Grading
 from harness.ledger.chain import Ledger
 from harness.pages import findings
 from harness.pages.index import Summary
 from harness.pages.side_by_side import Row, side_by_side
 from harness.protocol.model import Protocol
-from harness.record import Frozen, load_grading, load_protocol
+from harness.record import Frozen, latest_grading, load_grading, load_protocol
 from harness.site.intervals import Strip, scale, strip
 from harness.site.timeline import Event, timeline
-
-# On which sides of zero each kind of claim has its margin.
-_MARGINS = {"no_worse": [1], "equivalent": [-1, 1]}
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,7 @@ class Dossier:
 
     @cached_property
     def grading(self) -> Grading | None:
-        return load_grading(self.ledger, self.frozen.gradings[-1]) if self.frozen.gradings else None
+        return latest_grading(self.ledger, self.frozen)
 
     @cached_property
     def version(self) -> Event:
@@ -88,5 +85,5 @@ def _strip(test: findings.Shown) -> Strip | None:
     # This verdict rests on a weight, and a picture of the difference in score could seem to gainsay it.
     if expect == "adds_information":
         return None
-    margins = [side * margin for side in _MARGINS.get(expect, [])]
+    margins = [side * margin for side in MARGIN_SIDES.get(expect, [])]
     return strip(test.finding, scale([test.finding], margin), margins)

@@ -1,10 +1,9 @@
 """Fills the site's templates. Whatever they print is escaped, unless it is marked as markup."""
 
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
+from jinja2 import Environment, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
@@ -13,7 +12,7 @@ from harness.ledger.entries import head_line
 from harness.pages import notation
 from harness.pages.addresses import profile_path
 from harness.pages.findings import level
-from harness.pages.rendering import one_line
+from harness.pages.rendering import one_line, templates_beside
 from harness.pages.verdict import places
 from harness.protocol import english
 from harness.record import grading_path, version_path
@@ -27,15 +26,8 @@ def _link(context: Context, target: str) -> str:
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        finalize=lambda value: value if isinstance(value, Markup) else one_line(value),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
+    environment = templates_beside(
+        __file__, lambda value: value if isinstance(value, Markup) else one_line(value)
     )
     environment.filters.update(link=_link, day=words.day, counted=words.counted)
     environment.globals.update(

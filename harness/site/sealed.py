@@ -14,10 +14,10 @@ Render = Callable[..., tuple[str, bytes]]
 
 
 def sealed_files(
-    workspace: Workspace, dossiers: Sequence[Dossier], builder: str, render: Render
+    workspace: Workspace, dossiers: Sequence[Dossier], render: Render
 ) -> Iterator[tuple[str, bytes]]:
     # Reading Markdown is most of a build's work, and a sealed page never changes.
-    kept: dict[str, Any] = workspace.kept.get_json("site-articles", builder) or {}
+    kept: dict[str, Any] = workspace.cache.get_json("site-articles", "") or {}
     articles: dict[str, Article] = {}
     files = (path for dossier in dossiers for event in dossier.events for path in event.entry.files)
     published = {LIVE_PAGE, *(path for path in files if path.startswith(PUBLIC))}
@@ -44,4 +44,4 @@ def sealed_files(
                     newest=newest.get(basename(path)),
                 )
     if articles.keys() != kept.keys():
-        workspace.kept.put_json("site-articles", builder, articles)
+        workspace.cache.put_json("site-articles", "", articles)

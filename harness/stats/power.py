@@ -7,7 +7,7 @@ from typing import Literal, TypedDict, Unpack
 import numpy as np
 
 from harness.arrays import Flags, Floats, Integers
-from harness.figures import Power
+from harness.figures import MARGIN_SIDES, Power
 from harness.stats.losses import ScoreSpec, natural_stake
 from harness.stats.outlook import Forecasts, of_regression, of_score
 from harness.stats.prospects import MOST_GAMES, Outlook, bets, chance
@@ -19,7 +19,6 @@ TARGET = 0.8
 CORRELATION = 0.3
 # To be partly right is to have the truth this share of the way from the other forecaster.
 _PARTLY = 0.75
-_MARGINS = ("no_worse", "equivalent")
 
 
 class Design(TypedDict):
@@ -48,7 +47,7 @@ def from_forecasts(
     """
     given, expect = Forecasts(score, forecaster, against, partial, cluster, correlation), design["expect"]
     games, sequential = len(np.unique(cluster)), design["sequential"]
-    if expect in _MARGINS:
+    if expect in MARGIN_SIDES:
         return _plan(replace(of_score(given, 0.5, sequential), difference=0.0), None, design, "lab", games)
     if expect == "adds_information":
         power = _plan(of_regression(given, 1), of_regression(given, _PARTLY), design, "lab", games)
@@ -80,7 +79,7 @@ def from_estimate(
         stake = float(natural_stake(score, np.array([2]))[0])
         best = replace(best, bets=bets(stake, sums, sums[:1], sums[1:]))
     partly = (
-        None if design["expect"] in _MARGINS else replace(best, difference=difference * (2 * _PARTLY - 1))
+        None if design["expect"] in MARGIN_SIDES else replace(best, difference=difference * (2 * _PARTLY - 1))
     )
     return _plan(best, partly, design, basis, games)
 
@@ -135,7 +134,7 @@ def _games_needed(outlook: Outlook, design: Design) -> int | None:
 
 def _detectable(outlook: Outlook, design: Design, games: int) -> float | None:
     def power(size: float) -> float:
-        if design["expect"] in _MARGINS:
+        if design["expect"] in MARGIN_SIDES:
             return _power(outlook, design | {"margin": size}, games)
         return _power(replace(outlook, difference=np.copysign(size, outlook.difference)), design, games)
 

@@ -95,3 +95,12 @@ def test_compare_matches_statsmodels_clustered_ols(tmp_path):
     ]
     assert harness(*arguments, "--json").json["se"] == pytest.approx(found["se"])
     assert "1 tie, 1 row with a blank" in harness(*arguments).out
+
+
+def test_compare_reads_the_sheet_that_it_is_given(tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        for name, prob in (("Old", 0.9), ("New", 0.6)):
+            pd.DataFrame({"p": prob, "q": 0.5, "y": [1, 1]}).to_excel(book, sheet_name=name, index=False)
+    arguments = ["compare", tmp_path / "t.xlsx", "--forecast", "p", "--against", "q", "--outcome", "y"]
+    assert "--sheet" in harness(*arguments).err
+    assert harness(*arguments, "--sheet", "new", "--json").json["forecaster_score"] == pytest.approx(0.16)

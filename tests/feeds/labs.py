@@ -56,7 +56,7 @@ class FedLab:
 
     def rows(self, table, *columns):
         return (
-            batches.load(self.workspace.ledger, self.batches, table, self.workspace.kept)
+            batches.load(self.workspace.ledger, self.batches, table, self.workspace.cache)
             .select(columns)
             .rows()
         )

@@ -1,7 +1,7 @@
 """The difference in score after each game, with its band."""
 
 from harness import words
-from harness.figures import Finding
+from harness.figures import MARGIN_SIDES, Finding
 from harness.pages.charts.axes import WIDTH, Axis, around, points, short
 from harness.pages.frame import Chart
 from harness.pages.notation import interval, signed
@@ -16,7 +16,7 @@ def running_chart(finding: Finding, hypothesis: Stored, band: str) -> Chart | No
     if len(running) < 2 or finding["because"] == "identical":
         return None
     last, margin = running[-1], hypothesis["margin"]
-    margins = [] if margin is None else [margin, -margin][: 2 if hypothesis["expect"] == "equivalent" else 1]
+    margins = [side * margin for side in MARGIN_SIDES.get(hypothesis["expect"], [])]
     steady = [point for point in running if point["games"] >= last["games"] * _SETTLING]
     # A band that holds at every look stays wide for long, so only its later part sets the range.
     late = [point for point in running if point["games"] >= last["games"] / 2]
