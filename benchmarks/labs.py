@@ -29,16 +29,20 @@ def pad(lab, entries):
     Lab(lab).add([pl.DataFrame(quote | {"price": [1.5 + n / 1e5, 2.5]}) for n in range(int(entries))])
 
 
-def all_but_a_day(lab, season, day, pieces):
-    """Seal a season without its last day, which is written to a folder instead."""
+def split(season, out, pieces):
+    """Write a season's last day to `day`, and the rest to `before`, its prices in pieces as they came."""
     tables = {path.stem: pl.read_csv(path, infer_schema=False) for path in sorted(Path(season).glob("*.csv"))}
     date = pl.col("start").str.head(10)
     last = pl.col("game").is_in(tables["games"].filter(date == date.max())["game"].implode())
-    Path(day).mkdir(exist_ok=True)
-    for name, rows in sorted(tables.items(), key=lambda item: item[0] != "games"):
-        rows.filter(last).write_csv(Path(day) / f"{name}.csv")
-        earlier = rows.filter(~last)
-        Lab(lab).add(earlier.partition_by("game") if (name, pieces) == ("prices", "by-game") else earlier)
+    day, before = Path(out, "day"), Path(out, "before")
+    for folder in (day, before):
+        folder.mkdir(parents=True)
+    for name, rows in tables.items():
+        rows.filter(last).write_csv(day / f"{name}.csv")
+        rows, count = rows.filter(~last), int(pieces) if name == "prices" else 1
+        rows = rows.sort("quoted_at", maintain_order=True) if count > 1 else rows
+        for n, piece in enumerate(rows.iter_slices(-(-rows.height // count))):
+            piece.write_csv(before / f"{name}{n:04}.csv")
 
 
 def _lab(root, games, seed, services=("model",), results=True):
@@ -148,5 +152,5 @@ def time_odds(count, seed):
 
 
 if __name__ == "__main__":
-    jobs = (pad, all_but_a_day, protocols, services, grid, reports, call, time_odds)
+    jobs = (pad, split, protocols, services, grid, reports, call, time_odds)
     {job.__name__: job for job in jobs}[sys.argv[1]](*sys.argv[2:])

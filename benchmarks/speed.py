@@ -150,20 +150,25 @@ class Bench:
         self.whole(MEDIUM, "medium season")
         self.whole(LARGE, "large season")
 
-    def daily(self, shape=LARGE, pieces="whole", label="large season"):
+    def daily(self, shape=LARGE, pieces=1, label="large season"):
         place, notebook = self.season(shape)
-        lab, day = self.lab(place), self.folder / "day"
-        aside("all_but_a_day", lab, place, day, pieces)
-        if pieces == "by-game":
+        lab, parts = self.lab(place), self.folder / "parts"
+        aside("split", place, parts, pieces)
+        adding = harness(lab, "add", *files(parts / "before"))
+        if pieces > 1:
+            row(f"`add`, {label}", adding, notebook)
             row(f"First `grade`, {label}", self.repeated(lab, lambda copy: harness(copy, "grade")), notebook)
+            row(f"`verify`, {label}", typical(harness(lab, "verify") for _ in range(3)), notebook)
         harness(lab, "grade")
-        cost = self.repeated(lab, lambda copy: harness(copy, "add", *files(day)) + harness(copy, "grade"))
+        day = files(parts / "day")
+        cost = self.repeated(lab, lambda copy: harness(copy, "add", *day) + harness(copy, "grade"))
         row(f"`add` one more day and `grade`, {label}", agreeing(cost, notebook), notebook)
         shutil.rmtree(lab)
+        shutil.rmtree(parts)
 
     def batches(self):
-        self.daily(MEDIUM, "by-game", "medium season in 250 batches")
-        self.daily(LARGE, "by-game", "large season in 2,500 batches")
+        self.daily(MEDIUM, 250, "medium season in 250 files")
+        self.daily(LARGE, 2500, "large season in 2,500 files")
 
     def rest(self):
         for work, kind, size, command in (
@@ -191,7 +196,7 @@ def through_python(lab, *command):
 
 
 def files(place):
-    return [path for name in TABLES if (path := place / f"{name}.csv").exists()]
+    return [path for name in TABLES for path in sorted(place.glob(f"{name}*.csv"))]
 
 
 def agreeing(ours, notebook):

@@ -18,6 +18,7 @@ from harness.reading.proposal import matchup_forms, propose
 from harness.reading.sheet import Sheet
 
 OWN = "tables"
+_NO_MAPPING = Layout.model_construct()
 
 
 @cache
@@ -42,7 +43,7 @@ def _best(
 
 
 def own_plan(sheet: Sheet, options: Options) -> Plan:
-    plan = make_plan(Layout.model_construct(), sheet.headers, bool(options.forecaster))
+    plan = make_plan(_NO_MAPPING, sheet.headers, bool(options.forecaster))
     used = plan.used()
     unused = [header for name, header in sheet.headers.items() if name not in used]
     # Forecasts whose probabilities stand under another header must not pass for picks.

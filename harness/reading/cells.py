@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from datetime import date, time
+from functools import lru_cache
 from typing import Any
 
 import polars as pl
@@ -19,11 +20,15 @@ _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u20
 _WRAPPED = re.compile(r"""([+-]?\d+)\.0+|'([=+\-@].*)|="(.*)\"""")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?]|#+)")
 
+# The files of a season repeat each other's names, lines and prices.
+remembered = lru_cache(maxsize=20_000)
+
 
 class Unreadable(Exception):
     """What a parser raises: the cause, then the fix."""
 
 
+@remembered
 def clean(cell: str) -> str | None:
     """
     >>> [clean(cell) for cell in (" New  York ", "12.0", "007", "'-3.5", "NA")]

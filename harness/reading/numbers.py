@@ -8,7 +8,7 @@ from functools import partial
 
 import polars as pl
 
-from harness.reading.cells import Unreadable, distinct, folded, parse, unsettled
+from harness.reading.cells import Unreadable, distinct, folded, parse, remembered, unsettled
 from harness.reading.findings import Findings
 from harness.reading.options import how_to_set
 from harness.tables import NUMBER
@@ -38,6 +38,7 @@ def _decimal_mark(cells: list[str], usual: str | None, presume: bool = True) -> 
     return marks.pop() if len(marks) == 1 else usual if presume and not marks else None
 
 
+@remembered
 def number(cell: str, mark: str | None = ".") -> float:
     """
     >>> number("−3½"), number("1,234.5"), number("0,61", None), number("1,234", ",")
@@ -88,6 +89,7 @@ def probability(cell: str, scale: str | None = None) -> float:
     return value
 
 
+@remembered
 def price(cell: str, mark: str | None = ".", american: bool = False) -> float:
     """The decimal price. `american` says what a number with no sign is.
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from harness.reading.cells import CELL, clean, distinct, folded, rewritten
+from harness.reading.cells import CELL, clean, distinct, folded, remembered, rewritten
 from harness.reading.findings import LINE, Findings, refusal
 from harness.reading.layout import OUR_COLUMNS
 from harness.words import counted
@@ -31,6 +31,7 @@ class Sheet:
     mark: str | None = None
 
 
+@remembered
 def key(header: str) -> str:
     """
     >>> key(" Home Score "), key("made-at")
