@@ -64,10 +64,10 @@ def alias(workspace: Workspace, league: str, spelling: str, name: str) -> dict[s
 def _read_all(sources: Sequence[Any], options: Options, progress: Progress) -> list[Reading]:
     readings: list[Reading] = []
     problems: list[Problem] = []
-    for source, shown in map(named, sources):
+    for done, (source, shown) in enumerate(map(named, sources)):
         # Messages give the path as typed. The ledger, which is public, keeps only the file's name.
         name = source.name if isinstance(source, Path) else shown
-        progress(f"Reading {name}", 0)
+        progress(f"Reading {name}", done / len(sources))
         try:
             readings.append(replace(read(source, shown, options), name=name))
         except InputError as error:

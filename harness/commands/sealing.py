@@ -52,9 +52,10 @@ def seal(
         readings = checked(catalogue, readings, skip=feed is not None)
         known = {_contents(entry.data): entry for entry in standing_batches(ledger.entries)}
         summaries, before = [], ledger.head.n
+        wrote = _tally(readings, progress)
         for reading in readings:
             withheld = reading.withheld if withhold is None else withhold
-            data, files = _stage(workspace, folder, reading, withheld, progress)
+            data, files = _stage(workspace, folder, reading, withheld, wrote)
             data |= {"feed": feed, "touches": catalogue.touches(reading.tables)}
             if data["touches"]["unlisted"]:
                 reading = replace(reading, notes=[*reading.notes, UNLISTED])
@@ -133,18 +134,29 @@ def _shipped(workspace: Workspace, catalogue: Catalogue, leagues: Iterable[str])
 
 def _append_shipped(workspace: Workspace, folder: Path, catalogue: Catalogue, shipped: list[Reading]) -> None:
     for reading in shipped:
-        data, files = _stage(workspace, folder, reading, False, quietly)
+        data, files = _stage(workspace, folder, reading, False, _tally(shipped, quietly))
         workspace.ledger.append(
             "batch", data | {"shipped": True, "touches": catalogue.touches(reading.tables)}, files
         )
 
 
+def _tally(readings: Sequence[Reading], progress: Progress) -> Callable[[str, int], None]:
+    """Told of each part's source and rows, it reports the share of all these readings that is written."""
+    total, done = sum(rows.height for reading in readings for rows in reading.tables.values()), 0
+
+    def wrote(name: str, rows: int) -> None:
+        nonlocal done
+        done += rows
+        progress(f"Sealing {name}", done / total)
+
+    return wrote
+
+
 def _stage(
-    workspace: Workspace, folder: Path, reading: Reading, withheld: bool, progress: Progress
+    workspace: Workspace, folder: Path, reading: Reading, withheld: bool, wrote: Callable[[str, int], None]
 ) -> tuple[dict[str, Any], dict[str, Staged]]:
     parts: list[dict[str, Any]] = []
     files: dict[str, Staged] = {}
-    total = sum(rows.height for rows in reading.tables.values())
 
     def write(piece: pl.DataFrame) -> list[tuple[str, dict[str, Staged], int]]:
         written = []
@@ -160,7 +172,7 @@ def _stage(
             for sha256, staged, count in chain.from_iterable(pool.map(write, batches.slices(frame))):
                 parts.append({"table": table, "sha256": sha256, "rows": count})
                 files |= staged
-                progress(f"Sealing {reading.name}", sum(part["rows"] for part in parts) / total)
+                wrote(reading.name, count)
     return {
         "source": reading.name,
         "source_sha256": reading.sha256,

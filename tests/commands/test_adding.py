@@ -1,13 +1,17 @@
 """Sealing, withholding, and the board that a model fills in."""
 
 import io
+import json
+import os
 import shutil
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
 
 from harness import CheckError, InputError, Lab
-from tests.kit import DAY, FIRST, HOUR, Game, harness, season
+from tests.kit import DAY, FIRST, HOUR, Game, frame, harness, season
 
 GAMES = season(3)
 
@@ -129,3 +133,35 @@ def test_another_leagues_withheld_rows_are_not_needed_even_with_unknown_ids(worl
     world.prepare(GAMES[:1])
     shutil.rmtree(world.root / "results/withheld")
     assert (world.lab.grade()["ok"], world.grade()["withheld"]) == (True, False)
+
+
+def test_progress_rises_through_the_files_and_then_through_their_rows(world):
+    told, games = [], season(4)
+    world.add(
+        [g.listing() for g in games[:1]],
+        [g.listing() for g in games[1:]],
+        progress=lambda doing, share: told.append((doing.split()[0], share)),
+    )
+    assert told == [("Reading", 0), ("Reading", 0.5), ("Sealing", 0.25), ("Sealing", 1)]
+
+
+def test_a_terminal_is_shown_a_progress_bar(world, tmp_path):
+    pty = pytest.importorskip("pty", reason="needs a Unix terminal")
+    frame([g.listing() for g in season(2)]).write_csv(tmp_path / "[games].csv")
+    ours, theirs = pty.openpty()
+    command = [
+        sys.executable,
+        "-m",
+        "harness",
+        "add",
+        tmp_path / "[games].csv",
+        "--lab",
+        world.root,
+        "--json",
+    ]
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=theirs, env=os.environ | {"TERM": "xterm"})
+    shown = os.read(ours, 100_000).decode()
+    os.close(ours)
+    os.close(theirs)
+    assert "Sealing [games].csv" in shown
+    assert json.loads(done.stdout)["batches"][0]["rows"] == {"games": 2}
