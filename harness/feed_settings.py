@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from harness.documents import Section, refuse
 from harness.protocol.forecasters import fold_kind
-from harness.protocol.values import Duration, Several, Text, Word
+from harness.protocol.values import Duration, MarketName, Several, Text, Word
 
 
 def _matching(pattern: str, cause: str) -> AfterValidator:
@@ -73,7 +73,7 @@ class OddsApi(OfLeagues):
     """Games, prices, props and scores from The Odds API. The key comes from ODDS_API_KEY."""
 
     kind: Literal["odds-api"]
-    markets: Several[Word] | None = None
+    markets: Several[MarketName] | None = None
     """Pay for these markets only. By default, all that frozen protocols need."""
     regions: Several[Word] | None = None
     """us, us2, uk, eu or au. Each one costs the credits again. By default the league's own."""

@@ -31,10 +31,9 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
 def _dry_run(found: dict[str, Any]) -> Iterator[str]:
     yield f"On what is sealed now, the sample holds {counted(found['games'], 'game')}."
     yield from (f"  {found[key]}" for key in ("empty_because", "just_missed") if found[key])
-    if found["games"]:
-        yield from (f"  No forecast by `{name}` is sealed for them." for name in found["without_rows"])
+    yield from (f"  {sentence}" for sentence in found["lacking"])
     for name, view in found["hypotheses"].items():
-        if view["questions"]:
+        if found["games"] or view["questions"]:
             asked, scored = counted(view["questions"], "question"), view["accounting"]["scored"]
             yield f"  {name}: {asked}, of which {scored:,} would be scored"
         yield from (f"    {row['questions']:,} {row['state']}: {row['reason']}" for row in view["reasons"])

@@ -8,7 +8,7 @@ from harness.commands.drafts import edits, read_draft
 from harness.commands.studies import rehearsal
 from harness.errors import InputError, OutOfReach, Problem
 from harness.grading.accounting import account, unmatched
-from harness.grading.coverage import just_missed, why_empty
+from harness.grading.coverage import just_missed, lacking, why_empty
 from harness.grading.gaps import Gap
 from harness.grading.loose_ends import loose_ends
 from harness.grading.study import Study
@@ -53,13 +53,12 @@ def check(workspace: Workspace, name: str | None) -> dict[str, Any]:
 
 def _dry_run(study: Study) -> dict[str, Any]:
     views = {name: _counts(study, view) for name, view in study.named_views.items()}
-    submitted = study.protocol.submitted
     return {
         "games": len(study.panel.games),
         "empty_because": why_empty(study.sample),
         "just_missed": just_missed(study.sample),
         "hypotheses": views,
-        "without_rows": [name for key, name in submitted.items() if study.panel.rows_of(key).is_empty()],
+        "lacking": lacking(study.panel),
         "unmatched": loose_ends(study)["unmatched"],
     }
 

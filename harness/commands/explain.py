@@ -104,13 +104,14 @@ def _starts(played: Played) -> Iterator[dict[str, Any]]:
 
 
 def _results(study: Study, played: Played) -> Iterator[dict[str, Any]]:
-    for result, _ in study.sample.history[played.game.index]:
+    for result, retracted in study.sample.history[played.game.index]:
         used = result is played.result
+        why = result.passed_over(retracted, played.game.first_start, study.terms.forward)
         told = {key: value for key, value in asdict(result).items() if value is not None}
         yield told | {
             "sealed": iso(moment_of(result.sealed)),
             "used": used,
-            "why": "used" if used else "another result stands",
+            "why": "used" if used else why or "another result stands",
         }
 
 

@@ -10,7 +10,7 @@ from harness.commands.power import planned_power
 from harness.commands.sealing import seal_shipped
 from harness.commands.studies import rehearsal
 from harness.errors import InputError, OutOfReach, Problem
-from harness.grading.coverage import just_missed, why_empty
+from harness.grading.coverage import just_missed, lacking, why_empty
 from harness.ledger.entries import Entry
 from harness.pages.power import power_sentences
 from harness.pages.registration import registration_page
@@ -48,8 +48,11 @@ def freeze(workspace: Workspace, name: str) -> dict[str, Any]:
             )
         entry = refreeze(workspace, name, content, None)
         with suppress(OutOfReach):
-            sample = rehearsal(workspace, protocol).sample
-            warnings += filter(None, [just_missed(sample), None if protocol.forward else why_empty(sample)])
+            study = rehearsal(workspace, protocol)
+            warnings += filter(None, [just_missed(study.sample)])
+            # A forward protocol's rows are yet to come.
+            if not protocol.forward:
+                warnings += filter(None, [why_empty(study.sample), *lacking(study.panel)])
     if protocol.forward and not workspace.about.has_witnesses:
         warnings.append(UNWITNESSED)
     return _frozen(workspace, entry, True, warnings)

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from harness.commands.closing import write_index
 from harness.commands.drafts import edits
-from harness.commands.standing import Standing, standing
+from harness.commands.standing import Standing, mostly_lost, standing
 from harness.errors import OutOfReach
 from harness.figures import Analysis, Figures, Grading, State, differences
 from harness.ledger.entries import post_line
@@ -36,7 +36,7 @@ def grade(workspace: Workspace, names: Sequence[str] = ()) -> dict[str, Any]:
                 ok &= bool(last and last["finished"] and not names)
                 gradings += [_told(workspace, frozen, last, False)] if last else []
                 continue
-            warnings += _warnings(frozen.name, found)
+            warnings += [*_warnings(frozen.name, found), *mostly_lost(frozen.name, found)]
             gradings.append(_graded(workspace, frozen, found, last, now))
         write_index(workspace)
     if not chosen:

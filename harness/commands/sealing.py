@@ -104,6 +104,8 @@ def checked(catalogue: Catalogue, readings: Sequence[Reading], skip: bool = Fals
             }
             tables = {table: rows for table, rows in tables.items() if rows.height}
             reading = replace(reading, tables=tables, skipped=[*reading.skipped, *reused.values()])
+        if games is not None and not skip:
+            reading = replace(reading, notes=[*reading.notes, *catalogue.left_behind(games)])
         catalogue.learn(reading.tables)
         passed.append(reading)
     if problems and not skip:

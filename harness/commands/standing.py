@@ -1,11 +1,13 @@
 """Where a frozen protocol stands now. It is kept until an entry or the clock could change it."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from hashlib import sha256
 from typing import Any, TypedDict
 
 from harness.figures import Figures, Provenance
 from harness.times import iso
+from harness.words import counted
 from harness.workspace import Workspace
 
 # Entries of these kinds change no figure.
@@ -18,6 +20,16 @@ class Standing(TypedDict):
     loose_ends: dict[str, Any]
     since: str
     until: str | None
+
+
+def mostly_lost(name: str, found: Standing) -> Iterator[str]:
+    """A warning for each hypothesis that loses more questions to one cause than it scores."""
+    for key, finding in found["figures"]["hypotheses"].items():
+        scored = finding["accounting"]["scored"]
+        for row in finding["reasons"]:
+            if row["state"] in ("late", "unpriced") and row["questions"] > scored:
+                counts = f"scores {counted(scored, 'question')}, and has {row['questions']:,} {row['state']}"
+                yield f"{name}: `{key}` {counts}: {row['reason']}. See `harness check {name}`."
 
 
 def standing(workspace: Workspace, name: str, now: datetime) -> Standing:

@@ -7,7 +7,7 @@ from typing import Any
 
 from harness.commands.drafts import edits, is_edited
 from harness.commands.grade import current
-from harness.commands.standing import Standing, standing
+from harness.commands.standing import Standing, mostly_lost, standing
 from harness.errors import OutOfReach
 from harness.ledger.entries import post_line
 from harness.pages.index import Summary, progress, summaries
@@ -32,7 +32,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
             told["out_of_reach"] = str(error)
         else:
             told |= _live(workspace, one, found, now)
-            warnings += _warnings(workspace, one.name, found, now)
+            warnings += [*_warnings(workspace, one.name, found, now), *mostly_lost(one.name, found)]
         if summary.overdue:
             warnings.append(f"{one.name} is overdue: its sample has ended, and it has no final report.")
         if told["ungraded"]:

@@ -1,5 +1,6 @@
 """The games and aliases that a lab has now, for checking a new batch against them and filing it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,11 +11,14 @@ from harness.aliases import EVERY_LEAGUE
 from harness.cache import Cache
 from harness.errors import Problem
 from harness.grading.games import PLACEHOLDERS
-from harness.grading.moments import NEVER
+from harness.grading.moments import DRIFTED, NEVER, SAME, closeness, start_of
 from harness.grading.names import Names, fold
 from harness.ledger.chain import Ledger
 from harness.record import standing_batches
-from harness.tables import REFERENCE, TEXT, Tables, references_of
+from harness.tables import FIXTURE, REFERENCE, TEXT, Tables, references_of
+from harness.words import some
+
+_FEW = 0.25
 
 
 class Catalogue:
@@ -28,6 +32,7 @@ class Catalogue:
         )
         self._aliases = aliases.select("league", "alias", "name", "entry")
         self._games = games.select(*REFERENCE).drop_nulls("game")
+        self._unnamed = games.filter(pl.col("game").is_null()).select("entry", *FIXTURE)
         self.learn({})
 
     def learn(self, tables: Tables, entry: int = 0) -> None:
@@ -74,6 +79,32 @@ class Catalogue:
                 cause = f"The id `{game}` is sealed as {was}, and is here {now}."
                 fix = "Give another game a new id. For the same game, keep its sides, and add aliases first."
                 yield game, Problem(cause, fix, file)
+
+    def left_behind(self, games: pl.DataFrame) -> Iterator[str]:
+        """A note for each batch with no ids that these games nearly repeat, as a mended sheet does."""
+        given = games.filter(pl.col("game").is_null()).select(FIXTURE).cast(TEXT)
+        days = given["start"].str.head(10)
+        if given.is_empty():
+            return
+        starts = defaultdict(list)
+        for league, start, home, away in given.iter_rows():
+            starts[league, home, away].append(start_of(start))
+        earlier = self._unnamed.filter(
+            pl.col("start").str.head(10).is_between(pl.lit(days.min()), pl.lit(days.max()))
+        )
+        for (entry,), rows in earlier.group_by("entry", maintain_order=True):
+            missing = [
+                f"{away} at {home} on {start[:10]}"
+                for _, league, start, home, away in rows.iter_rows()
+                if {SAME, DRIFTED}.isdisjoint(
+                    closeness(start_of(start), new) for new in starts[league, home, away]
+                )
+            ]
+            if 0 < len(missing) <= _FEW * rows.height:
+                yield (
+                    f"Entry {entry} has these games too, and also {some(missing, 3)}, which will still count. "
+                    f"If this file mends that one: `harness retract {entry} --reason ...`."
+                )
 
     def touches(self, tables: Tables) -> dict[str, Any]:
         """The leagues and dates of a batch's games, and whether it also names games that are not listed."""

@@ -1,8 +1,9 @@
-"""Why a sample holds no game, or may hold fewer than its author meant."""
+"""Why a sample holds no game, or may hold less than its author meant."""
 
-from harness.grading.moments import HOUR, day_of
+from harness.grading.moments import HOUR, NEVER, day_of
+from harness.grading.panel import Panel
 from harness.grading.sample import Played, Sample
-from harness.words import counted
+from harness.words import counted, some
 
 # The last evening game of an American day starts within this long of midnight in UTC.
 _EVENING = 8 * HOUR
@@ -16,7 +17,7 @@ def why_empty(sample: Sample) -> str | None:
     wanted, games = sample.terms.protocol.sample, sample.schedule.games
     leagues = " or ".join(wanted.league)
     if not games:
-        others = ", ".join(sorted(sample.schedule.rows["league"].unique()))
+        others = ", ".join(sorted(sample.schedule.rows.filter(retracted=NEVER)["league"].unique()))
         return f"No game of {leagues} is sealed. " + (
             f"The lab has: {others}." if others else "Add a schedule."
         )
@@ -39,6 +40,28 @@ def _against_where(sample: Sample, timely: list[Played]) -> str:
             have = f"Its values are: {', '.join(seen[:12])}." if seen else "They have no such column."
             return f"{none} `where` on `{column}`. {have}"
     return f"{none} every condition of `where`."
+
+
+def lacking(panel: Panel) -> list[str]:
+    """The forecasters and markets that the protocol names and the sample's games have no rows for."""
+    protocol, sample = panel.protocol, panel.sample
+    absent = [name for key, name in protocol.submitted.items() if panel.rows_of(key).is_empty()]
+    idle = [market for market in protocol.sample.markets if not panel.questions.of(market).any()]
+    if not (panel.games and (absent or idle)):
+        return []
+    forecasts = sample.sealed.rows("forecasts", needed=bool(protocol.submitted))
+
+    def others(column: str) -> str:
+        names = sorted(forecasts[column].unique())
+        return f" The lab's forecasts have: {some(names, 12)}." if names else ""
+
+    return [
+        *(
+            f"No forecast by `{name}` is sealed for the sample's games.{others('forecaster')}"
+            for name in absent
+        ),
+        *(f"The sample has no question in the market `{name}`.{others('market')}" for name in idle),
+    ]
 
 
 def just_missed(sample: Sample) -> str | None:

@@ -67,6 +67,10 @@ class Game:
     # Whether an alias sealed after the start joined a second source's game to it.
     joined_late: bool = False
 
+    @property
+    def first_start(self) -> int:
+        return min(start.at for start in self.starts)
+
 
 class Link(NamedTuple):
     """What a row refers to: a game, or the reason why there is none."""

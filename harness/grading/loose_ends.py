@@ -12,9 +12,11 @@ from harness.aliases import EVERY_LEAGUE
 from harness.grading.games import NO_GAME, UNKNOWN_LEAGUE, Fixture
 from harness.grading.gaps import Gap
 from harness.grading.match import links
-from harness.grading.moments import moment_of, start_of
+from harness.grading.moments import NEVER, moment_of, start_of
 from harness.grading.names import fold
+from harness.grading.questions import RETRACTED
 from harness.grading.schedule import Schedule
+from harness.grading.sealed import Sealed
 from harness.grading.settle import stats
 from harness.grading.study import Study
 from harness.protocol.forecasters import Market
@@ -59,6 +61,14 @@ def _strangers(study: Study) -> Iterator[dict[str, Any]]:
     offered: set[str] = set()
     for table, rows in found.items():
         lost = rows.filter(pl.col("reason").is_not_null()).unique(list(REFERENCE), maintain_order=True)
+        if lost.height and sealed.times["retracted"].min() != NEVER:
+            lost = lost.join(
+                _unretracted(sealed, table),
+                on=list(REFERENCE),
+                how="semi",
+                nulls_equal=True,
+                maintain_order="left",
+            )
         for row in lost.iter_rows(named=True):
             what, commands = f"{table} for game {row['game']}", []
             if all(row[name] for name in FIXTURE):
@@ -92,6 +102,12 @@ def _strangers(study: Study) -> Iterator[dict[str, Any]]:
                 "commands": [c for c in commands if c not in offered],
             }
             offered.update(commands)
+
+
+def _unretracted(sealed: Sealed, table: str) -> pl.DataFrame:
+    """The references of a table's rows that still stand."""
+    runs = (sealed.dated(run.rows()) for run in sealed.runs(table))
+    return pl.concat(references_of(rows.filter(pl.col("retracted") == NEVER)) for rows in runs)
 
 
 def _likely_teams(schedule: Schedule, fixture: Fixture) -> Iterator[tuple[str, str]]:
@@ -151,16 +167,15 @@ def _upcoming(study: Study) -> Iterator[dict[str, Any]]:
     panel, protocol = study.panel, study.protocol
     coming = [g for g in np.flatnonzero(~panel.begun).tolist() if not panel.games[g].void][:MOST_LISTED]
     company = tuple(protocol.named)
-    priced = {index for frame in study.sample.references["prices"] for index in frame["index"]}
     for key in company if coming else ():
         spec = protocol.forecasters[key]
         if spec.kind == "submitted":
-            have, lacks = set(panel.rows_of(key)["index"]), f"forecast from {key}"
+            have, lacks = set(panel.rows_of(key).filter(~RETRACTED)["g"]), f"forecast from {key}"
         elif isinstance(spec, Market) and not spec.archive:
-            have, lacks = priced, "price"
+            counting = panel.quotes(spec) if spec.at == "forecast" else panel.offers(spec)
+            have, lacks = set(counting["g"]), f"price that counts for {key}"
         else:
             continue
         lead = panel.lead(key, company if spec.kind == "submitted" else (key,))
-        for played in (panel.games[g] for g in coming):
-            if played.game.index not in have:
-                yield {"game": played.game.id, "lacks": lacks, "due": iso(moment_of(played.start - lead))}
+        for played in (panel.games[g] for g in coming if g not in have):
+            yield {"game": played.game.id, "lacks": lacks, "due": iso(moment_of(played.start - lead))}

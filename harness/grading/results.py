@@ -15,6 +15,14 @@ class Result:
     away_score: float | None
     winner: str | None
 
+    def passed_over(self, retracted: int, start: int, forward: bool) -> str | None:
+        """Why it is no result at all, if it is none."""
+        if retracted < start:
+            return "retracted before the start"
+        # Feeds, and formulas that point at blank cells, give a game yet to start as 0-0.
+        blank = self.home_score == self.away_score == 0 and self.winner == "draw"
+        return "0-0, sealed before the start" if forward and blank and self.sealed < start else None
+
 
 def results_by_game(rows: pl.DataFrame) -> dict[int, list[tuple[Result, int]]]:
     swapped, home, away = pl.col("swapped"), pl.col("home_score"), pl.col("away_score")

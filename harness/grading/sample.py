@@ -116,8 +116,9 @@ class Sample:
 
     def _played(self, game: Game, results: list[tuple[Result, int]]) -> Played:
         terms = self.terms
-        first = min(start.at for start in game.starts)
-        kept = [result for result, retracted in results if retracted >= first]
+        kept = [
+            r for r, retracted in results if not r.passed_over(retracted, game.first_start, terms.forward)
+        ]
         postponements = [Postponement(r.entry, r.sealed) for r in kept if r.status == "postponed"]
         times = timing(game.listings, postponements, terms.forward)
         result, start, void = last_result(kept), times.start, None

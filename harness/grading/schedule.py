@@ -7,6 +7,7 @@ from functools import cached_property
 
 import polars as pl
 
+from harness.grading.doubleheaders import Doubleheaders
 from harness.grading.finder import Finder
 from harness.grading.games import (
     LATE_ALIAS,
@@ -44,6 +45,7 @@ class Schedule(Finder):
         )
         self.foreign_ids = set(self.rows.filter(~ours)["game"])
         listings = list(_listings(sealed, self.rows.with_row_index("_row").filter(ours)))
+        self._doubleheaders = Doubleheaders(sealed, listings)
         self._kinds = {listing.source[:2] for listing in listings}
         for listing in listings:
             self._ids[listing.entry].add(listing.id)
@@ -102,8 +104,7 @@ class Schedule(Finder):
             return True
         if listing.id:
             return fit == SAME and not (listing.fixture.start.day and game.fixture.start.day)
-        # Another time that day is a move if it was announced ahead, and else a doubleheader's other game.
-        return fit == SAME or (fit != NEXT_DAY and listing.sealed < game.due)
+        return fit == SAME or (fit != NEXT_DAY and not self._doubleheaders.apart(listing, game))
 
     def _looks_misnamed(self, listing: Listing) -> bool:
         """Whether a listing that fits no game is likelier a spelling with no alias than a new game."""

@@ -100,11 +100,11 @@ class Study:
 
     def analysis(self) -> Analysis:
         panel, table, limit = self.panel, self.table, self.stop.limit
-        scored = np.unique(
-            np.concatenate(
-                [v.panel.questions.g[v.scored & v.before(limit)] for v in [*self.views, table.view]]
-            )
-        )
+        games = [
+            view.panel.questions.g[view.scored & view.before(limit)] for view in [*self.views, table.view]
+        ]
+        # The table can hold games that no hypothesis scored, as when a forecaster has no rows at all.
+        scored = np.unique(np.concatenate(games[:-1] if self.trials else games))
         accounting, reasons = None, list[Reason]()
         if not self.trials:
             view = self.views[-1] if self.protocol.describe.leaderboard else table.view
@@ -113,7 +113,7 @@ class Study:
         return Analysis(
             finished=self.finished,
             progress=Progress(started=int(panel.begun[:limit].sum()), scored=len(scored)),
-            period=period(panel, scored),
+            period=period(panel, np.concatenate(games)),
             scores=table.scores(np.flatnonzero(table.scored)),
             hypotheses=findings(self.protocol, self.trials),
             accounting=accounting,

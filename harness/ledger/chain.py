@@ -131,6 +131,8 @@ class Ledger:
         return self._not_before_head(self.clock())
 
     def _not_before_head(self, moment: datetime) -> datetime:
+        if moment.tzinfo is None:
+            raise InputError(Problem("The clock gives no time zone.", "Use one like `datetime.now(UTC)`."))
         if moment < self.head.time - SKEW:
             cause = f"The clock says {iso(moment)}, but the ledger's last entry is of {iso(self.head.time)}."
             raise CheckError(Problem(cause, "Set this computer's clock right, and try again."))

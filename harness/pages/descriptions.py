@@ -3,13 +3,28 @@
 from collections.abc import Iterator
 from typing import Any
 
-from harness.figures import STATES, Analysis, Band, OutcomeScores, Reason
+from harness.figures import STATES, Analysis, Band, OutcomeScores, Period, Reason, Scores
 from harness.pages.charts.calibration import calibration_chart
 from harness.pages.frame import Chart
+from harness.pages.verdict import companies
 from harness.protocol.model import Protocol
 from harness.words import listing, quoted
 
 _POOLED = {"1x2": "Home, draw and away", "score": "Scorelines"}
+
+
+def score_tables(analysis: Analysis) -> list[tuple[str | None, Period | None, dict[str, Scores]]]:
+    """One table if every forecaster answered in the same markets, and else one for each market."""
+
+    def answering(scores: dict[str, Scores]) -> dict[str, Scores]:
+        return {key: row for key, row in scores.items() if row["questions"]}
+
+    if len(companies(analysis)) < 2:
+        return [(None, analysis["period"], answering(analysis["scores"]))]
+    return [
+        (group["value"], group["period"], answering(group["scores"]))
+        for group in analysis["describe"]["by"]["market"]
+    ]
 
 
 def calibrations(

@@ -50,7 +50,7 @@ def index_page(workspace: Workspace) -> bytes:
         simulated=ledger.simulated,
         today=workspace.today(),
         protocols=summaries(workspace)[::-1],
-        tries=count_tries(frozen_protocols(ledger.entries).values()),
+        tries=count_tries(ledger, frozen_protocols(ledger.entries).values()),
     )
 
 

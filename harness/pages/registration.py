@@ -42,7 +42,7 @@ def registration_page(
         changes=changes,
         sections=sections(protocol, timezone),
         power={key: (power_sentences(hope), power_chart(hope)) for key, hope in power.items()},
-        tries=count_tries(others),
+        tries=count_tries(ledger, others),
         stored=protocol_path(name, version, "yaml"),
         digest=sha256(content).hexdigest(),
         head=post_line(ledger.head),

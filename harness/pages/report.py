@@ -57,6 +57,7 @@ def report_page(workspace: Workspace, grading: Grading) -> dict[str, bytes]:
         stopping=english.stopping(protocol),
         forecasters=[english.forecaster(protocol, key) for key in protocol.forecasters],
         companies=companies(grading),
+        score_tables=descriptions.score_tables(grading),
         tests=[
             findings.show(protocol, name, finding, grading["exploratory"])
             for name, finding in grading["hypotheses"].items()
@@ -69,7 +70,7 @@ def report_page(workspace: Workspace, grading: Grading) -> dict[str, bytes]:
         scoreline_grid=descriptions.scoreline_grid,
         beta_grid=grid and beta_grid_chart(grid),
         accounts=descriptions.accounts(grading),
-        tries=count_tries(everything.values()),
+        tries=count_tries(ledger, everything.values()),
         related=[
             (other.name, other.versions[-1].data["title"], relpath(f"/{_latest_page(other)}", f"/{folder}"))
             for other in related(frozen, everything.values())

@@ -1,10 +1,13 @@
 """How many hypotheses a lab has tried, so that one success is read among them all."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from harness.record import Frozen
+from harness.ledger.chain import Ledger
+from harness.ledger.entries import Entry
+from harness.record import Frozen, protocol_json
 
 
 @dataclass(frozen=True)
@@ -15,16 +18,25 @@ class Tries:
     by_luck: float
 
 
-def count_tries(protocols: Iterable[Frozen]) -> Tries:
-    """A hypothesis counts once it is in any version, whether or not it was later dropped or withdrawn."""
+def count_tries(ledger: Ledger, protocols: Iterable[Frozen]) -> Tries:
+    """A hypothesis counts once it is in any version, and again if an amendment makes it another test."""
     protocols = list(protocols)
     alphas = {
-        (frozen.name, hypothesis): version.data["alpha"]
+        (frozen.name, name, _test(ledger, version, name) if frozen.versions[1:] else ""): version.data[
+            "alpha"
+        ]
         for frozen in protocols
         for version in frozen.versions
-        for hypothesis in version.data["hypotheses"]
+        for name in version.data["hypotheses"]
     }
     return Tries(len(protocols), len(alphas), sum(alphas.values()))
+
+
+def _test(ledger: Ledger, version: Entry, name: str) -> str:
+    stored = protocol_json(ledger, version)
+    keys = stored["hypotheses"][name] | {"claim": None}
+    sides = [stored["forecasters"][keys[side]] for side in ("forecaster", "against")]
+    return json.dumps([keys, sides], sort_keys=True)
 
 
 def related(own: Frozen, protocols: Iterable[Frozen]) -> list[Frozen]:

@@ -11,6 +11,7 @@ from harness.protocol.values import (
     Day,
     Duration,
     Folded,
+    MarketName,
     Probability,
     Scoreline,
     Several,
@@ -52,7 +53,7 @@ class Sample(Section):
     """The first day, in the lab's time zone."""
     last: Day = Field(alias="to")
     """The last day, inclusive."""
-    markets: Several[Word] = ["moneyline"]
+    markets: Several[MarketName] = ["moneyline"]
     """moneyline, 1x2, spread, total, score, or the name of a prop market."""
     where: dict[Word, Condition] = {}
     """For any other column of the games table: the values to keep, or {min, max}."""
@@ -88,7 +89,7 @@ class Hypothesis(Section):
     """What you claim of `forecaster`. no_worse and equivalent need a `margin`."""
     margin: Annotated[float, Field(gt=0)] | None = None
     """The largest difference in score that does not matter."""
-    markets: Several[Word] | None = None
+    markets: Several[MarketName] | None = None
     """Some of the sample's markets. By default all of them."""
     where: dict[Text, Condition] = {}
     """Narrows the sample by a column of the games table, or by a forecaster's probability: {min, max}."""

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, WithJsonSchema
 
 from harness.documents import refuse
-from harness.markets import scoreline
+from harness.markets import HEAD_TO_HEAD, own_name, scoreline
 from harness.times import duration
 
 Item = TypeVar("Item")
@@ -49,11 +49,18 @@ def _scoreline(text: str) -> str:
     return found
 
 
+def _market(name: str) -> str:
+    if name == HEAD_TO_HEAD:
+        raise refuse(f"`{name}` could be `moneyline` or `1x2`. Write the one that you mean.")
+    return own_name(name)
+
+
 _SCALAR = {"type": ["string", "number", "boolean"]}
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), WithJsonSchema(_SCALAR)]
 Folded = BeforeValidator(lower)
 Word = Annotated[Text, Folded]
 Duration = Annotated[Word, AfterValidator(_duration)]
+MarketName = Annotated[Word, AfterValidator(_market)]
 Day = Annotated[date, BeforeValidator(day)]
 Scoreline = Annotated[Text, AfterValidator(_scoreline)]
 Probability = Annotated[

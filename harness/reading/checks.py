@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
+from harness.markets import HEAD_TO_HEAD
 from harness.reading import numbers, words
 from harness.reading.cells import CELL, derive, distinct, parse, rewritten
 from harness.reading.conflicts import about, check_forecasts, check_prices, check_results, reject_differing
@@ -72,8 +73,8 @@ def _question(rows: pl.DataFrame, speaker: str | None, context: Context) -> pl.D
         rows = rows.with_columns(pl.coalesce("line", turned))
     lined = (pl.col("market") == "spread") | pl.col("outcome").is_in(["over", "under"])
     rows = rows.drop("home_line").with_columns(pl.when(lined).then("line"))
-    if words.HEAD_TO_HEAD in distinct(rows["market"]):
-        either = pl.col("market") == words.HEAD_TO_HEAD
+    if HEAD_TO_HEAD in distinct(rows["market"]):
+        either = pl.col("market") == HEAD_TO_HEAD
         drawn = (either & (pl.col("outcome") == "draw")).any().over(about(*filter(None, [speaker])))
         settled = pl.when(drawn).then(pl.lit("1x2", CELL)).otherwise(pl.lit("moneyline", CELL))
         rows = rows.with_columns(market=pl.when(either).then(settled).otherwise("market"))

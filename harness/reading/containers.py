@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 import polars as pl
 
 from harness.documents import encoding_of
+from harness.errors import InputError, Problem
 from harness.reading.delimited import BLOCK, read_delimited
 from harness.reading.findings import LINE, Findings, refusal
 from harness.reading.frames import read_dataframe, read_parquet
@@ -36,6 +37,9 @@ def named(given: Any) -> tuple[Source, str]:
     """What a caller passed as a source, and what messages call it."""
     if isinstance(given, str | PathLike):
         return Path(given), str(given)
+    if not (isinstance(given, bytes) or hasattr(given, "columns")):
+        cause = f"A {type(given).__name__} is not a table."
+        raise InputError(Problem(cause, "Give a path, a DataFrame or the bytes of a file."))
     return given, "standard input" if isinstance(given, bytes) else "DataFrame"
 
 

@@ -16,7 +16,7 @@ from harness.reading.reshape import holds, ours
 from harness.tables import FIXTURE
 
 # In a file with a row a game, rows that differ in one of these are about the same game.
-_VIEWS = ("forecaster", "made_at", "book", "quoted_at", "status", "market", "subject", "line")
+_VIEWS = ("forecaster", "made_at", "book", "quoted_at", "status", "market", "subject", "line", "outcome")
 _UNDECIDED = ["TBD", "TBA", "tbd", "tba", "Tbd", "Tba"]
 
 

@@ -54,6 +54,10 @@ def words_of(header: str) -> str:
     return re.sub(r"^(p|prob|odds?) ([12])$", r"\1 team \2", " ".join(re.findall(r"[a-z]+|\d+|%", spaced)))
 
 
+def about_a_line(header: str) -> bool:
+    return bool(re.search(rf"{_SPREAD}|\b(total|fav|favou?rite|dog|underdog)\b", words_of(header)))
+
+
 def _resembled(text: str) -> str | None:
     if re.fullmatch(r"(pred|predicted|projected|model|my) (winner|pick|side)", text):
         return "outcome"

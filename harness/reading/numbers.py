@@ -85,7 +85,10 @@ def probability(cell: str, scale: str | None = None) -> float:
         value = float(Decimal(repr(value)) / 100)
     if not 0 <= value <= 1:
         fix = f"Write it like 0.61 or 61%. Is the column in percent? {how_to_set('prob_scale', 'percent')}"
-        raise Unreadable("is not between 0 and 1", "Write it like 0.61 or 61%." if percent else fix)
+        raise Unreadable(
+            "is not between 0 and 1",
+            fix if 1 < value <= 100 and not percent else "Write it like 0.61 or 61%.",
+        )
     return value
 
 

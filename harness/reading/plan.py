@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import product
 
+from harness.markets import HEAD_TO_HEAD
 from harness.reading.layout import GAME_COLUMNS, OUR_COLUMNS, SIDES, Layout, Rows, split_names
 from harness.reading.sheet import key
-from harness.reading.words import HEAD_TO_HEAD
 
 _QUESTION = ("market", "subject", "line", "home_line", "outcome")
 # The columns of each table beyond those that name the game.

@@ -9,7 +9,7 @@ from pathlib import PurePath
 import polars as pl
 
 from harness.reading.cells import distinct, folded
-from harness.reading.headers import guess, words_of
+from harness.reading.headers import about_a_line, guess, words_of
 from harness.reading.layout import OUR_COLUMNS, SIDES, split_names
 from harness.reading.moments import YEARLESS, ZONES
 from harness.reading.options import Options
@@ -26,6 +26,8 @@ _BARE_SIDES = {
     word: side for side, one in (("home", "1"), ("draw", "x"), ("away", "2")) for word in (side, side[0], one)
 }
 _VISITING = ["away", "a", "@", "at"]
+_HOME_WON = r"home( team)? (win|wins|won)"
+_WON = {"1": "home", "0": "away", "true": "home", "false": "away", "yes": "home", "no": "away"}
 _FINAL = r"(final|ft|full time)( score)?|score|result"
 _FOOT = r"(?i)^((grand )?totals?|sum|average|avg|mean|overall|record|notes?|source)\b"
 _MATCHUPS = {" @ ": "away @ home", "@": "away @ home", " at ": "away at home"} | {
@@ -73,6 +75,8 @@ def _role(header: str, cells: list[str]) -> str | None:
         return f"{side}_odds"
     if ours == "result" and _all(cells, "[hdax12]|home|away|draw") and not _all(cells, r"\d"):
         return "winner"
+    if re.fullmatch(_HOME_WON, words_of(header)) and _all(cells, "|".join(_WON)):
+        return "winner"
     return ours or ("start" if _all(cells, _DATE) else None)
 
 
@@ -97,8 +101,8 @@ def _columns(samples: Samples) -> dict[str, str]:
         columns.pop("result", None)
         # With no side named, a lone probability is most often the home team's.
         for ours, wide in (("prob", "home_prob"), ("price", "home_odds")):
-            if ours in columns:
-                columns.setdefault(wide, columns.pop(ours))
+            if (lone := columns.pop(ours, None)) and not about_a_line(lone):
+                columns.setdefault(wide, lone)
     elif "home_line" in columns and "home" not in columns["home_line"].lower():
         columns.setdefault("line", columns.pop("home_line"))
     if "quoted_at" in columns and not any(ours == "book" or ours.endswith("_odds") for ours in columns):
@@ -154,7 +158,14 @@ def _row_a_team(samples: Samples) -> tuple[dict[str, str], str | None]:
     return ({"home": team, "away": opponent}, site) if team and opponent and site else ({}, None)
 
 
-def _caution(ours: str, header: str) -> str:
+def _caution(ours: str, header: str, samples: Samples) -> str:
+    rivals = [
+        h
+        for h in samples
+        if h != header and ours.endswith("prob") and _role(h, samples[h]) == _role(header, samples[header])
+    ]
+    if rivals:
+        return f"  # check: it could also be {' or '.join(rivals[:5])}"
     if ours == "home_line":
         return "  # check that this is negative when the home team is favoured; if not, put - before it"
     presumed = ours in ("home", "home_prob", "home_odds") and not re.search(
@@ -177,9 +188,11 @@ def _lines(samples: Samples, options: Options) -> Iterator[str]:
         yield f"  {_quoted(header)}: {listed}  # check which side is at home"
     yield "columns:  # ours: yours"
     yield from (
-        f"  {ours}: {_quoted(header)}{_caution(ours, header) * (ours not in teams)}"
+        f"  {ours}: {_quoted(header)}{_caution(ours, header, spare) * (ours not in teams)}"
         for ours, header in columns.items()
     )
+    if re.fullmatch(_HOME_WON, words_of(columns.get("winner", ""))):
+        yield f"values: {{winner: {json.dumps(_WON)}}}  # check that no tie stands as a home defeat"
     if site:
         yield f"visiting: {{{_quoted(site)}: {json.dumps(_VISITING)}}}  # the rows whose team is away"
     if "game" not in columns:

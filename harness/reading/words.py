@@ -4,11 +4,9 @@ import re
 from collections.abc import Callable
 
 from harness.errors import suggest
-from harness.markets import GAME_MARKETS, YES_NO, market_named, scoreline
+from harness.markets import GAME_MARKETS, HEAD_TO_HEAD, YES_NO, market_named, own_name, scoreline
 from harness.reading.cells import Unreadable, folded, shown
 
-# A moneyline, or a 1x2 where the same book or forecaster gives a draw for the game.
-HEAD_TO_HEAD = "h2h"
 # A total for over and under, a spread for a side with a line, and otherwise a moneyline.
 BY_PICK = "by-pick"
 UNPLAYED = "unplayed"
@@ -18,12 +16,6 @@ def _spellings(**words: str) -> dict[str, str]:
     return {other: word for word, others in words.items() for other in (word, *others.split(","))}
 
 
-_MARKETS = _spellings(
-    moneyline="ml,money line,money_line",
-    spread="spreads,point spread",
-    total="totals,over/under,o/u",
-    score="correct score,correct_score",
-)
 _SIDES = _spellings(home="h,1,home win", away="a,2,away win,visitor", draw="d,x,tie,tied,drawn")
 _ANSWERS = _spellings(over="o", under="u", yes="y,true", no="n,false")
 _STATUSES = _spellings(
@@ -68,7 +60,7 @@ def label(cell: str) -> str | None:
 
 
 def market(cell: str) -> str:
-    return _MARKETS.get(bare(cell), bare(cell))
+    return own_name(bare(cell))
 
 
 def pick(cell: str) -> tuple[str, str | None]:

@@ -39,7 +39,7 @@ def contents(workspace: Workspace, rows_csv: Callable[[str], bytes]) -> Iterator
         "home.html",
         addresses.HOME,
         dossiers=dossiers,
-        tries=count_tries(frozen.values()),
+        tries=count_tries(ledger, frozen.values()),
         verdicts=Counter(verdict for dossier in dossiers for verdict in dossier.summary.verdicts.values()),
     )
     for dossier in dossiers:

@@ -287,3 +287,13 @@ def test_overturning_a_loss_by_a_settlement_or_a_stat_is_listed(world):
         ("taken out", ["moneyline"]),
         ("changed", ["points A 20.5"]),
     ]
+
+
+def test_forecasters_of_different_markets_are_set_side_by_side_only_where_both_answered(world):
+    forecasts = [GAME.forecast(), prop("Allen", prob=0.99)]
+    play(world, ["moneyline", "points"], forecasts, GAME.prices(), after=[stat("Allen", 30)])
+    page = (world.root / world.grade()["report"]).read_text("utf-8")
+    moneyline, points = page.partition("## The scores")[2].split("These scores are on")[1:]
+    assert "| model | 0.0900 |" in moneyline
+    assert "| market | 0.2500 |" in moneyline
+    assert "| model | 0.0001 |" in points

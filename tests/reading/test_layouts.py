@@ -161,6 +161,7 @@ SOCCER = "Datum;Match;P1;PX;P2;H;D;A;FT\n15.08.2027;Arsenal v Chelsea;0,5;0,3;0,
         ("Id,Home Prob,Home Odds,Draw Odds\n1,.5,2,3", "forecasts", "market", ["1x2"]),
         ("Id,Implied Home Prob,Elo Home Prob\n1,.7,.6", "forecasts", "prob", [0.6]),
         ("Id,Home Odds Open,Home Odds Close\n1,1.4,1.5", "prices", "label price", [("close", 1.5)]),
+        ("Id,Model Prob,Home Win\n1,.6,1\n2,.6,0", "results", "winner", ["home", "away"]),
         ("Id,Predicted Winner\n1,Jets", "forecasts", "outcome", ["Jets"]),
         (
             "Id,Team,Prob,Timestamp\n1,A,.6,2027-09-18 00:00",
@@ -200,6 +201,15 @@ def test_a_row_a_team_puts_the_visitor_away(problems, rows):
 def test_a_favourites_spread_is_not_proposed_as_the_home_sides(problems):
     text = "Id,Favorite,Spread,Home Cover %\n1,Jets,-3,55%"
     assert "Spread" in problems(text)[0].fix.split("Not mapped:")[1]
+
+
+def test_a_probability_of_covering_is_not_proposed_as_one_of_winning(problems):
+    assert "Not mapped: Fav Cover Prob" in problems("Id,Fav Cover Prob,Home Pts,Away Pts\n1,.55,3,0")[0].fix
+
+
+def test_the_proposal_names_a_second_models_column(problems):
+    fix = problems("Id,Elo Home Win %,New Home Win %\n1,55%,51%")[0].fix
+    assert "# check: it could also be New Home Win %" in fix
 
 
 def test_a_line_in_the_pick_must_agree_with_the_rows(problems, rows):

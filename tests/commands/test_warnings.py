@@ -1,0 +1,67 @@
+"""An author hears of rows that can never be scored, while there is time to mend them."""
+
+from datetime import datetime
+
+import pytest
+
+from harness import InputError, Lab
+from tests.kit import CLAIM, FIRST, HOUR, MARKET, MODEL, harness, season
+
+GAMES = season(2)
+
+
+def test_a_price_that_cannot_count_is_warned_of_before_and_after_the_game(world):
+    world.freeze()
+    world.at(FIRST - 3 * HOUR).add(GAMES[0].listing(), GAMES[0].forecast(), GAMES[0].prices(quoted_at="pre"))
+    [warning] = world.lab.status()["warnings"]
+    assert "no price that counts for market is sealed for 1 game" in warning
+    world.finish(GAMES[:1])
+    for warnings in (world.lab.status()["warnings"], world.lab.grade()["warnings"]):
+        assert "scores 0 questions, and has 1 unpriced" in warnings[0]
+
+
+def test_a_retracted_forecast_is_due_again(world):
+    world.freeze()
+    world.at(FIRST - 2 * HOUR).add(GAMES[0].listing(), GAMES[0].prices())
+    entry = world.add(GAMES[0].forecast())["batches"][0]["entry"]
+    assert world.lab.status()["warnings"] == []
+    world.lab.retract(entry, "The wrong model.")
+    assert "no forecast from model" in world.lab.status()["warnings"][0]
+
+
+def test_a_misnamed_forecaster_or_market_is_pointed_out_and_scores_no_game(world):
+    world.prepare(GAMES)
+    world.finish(GAMES)
+    forecasters = {"model": MODEL | {"name": "My Model"}, "market": MARKET}
+    frozen = world.freeze(mode="retrospective", forecasters=forecasters, sample={"markets": ["ML", "spraed"]})
+    assert frozen["warnings"] == [
+        "No forecast by `My Model` is sealed for the sample's games. The lab's forecasts have: model.",
+        "The sample has no question in the market `spraed`. The lab's forecasts have: moneyline.",
+    ]
+    assert frozen["warnings"][1] in harness("check", "--lab", world.root).out
+    assert world.grade()["progress"] == {"started": 2, "scored": 0}
+
+
+def test_a_protocol_may_spell_a_market_as_a_file_does(world):
+    world.freeze(sample={"markets": ["Spreads"]}, hypotheses={"claim": CLAIM | {"markets": "point spread"}})
+    line = {"market": "spreads", "line": 0}
+    world.add(GAMES[0].listing(), GAMES[0].forecast(**line), GAMES[0].prices(**line))
+    world.finish(GAMES[:1])
+    assert world.states() == {"scored": 1}
+    with pytest.raises(InputError, match="could be `moneyline` or `1x2`"):
+        world.freeze("other", sample={"markets": "h2h"})
+
+
+def test_mistakes_in_python_are_input_errors(world):
+    with pytest.raises(InputError, match="A dict is not a table"):
+        world.lab.add([GAMES[0].listing()])
+    with pytest.raises(InputError, match="no time zone"):
+        Lab(world.root, clock=datetime.now).status()
+
+
+def test_an_amendment_that_changes_a_test_is_another_try(world):
+    world.freeze()
+    for change, tries in (({"claim": "Reworded."}, "1 hypothesis"), ({"score": "log"}, "2 hypotheses")):
+        world.write(hypotheses={"claim": CLAIM | change})
+        world.lab.amend("test", "Second thoughts.")
+        assert f"**{tries}**" in (world.root / "reports/README.md").read_text("utf-8")
