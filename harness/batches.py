@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
@@ -16,7 +17,7 @@ from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
 from harness.ledger.parts import has_part, read_part
 from harness.spreadsheet import ISO, to_csv, unguarded
-from harness.tables import COLUMNS, MOMENT, TEXT, references_of
+from harness.tables import COLUMNS, MOMENT, TEXT, Tables, references_of
 
 PART_BYTES = 24_000_000
 PART_ROWS = 250_000
@@ -78,13 +79,26 @@ def within_reach(ledger: Ledger, entry: Entry, table: str) -> bool:
     )
 
 
-def _parse(ledger: Ledger, run: list[Part], table: str) -> pl.DataFrame:
+def _content(ledger: Ledger, part: Part) -> bytes:
+    content = read_part(ledger, part.sha256, part.entry.data["withheld"])
+    if content is None:
+        raise OutOfReach(part.entry.n, part.entry.data["source"])
+    return content
+
+
+def tables_of(batch: Entry, read: Callable[[Part], bytes]) -> Tables:
+    """The tables of a batch that need not be in the ledger, as they were before it was sealed."""
+    found = {}
+    for table in dict.fromkeys(part["table"] for part in batch.data["parts"]):
+        rows = _parse(parts([batch], table), table, read).drop("PART").cast({_CODED: TEXT})
+        found[table] = pl.concat([pl.DataFrame(schema=COLUMNS[table]), rows], how="diagonal")
+    return found
+
+
+def _parse(run: list[Part], table: str, read: Callable[[Part], bytes]) -> pl.DataFrame:
     alike: dict[bytes, dict[int, bytes]] = defaultdict(dict)
     for index, part in enumerate(run):
-        content = read_part(ledger, part.sha256, part.entry.data["withheld"])
-        if content is None:
-            raise OutOfReach(part.entry.n, part.entry.data["source"])
-        header, _, body = content.partition(b"\n")
+        header, _, body = read(part).partition(b"\n")
         alike[header][index] = body
     frames = []
     for header, bodies in alike.items():
@@ -123,7 +137,7 @@ class Run:
         return found
 
     def _parsed(self) -> pl.DataFrame:
-        return self._kept("", lambda: _parse(self.ledger, self.parts, self.table))
+        return self._kept("", lambda: _parse(self.parts, self.table, partial(_content, self.ledger)))
 
     def references(self) -> pl.DataFrame:
         """Each way in which its rows name a game."""

@@ -45,7 +45,11 @@ class OutOfReach(CheckError):
 
     def __init__(self, entry: int, source: str) -> None:
         cause = f"The batch of entry {entry} ({source}) is withheld, and is not in this copy."
-        super().__init__(Problem(cause, "Set HARNESS_KEY, or add the same source file again."))
+        fix = (
+            "Set HARNESS_KEY, or add the same source file again. If the key is set, the batch has no "
+            "encrypted copy: run `harness collect` with the key where it was sealed, and push."
+        )
+        super().__init__(Problem(cause, fix))
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -31,7 +31,7 @@ _SHAPES: dict[str, dict[str, type | UnionType]] = {
     "withdraw": {"protocol": str, "reason": str},
     "batch": {"source": str, "withheld": bool, "parts": list, "touches": dict},
     "retract": {"entry": int, "reason": str},
-    "encrypt": {"parts": list},
+    "encrypt": {"parts": list, "key_check": str},
     "grading": {"protocol": str, "state": str, "upto": int, "report": str},
     "stamp": {"authority": str, "url": str, "upto": int, "at": str},
     "poll": {},

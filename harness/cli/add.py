@@ -94,7 +94,7 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
             withheld = ", withheld from git" if batch["withheld"] else ""
             yield f"Sealed {batch['source']} in entry {batch['entry']}{withheld}. Rows: {rows}."
         else:
-            yield f"{batch['source']} is already sealed, in entry {batch['entry']}."
+            yield f"{batch['source']} is already sealed, in entry {batch['entry']}. --again seals it anew."
             continue
         yield from (f"  {note}" for note in batch["notes"])
         if skipped := batch["skipped"]:

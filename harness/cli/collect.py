@@ -16,6 +16,8 @@ def tell_errors(result: dict[str, Any]) -> None:
     for feed in result["feeds"]:
         for error in feed["errors"]:
             warn(f"Error: {feed['feed']}: {error}")
+    for error in result["errors"]:
+        warn(f"Error: {error}")
 
 
 def feed_lines(result: dict[str, Any]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from harness.cli.console import JsonOption, LabOption, head_line, show
+from harness.cli.console import JsonOption, LabOption, show
 from harness.lab import Lab
 
 
@@ -16,11 +16,10 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
     if result["appended"]:
         yield "These count as sealed now. A forecast whose game has started since is late."
     else:
-        yield "No entry had to move."
+        yield "No entry had to move, going by the last `git fetch`. If a push is rejected, fetch again."
     if any(row["kind"] == "grading" for row in result["dropped"]):
         yield "Unpushed reports were dropped. `harness grade` writes them again."
-    yield head_line(result)
     if result["conflicts"]:
         yield f"Next: resolve git's conflicts in {', '.join(result['conflicts'])}, then commit and push."
     else:
-        yield "Next: git push"
+        yield f"Next: git push. Once it is through, the head to post is {result['head']}"

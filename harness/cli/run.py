@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from harness.cli.collect import feed_lines, tell_errors
-from harness.cli.console import JsonOption, LabOption, head_line, show, warn
+from harness.cli.console import JsonOption, LabOption, head_line, show
 from harness.cli.grade import grading_lines
 from harness.lab import Lab
 
@@ -11,8 +11,6 @@ def run(lab: LabOption = None, as_json: JsonOption = False) -> None:
     """For a scheduler: collect, stamp, grade and publish. Safe to repeat, late or twice at once."""
     result = Lab(lab).run()
     tell_errors(result)
-    for error in result["errors"]:
-        warn(f"Error: {error}")
     show(result, as_json, _lines)
 
 

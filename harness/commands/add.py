@@ -13,6 +13,7 @@ from harness.commands.stamp import try_stamp
 from harness.errors import InputError, Problem
 from harness.grading.catalogue import Catalogue
 from harness.ledger.entries import post_line
+from harness.ledger.parts import copy_warnings
 from harness.reading.containers import named
 from harness.reading.source import Options, Reading, read
 from harness.workspace import Workspace
@@ -47,7 +48,7 @@ def add(
         ]
         return {"dry_run": True, "batches": previews}
     sealed = seal(workspace, readings, withhold=withhold, again=again, progress=progress)
-    warnings = try_stamp(workspace)
+    warnings = [*copy_warnings(workspace.ledger), *try_stamp(workspace)]
     return {
         "dry_run": False,
         "batches": sealed,

@@ -51,9 +51,13 @@ def _lines(workspace: Workspace, study: Study) -> Iterator[tuple[Any, ...]]:
         update={"forecasters": {"market": market}, "hypotheses": {}, "describe": Describe()}
     )
     sample = rehearsal(workspace, offered, moment_of(study.terms.frozen_at)).sample
-    panel = Panel(sample, [p for p in sample.games if p.closes > study.terms.now and not p.void])
+    panel = Panel(
+        sample, [p for p in sample.games if p.closes > study.terms.now and not (p.void or p.undated)]
+    )
     questions, prob = panel.questions, panel.answer("market", ("market",)).prob
-    quotes = questions.numbered(panel.quotes(market)).group_by("q", "k").agg(pl.col("price").median())
+    quotes = (
+        questions.numbered(panel.quotes(market)).group_by("q", "k").agg(pl.col("price").median().round(4))
+    )
     prices = {(q, k): price for q, k, price in quotes.iter_rows()}
     senders = [name for key, name in protocol.submitted.items() if key in protocol.named]
     for q, g, kind, subject, line in questions.frame.select(

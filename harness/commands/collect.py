@@ -14,6 +14,7 @@ from harness.feeds.pull import Pull
 from harness.feeds.web import Web
 from harness.grading.needs import Need, needs
 from harness.ledger.chain import Ledger
+from harness.ledger.parts import copy_warnings, encrypt_withheld
 from harness.reading.source import Reading
 from harness.workspace import Workspace
 
@@ -36,10 +37,17 @@ def collect(workspace: Workspace, web: Web | None = None) -> dict[str, Any]:
         pulled = [
             _pull(workspace, feed, web or Web(), lambda: needs_at(_latest_news(ledger))) for feed in feeds
         ]
+    said = [f"{feed['feed']}: {warning}" for feed in pulled for warning in feed["warnings"]]
+    errors = []
+    try:
+        encrypt_withheld(ledger)
+    except HarnessError as error:
+        errors = [str(problem) for problem in error.problems]
     return {
-        "ok": all(feed["ok"] for feed in pulled),
+        "ok": not errors and all(feed["ok"] for feed in pulled),
         "feeds": pulled,
-        "warnings": [f"{feed['feed']}: {warning}" for feed in pulled for warning in feed["warnings"]],
+        "errors": errors,
+        "warnings": [*said, *copy_warnings(ledger)],
     }
 
 

@@ -3,20 +3,36 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from harness import batches
 from harness.commands.closing import close
 from harness.commands.freeze import refreeze
+from harness.commands.revisions import revised
+from harness.commands.sealing import seal
 from harness.documents import load
 from harness.errors import InputError, Problem
 from harness.ledger import journal
 from harness.ledger.entries import Entry, marker_path, post_line
-from harness.ledger.files import is_withheld
+from harness.ledger.files import JOURNAL, is_withheld, move_durably
 from harness.ledger.fork import Unpushed, origin, take_published
 from harness.ledger.git import Git
-from harness.ledger.parts import copy_path
+from harness.ledger.parts import (
+    KEY_VARIABLE,
+    copy_path,
+    copy_warnings,
+    key_in_use,
+    part_path,
+    read_part,
+    without_copy,
+)
+from harness.reading.source import Reading
 from harness.record import frozen_protocols, standing_batches, version_path
 from harness.settings import Settings
 from harness.times import iso
+from harness.words import counted
 from harness.workspace import SETTINGS_FILE, Workspace
+
+# For withheld parts that no entry seals any more, since git does not have them.
+_SET_ASIDE = f"{JOURNAL}/outdated"
 
 
 def rejoin(workspace: Workspace) -> dict[str, Any]:
@@ -52,6 +68,9 @@ class _Replay:
         )
         # Protocols that the other copy froze differently: what followed here was about another text.
         self.rivals: set[str] = set()
+        # Withheld parts whose rows were sealed afresh or left out.
+        self.outdated: list[str] = []
+        self.warnings: list[str] = []
 
     def run(self) -> dict[str, Any]:
         # Other kinds are about one place in the history, and are made afresh when they are next needed.
@@ -63,7 +82,7 @@ class _Replay:
             "amend": self._version,
             "withdraw": self._withdraw,
         }
-        result: dict[str, Any] = {"appended": [], "dropped": [], "left_out": [], "warnings": []}
+        result: dict[str, Any] = {"appended": [], "dropped": [], "left_out": [], "warnings": self.warnings}
         for item in self.unpushed:
             entry, head = item.entry, self.ledger.head
             about = entry.data.get("protocol") or entry.data.get("source") or ""
@@ -80,12 +99,16 @@ class _Replay:
             except InputError as error:
                 self.rivals |= {about} if entry.kind == "freeze" else set()
                 result["left_out"].append(row | {"cause": str(error)})
-                result["warnings"].append(
+                self.warnings.append(
                     f"Entry {entry.n} ({entry.kind} {about}) was left out. {error} "
                     f"Git still has it, in commit {item.side.commit[:10]}."
                 )
             if self.ledger.head is not head:
                 result["appended"].append(row | {"entry": self.ledger.head.n})
+        for path in set(self.outdated).difference(*(entry.files for entry in self.ledger.entries)):
+            if (place := self.ledger.root / path).exists():
+                move_durably(place, self.ledger.root / _SET_ASIDE / place.name)
+        self.warnings += copy_warnings(self.ledger)
         return result
 
     def _copy(self, item: Unpushed, paths: Iterable[str] | None = None, **changes: Any) -> Entry:
@@ -103,11 +126,46 @@ class _Replay:
             if all(twin.data[key] == item.entry.data[key] for key in ("parts", "withheld", "skipped")):
                 self.their_batches.remove(twin)
                 return twin
-        return self._copy(item)
+        return self._unrevised(item) or self._copy(item)
+
+    def _unrevised(self, item: Unpushed) -> Entry | None:
+        """What is left of a feed's batch, if the other copy has since had newer word on some of its rows."""
+        entry, data = item.entry, item.entry.data
+        newer = [e for e in self.their_batches if e.data["feed"] == data["feed"] and e.time > entry.time]
+        if not (data["feed"] and newer):
+            return None
+        contents = {part["sha256"]: self._content(item, part["sha256"]) for part in data["parts"]}
+        if not all(contents.values()):
+            return None
+        tables = batches.tables_of(entry, lambda part: contents[part.sha256])
+        if not (stale := revised(self.workspace, entry, tables, newer)):
+            return None
+        self.outdated += filter(is_withheld, entry.files)
+        tables |= {table: tables[table].filter(~marks) for table, marks in stale.items()}
+        if not (tables := {table: rows for table, rows in tables.items() if rows.height}):
+            raise InputError(Problem("Its feed has since revised all of its rows."))
+        rows = counted(sum(int(marks.sum()) for marks in stale.values()), "row")
+        self.warnings.append(
+            f"Entry {entry.n} ({data['source']}) lost {rows} that its feed has since revised."
+        )
+        skipped = [Problem(row["cause"], line=row["line"]) for row in data["skipped"]]
+        about = (data["source"], data["source_sha256"], data["format"])
+        reading = Reading(*about, tables, data["credit"], data["withheld"], skipped, [])
+        seal(self.workspace, [reading], feed=data["feed"], extra=_trace(entry))
+        return next(e for e in reversed(self.ledger.entries) if e.kind == "batch")
+
+    def _content(self, item: Unpushed, sha256: str) -> bytes:
+        """A part's bytes, or none if it is withheld and out of reach."""
+        if not item.entry.data["withheld"]:
+            return item.side.read(item.entry, part_path(sha256, withheld=False))
+        aside = self.ledger.root / _SET_ASIDE / f"{sha256}.csv"
+        return aside.read_bytes() if aside.exists() else read_part(self.ledger, sha256, withheld=True) or b""
 
     def _encrypt(self, item: Unpushed) -> Entry:
-        sealed = {path for entry in self.ledger.entries for path in entry.files}
-        parts = [part for part in item.entry.data["parts"] if copy_path(part) not in sealed]
+        if key_in_use(self.ledger) not in (None, item.entry.data["key_check"]):
+            raise InputError(Problem(f"The other copy encrypts with another {KEY_VARIABLE}."))
+        lacking = without_copy(self.ledger)
+        parts = [part for part in item.entry.data["parts"] if part in lacking]
         return self._copy(item, map(copy_path, parts), parts=parts) if parts else self.ledger.head
 
     def _retract(self, item: Unpushed) -> Entry:

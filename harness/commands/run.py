@@ -10,7 +10,6 @@ from harness.commands.stamp import try_stamp
 from harness.errors import HarnessError
 from harness.feeds.web import Web
 from harness.ledger.entries import post_line
-from harness.ledger.parts import encrypt_withheld
 from harness.workspace import Workspace
 
 
@@ -36,11 +35,10 @@ def run(workspace: Workspace, web: Web | None = None) -> dict[str, Any]:
         "gradings": graded.get("gradings", []),
         "site": published.get("site"),
         "head": post_line(workspace.ledger.head),
-        "errors": list(dict.fromkeys(errors)),
+        "errors": list(dict.fromkeys([*collected["errors"], *errors])),
         "warnings": [warning for step in steps for warning in step.get("warnings", ())],
     }
 
 
 def _stamp(workspace: Workspace) -> dict[str, Any]:
-    encrypt_withheld(workspace.ledger)
     return {"warnings": try_stamp(workspace)}

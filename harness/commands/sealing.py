@@ -1,7 +1,8 @@
 """Seals what has been read: all of it, or nothing."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -10,12 +11,20 @@ from typing import Any
 import polars as pl
 
 from harness import aliases, batches
+from harness.commands.revisions import revised
 from harness.errors import InputError, Problem
 from harness.grading.catalogue import Catalogue
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
 from harness.ledger.files import Staged, digest
-from harness.ledger.parts import encrypt_withheld, has_part, restore_part, stage_part
+from harness.ledger.parts import (
+    WrongKeyError,
+    check_key,
+    encrypt_withheld,
+    has_part,
+    restore_part,
+    stage_part,
+)
 from harness.reading.source import Reading
 from harness.record import standing_batches
 from harness.tables import COLUMNS
@@ -40,6 +49,7 @@ def seal(
     feed: str | None = None,
     again: bool = False,
     progress: Progress = quietly,
+    extra: Mapping[str, Any] | None = None,
 ) -> list[dict[str, Any]]:
     """Rows that are sealed already are left alone, unless `again` is set or a feed says they are new."""
     ledger = workspace.ledger
@@ -49,20 +59,23 @@ def seal(
             name for r in readings for t in r.tables.values() for name in t["league"].unique().drop_nulls()
         }
         shipped = _shipped(workspace, catalogue, leagues)
+        readings = [r if withhold is None else replace(r, withheld=withhold) for r in readings]
+        if any(reading.withheld for reading in readings):
+            check_key(ledger)
         readings = checked(catalogue, readings, skip=feed is not None)
         known = {_contents(entry.data): entry for entry in standing_batches(ledger.entries)}
         summaries, before = [], ledger.head.n
         wrote = _tally(readings, progress)
         for reading in readings:
-            withheld = reading.withheld if withhold is None else withhold
-            data, files = _stage(workspace, folder, reading, withheld, wrote)
-            data |= {"feed": feed, "touches": catalogue.touches(reading.tables)}
+            data, files = _stage(workspace, folder, reading, wrote)
+            data |= {"feed": feed, "touches": catalogue.touches(reading.tables), **(extra or {})}
             if data["touches"]["unlisted"]:
                 reading = replace(reading, notes=[*reading.notes, UNLISTED])
             twin = None if again or (feed and reading.tables) else known.get(_contents(data))
             if twin:
                 _restore(ledger, twin, files)
-            else:
+                twin = None if _changed_back(workspace, twin, reading) else twin
+            if not twin:
                 _append_shipped(workspace, folder, catalogue, shipped)
                 known[_contents(data)], shipped = ledger.append("batch", data, files), []
             entry, new = twin or ledger.head, twin is None
@@ -70,7 +83,9 @@ def seal(
                 summary(reading) | {"entry": entry.n, "new": new, "withheld": entry.data["withheld"]}
             )
         batches.prepare(ledger, standing_batches(ledger.entries), workspace.cache, before)
-        encrypt_withheld(ledger)
+        # With another key, only older parts can lack a copy, and they are warned of.
+        with suppress(WrongKeyError):
+            encrypt_withheld(ledger)
     return summaries
 
 
@@ -136,7 +151,7 @@ def _shipped(workspace: Workspace, catalogue: Catalogue, leagues: Iterable[str])
 
 def _append_shipped(workspace: Workspace, folder: Path, catalogue: Catalogue, shipped: list[Reading]) -> None:
     for reading in shipped:
-        data, files = _stage(workspace, folder, reading, False, _tally(shipped, quietly))
+        data, files = _stage(workspace, folder, reading, _tally(shipped, quietly))
         workspace.ledger.append(
             "batch", data | {"shipped": True, "touches": catalogue.touches(reading.tables)}, files
         )
@@ -155,7 +170,7 @@ def _tally(readings: Sequence[Reading], progress: Progress) -> Callable[[str, in
 
 
 def _stage(
-    workspace: Workspace, folder: Path, reading: Reading, withheld: bool, wrote: Callable[[str, int], None]
+    workspace: Workspace, folder: Path, reading: Reading, wrote: Callable[[str, int], None]
 ) -> tuple[dict[str, Any], dict[str, Staged]]:
     parts: list[dict[str, Any]] = []
     files: dict[str, Staged] = {}
@@ -163,7 +178,7 @@ def _stage(
     def write(piece: pl.DataFrame) -> list[tuple[str, dict[str, Staged], int]]:
         written = []
         for content, rows in batches.cut(piece):
-            sha256, staged = stage_part(folder, content, withheld)
+            sha256, staged = stage_part(folder, content, reading.withheld)
             batches.remember(workspace.cache, sha256, rows)
             written.append((sha256, staged, rows.height))
         return written
@@ -181,7 +196,7 @@ def _stage(
         "format": reading.format,
         "feed": None,
         "credit": reading.credit,
-        "withheld": withheld,
+        "withheld": reading.withheld,
         "shipped": False,
         "parts": parts,
         "skipped": summary(reading)["skipped"],
@@ -191,6 +206,13 @@ def _stage(
 def _contents(data: dict[str, Any]) -> str:
     """What makes two batches the same: their rows or, with none, what they skipped."""
     return " ".join(part["sha256"] for part in data["parts"]) or repr((data["skipped"], data["feed"]))
+
+
+def _changed_back(workspace: Workspace, twin: Entry, reading: Reading) -> bool:
+    """Whether a file was revised after these rows were sealed, and now holds them again."""
+    since = standing_batches(workspace.ledger.entries[twin.n :])
+    versions = (entry for entry in since if entry.data["source"] == reading.name)
+    return bool(revised(workspace, twin, reading.tables, versions))
 
 
 def _restore(ledger: Ledger, twin: Entry, files: dict[str, Staged]) -> None:

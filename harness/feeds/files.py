@@ -9,6 +9,7 @@ from harness.errors import Problem
 from harness.feed_settings import Folder, OfFiles, Url
 from harness.feeds.pull import Pull
 from harness.feeds.web import FeedError
+from harness.words import counted
 
 SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods"}
 # A file changed this many seconds ago may still be being written.
@@ -67,6 +68,9 @@ def _take(pull: Pull, feed: Folder, name: str, content: bytes) -> None:
     seen = own[-1:] or [entry for entry in pull.ledger.entries if entry.kind == "batch"]
     if sha256(content).hexdigest() not in {entry.data["source_sha256"] for entry in seen}:
         pull.keep(pull.read(content, name, **_options(feed)), earlier=own)
+    elif skipped := own and own[-1].data["skipped"]:
+        first = Problem(skipped[0]["cause"], file=name, line=skipped[0]["line"])
+        pull.outcome.warnings.append(f"Still skipping {counted(len(skipped), 'row')}. The first: {first}")
 
 
 def _options(feed: OfFiles) -> dict[str, str | None]:

@@ -75,7 +75,10 @@ class _Asker:
     def prices(self) -> None:
         # One call prices every listed game, so it asks for all that any protocol needs.
         needs = [need for need in self.needs if self._markets([need], props=False)]
-        if any(self._due(need, game, "prices") for need in needs for game in _open(need)):
+        last = self.pull.past(self._source("prices"))[-1:]
+        missed = self._starts().keys() - set(self.pull.sealed("prices", last)["game"]) if needs else set()
+        games = ((need, game) for need in needs for game in _open(need))
+        if any(self._due(need, game, "prices", not missed.isdisjoint(game.ids)) for need, game in games):
             self._keep_prices(self._call("prices", "odds", **self._query(needs, props=False)))
 
     def props(self) -> None:
@@ -152,10 +155,10 @@ class _Asker:
         regions = self.feed.regions or [REGIONS.get(self.sport.split("_")[0], "us")]
         return query | {"regions": ",".join(regions)}
 
-    def _due(self, need: Need, game: NeededGame, what: str) -> bool:
+    def _due(self, need: Need, game: NeededGame, what: str, missed: bool = False) -> bool:
         now, last = self.pull.ledger.now(), self.pull.last(self._source(what))
         every = duration(self.feed.every) if self.feed.every else None
-        return any(prices_due(game.start, market, last, now, every) for market in need.moments)
+        return any(prices_due(game.start, market, last, now, every, missed) for market in need.moments)
 
     def _starts(self) -> dict[str, datetime]:
         """The latest start that this feed sealed for each game."""

@@ -13,14 +13,14 @@ from harness import batches
 from harness.cache import Cache
 from harness.errors import HarnessError, Problem
 from harness.feed_settings import Feed, OfLeagues
-from harness.feeds.fresh import new_rows
 from harness.feeds.leagues import code_of, covers
 from harness.feeds.web import FeedDownError, FeedError, Web
 from harness.grading.needs import Need
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
-from harness.ledger.parts import KEY_VARIABLE
+from harness.ledger.parts import KEY_VARIABLE, check_key
 from harness.reading.source import Options, Reading, read
+from harness.statements import new_rows
 from harness.words import counted
 
 # Set where the working folder is thrown away after each run.
@@ -63,13 +63,12 @@ class Pull:
         wanted = sorted({need.league for need in self.all_needs() if covers(feed, need.league)})
         if not wanted:
             self.outcome.notes.append(_IDLE)
-        for league in wanted:
-            if code := code_of(feed, league):
-                yield league, code
-            else:
+        for league in feed.league or ():
+            if not code_of(feed, league):
                 self.outcome.errors.append(
-                    f"The publisher's name for `{league}` is not known. Give it as `code` in lab.yaml."
+                    f"The publisher's name for `{league}` is not known. Check its spelling, or give `code`."
                 )
+        yield from ((league, code) for league in wanted if (code := code_of(feed, league)))
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
@@ -110,11 +109,13 @@ class Pull:
             raise FeedError(Problem(cause, "Check `base_url`, if the feed has one."))
 
     def guard(self, withheld: bool) -> None:
-        """Refuse to seal what would be lost with the working folder."""
+        """Refuse to seal what would be lost with the working folder, or could not be encrypted."""
         withheld = withheld if self.feed.withhold is None else self.feed.withhold
         if withheld and os.environ.get(EPHEMERAL_VARIABLE) and not os.environ.get(KEY_VARIABLE, "").strip():
             cause = "Its rows are withheld from git, so they would be lost when this job ends."
             raise FeedDownError(Problem(cause, f"Set the secret {KEY_VARIABLE}, to keep them encrypted."))
+        if withheld:
+            check_key(self.ledger)
 
     def keep(self, reading: Reading, earlier: Sequence[Entry] | None = None) -> bool:
         """Seal the rows that are new beside `earlier`, by default all this feed's. False if none were."""

@@ -21,12 +21,18 @@ def cutoff(start: datetime, market: Market) -> datetime | None:
 
 
 def prices_due(
-    start: datetime, market: Market, last: datetime | None, now: datetime, every: timedelta | None = None
+    start: datetime,
+    market: Market,
+    last: datetime | None,
+    now: datetime,
+    every: timedelta | None = None,
+    missed: bool = False,
 ) -> bool:
     """Whether to take a game's prices now, having last taken them at `last`.
 
     They are taken once they would be young enough at the cutoff, and again each time the wait for it
     has halved. So those that count are at most twice as old as the best that any run could have got.
+    A game that the last call `missed` is asked for again sooner, since it may have no price at all.
     """
     if now >= start or (last and now - last < LEAST_GAP):
         return False
@@ -37,7 +43,9 @@ def prices_due(
         return True
     if moment is None or not moment - max_age <= now <= moment:
         return False
-    return last is None or moment - last > max_age or moment - now <= (moment - last) / 2
+    return (
+        last is None or moment - last > max_age or moment - now <= (moment - last) * (0.75 if missed else 0.5)
+    )
 
 
 def result_due(start: datetime, last: datetime | None, now: datetime) -> bool:

@@ -48,7 +48,7 @@ def after_start(views: list[View], rebuild: Rebuild, limit: int, lost: pl.DataFr
 def _by_matching_or_voiding(view: View, limit: int) -> Iterator[_Case]:
     panel, gap, late = view.panel, view.gap, view.answers.late
     g, paired = panel.questions.g, view.answers.gap == Gap.NONE
-    called_off = np.array([p.result.sealed if p.void and p.result else 0 for p in panel.games], np.int64)[g]
+    called_off = np.array([played.called_off for played in panel.games], np.int64)[g]
     voided_at = np.where(
         called_off > 0, called_off, panel.sample.sealed.times["sealed"].to_numpy()[panel.settled.entry]
     )

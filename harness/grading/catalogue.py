@@ -102,7 +102,7 @@ class Catalogue:
             ]
             if 0 < len(missing) <= _FEW * rows.height:
                 yield (
-                    f"Entry {entry} has these games too, and also {some(missing, 3)}, which will still count. "
+                    f"Entry {entry} has these games and also {some(missing, 3)}, which still count. "
                     f"If this file mends that one: `harness retract {entry} --reason ...`."
                 )
 

@@ -165,7 +165,8 @@ def _unknown_players(study: Study) -> Iterator[dict[str, Any]]:
 def _upcoming(study: Study) -> Iterator[dict[str, Any]]:
     """The games yet to start that lack a forecast or any price, with when each is due."""
     panel, protocol = study.panel, study.protocol
-    coming = [g for g in np.flatnonzero(~panel.begun).tolist() if not panel.games[g].void][:MOST_LISTED]
+    ahead = ((g, panel.games[g]) for g in np.flatnonzero(~panel.begun).tolist())
+    coming = [g for g, played in ahead if not (played.void or played.undated)][:MOST_LISTED]
     company = tuple(protocol.named)
     for key in company if coming else ():
         spec = protocol.forecasters[key]
@@ -178,4 +179,9 @@ def _upcoming(study: Study) -> Iterator[dict[str, Any]]:
             continue
         lead = panel.lead(key, company if spec.kind == "submitted" else (key,))
         for played in (panel.games[g] for g in coming if g not in have):
-            yield {"game": played.game.id, "lacks": lacks, "due": iso(moment_of(played.start - lead))}
+            game, due = played.game, iso(moment_of(played.start - lead))
+            yield {
+                "game": f"{game.fixture.away} at {game.fixture.home} ({game.id})",
+                "lacks": lacks,
+                "due": due,
+            }

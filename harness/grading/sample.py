@@ -37,6 +37,19 @@ class Played:
     corrected: bool
 
     @property
+    def undated(self) -> bool:
+        """Whether it is postponed, and has no new start yet."""
+        put_off = self.result is not None and self.result.status == "postponed"
+        return put_off and self.timing.origin is not None and self.timing.start <= self.timing.origin
+
+    @property
+    def called_off(self) -> int:
+        """When the last thing was sealed that makes it void, or 0 if it is not."""
+        if not (self.void and self.result):
+            return 0
+        return self.timing.put_off if self.void == Gap.POSTPONED and not self.undated else self.result.sealed
+
+    @property
     def start_text(self) -> str:
         """The start as its source gave it: a moment, or only a date."""
         day = next((start.day for start in self.game.starts if start.at == self.start), None)

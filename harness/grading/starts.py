@@ -18,6 +18,8 @@ class Timing(NamedTuple):
     promised: int
     # The start from which it was first postponed.
     origin: int | None
+    # When its first postponement and its present start had both been sealed.
+    put_off: int
 
 
 def timing(listings: Sequence[Listing], postponements: Sequence[Postponement], forward: bool) -> Timing:
@@ -30,6 +32,7 @@ def timing(listings: Sequence[Listing], postponements: Sequence[Postponement], f
         listings = [one for one in listings if not one.incidental]
     start = previous = first = listings[0].fixture.start
     promised = origin = None
+    dated = listings[0].sealed
     refused: Start | None = None
     postponed = False
     events: list[Postponement | Listing] = [*postponements, *listings[1:]]
@@ -42,6 +45,7 @@ def timing(listings: Sequence[Listing], postponements: Sequence[Postponement], f
             moved = previous.at < start.at and event.sealed - previous.at < start.at - event.sealed
             if origin is None:
                 origin = (first if not forward else previous if moved else start).at
+            dated = event.sealed if refused else dated
             start, postponed, refused = refused or start, not refused and not moved, None
             continue
         new = event.fixture.start
@@ -52,5 +56,6 @@ def timing(listings: Sequence[Listing], postponements: Sequence[Postponement], f
             refused = new
         else:
             postponed = postponed and (new.at < start.at or bool(gives_time))
-            previous, start, refused = start, new, None
-    return Timing(start.at, start.at if promised is None else promised, origin)
+            previous, start, refused, dated = start, new, None, event.sealed
+    put_off = max(dated, min((one.sealed for one in postponements), default=0))
+    return Timing(start.at, start.at if promised is None else promised, origin, put_off)

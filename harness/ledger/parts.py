@@ -20,6 +20,7 @@ from harness.ledger.files import (
     read_sealed,
     stage,
 )
+from harness.words import counted
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers.aead import AESSIV
@@ -74,22 +75,51 @@ def restore_part(ledger: Ledger, content: bytes) -> None:
             journal.put(ledger.root, path, content)
 
 
+def without_copy(ledger: Ledger) -> list[str]:
+    """The withheld parts that have no encrypted copy."""
+    sealed = {path: sha256 for entry in ledger.entries for path, sha256 in entry.files.items()}
+    return [
+        sha256 for path, sha256 in sealed.items() if is_withheld(path) and copy_path(sha256) not in sealed
+    ]
+
+
+def key_in_use(ledger: Ledger) -> str | None:
+    """The check value of the key that this lab's copies are encrypted with, if it has any."""
+    return next((entry.data["key_check"] for entry in ledger.entries if entry.kind == "encrypt"), None)
+
+
+def check_key(ledger: Ledger) -> str | None:
+    """The check value of the key that is set, if one is. It must be that of the lab's copies."""
+    found = _lab_cipher(ledger).encrypt(b"key check", None).hex() if _passphrase() else None
+    if found and key_in_use(ledger) not in (None, found):
+        cause = f"{KEY_VARIABLE} is not the key that this lab's copies are encrypted with."
+        raise WrongKeyError(Problem(cause, "Set the right key."))
+    return found
+
+
+def copy_warnings(ledger: Ledger) -> list[str]:
+    """In a lab that travels with its encrypted copies, a part without one stops every other clone."""
+    if not (key_in_use(ledger) and (lacking := without_copy(ledger))):
+        return []
+    return [
+        f"Other clones will lack {counted(len(lacking), 'withheld file')} that no encrypted copy covers. "
+        f"Where they were sealed, set the lab's {KEY_VARIABLE} and run `harness collect` before you push."
+    ]
+
+
 def encrypt_withheld(ledger: Ledger) -> int:
     """With a key set, seal an encrypted copy of each withheld part at hand that has none. Gives how many."""
     if not _passphrase():
         return 0
     with ledger.staging() as folder:
-        sealed = {path: sha256 for entry in ledger.entries for path, sha256 in entry.files.items()}
-        parts, copies = [], {}
-        for path, sha256 in sealed.items():
-            lacks_copy = is_withheld(path) and copy_path(sha256) not in sealed
-            if lacks_copy and locate(ledger.root, path).exists():
-                content = read_sealed(ledger.root, path, sha256)
-                parts.append(sha256)
-                encrypted = _lab_cipher(ledger).encrypt(content, [sha256.encode()])
-                copies[copy_path(sha256)] = stage(folder, encrypted)
-        if parts:
-            ledger.append("encrypt", {"parts": parts}, copies)
+        parts = [part for part in without_copy(ledger) if locate(ledger.root, part_path(part, True)).exists()]
+        if not parts:
+            return 0
+        cipher, key_check, copies = _lab_cipher(ledger), check_key(ledger), {}
+        for part in parts:
+            content = read_sealed(ledger.root, part_path(part, True), part)
+            copies[copy_path(part)] = stage(folder, cipher.encrypt(content, [part.encode()]))
+        ledger.append("encrypt", {"parts": parts, "key_check": key_check}, copies)
         return len(parts)
 
 

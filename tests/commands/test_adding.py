@@ -104,7 +104,8 @@ def test_status_warns_while_there_is_still_time(world):
     world.add([g.listing() for g in GAMES], GAMES[0].prices())
     assert world.lab.status()["warnings"] == []
     assert world.at(FIRST - 20 * HOUR).lab.status()["warnings"] == [
-        "test: no forecast from model is sealed for 1 game. That for g000 is due in 19 hours."
+        "test: no forecast from model is sealed for 1 game. "
+        "That for Away 0 at Home 0 (g000) is due in 19 hours."
     ]
 
 
@@ -165,3 +166,20 @@ def test_a_terminal_is_shown_a_progress_bar(world, tmp_path):
     os.close(theirs)
     assert "Sealing [games].csv" in shown
     assert json.loads(done.stdout)["batches"][0]["rows"] == {"games": 2}
+
+
+def test_a_forecast_that_is_changed_back_counts_and_other_repeats_change_nothing(world, tmp_path):
+    def add(name, game, prob):
+        frame([game.forecast(prob=prob)]).write_csv(tmp_path / name)
+        return world.lab.add(tmp_path / name)["batches"][0]["new"]
+
+    world.freeze()
+    world.add([game.listing() for game in GAMES], [row for game in GAMES for row in game.prices()])
+    assert [add("f.csv", GAMES[0], prob) for prob in (0.6, 0.7, 0.6, 0.6)] == [True, True, True, False]
+    assert add("f.csv", GAMES[1], 0.3)
+    assert not add("f.csv", GAMES[0], 0.6)
+    assert add("other.csv", GAMES[1], 0.4)
+    assert not add("f.csv", GAMES[1], 0.3)
+    world.finish(GAMES)
+    world.grade()
+    assert list(world.lab.rows("test")["forecaster_prob"]) == [0.6, 0.4]

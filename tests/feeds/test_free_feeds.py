@@ -52,10 +52,15 @@ def test_espn_goes_on_from_where_a_failure_or_a_long_gap_left_it(lab, scoreboard
     assert days_asked(publisher) == [f"09{day}" for day in range(11, 27)]
 
 
+def test_a_misspelt_league_is_an_error_though_no_protocol_needs_it(lab, feed):
+    feed("espn", league="nlf")
+    assert "`nlf` is not known" in lab.collect(START)["errors"][0]
+
+
 def test_a_league_that_is_not_known_needs_its_code(lab, feed, publisher):
     lab.freeze(sample={"league": "cfl"})
     feed("espn", league="cfl")
-    assert "Give it as `code`" in lab.collect(START)["errors"][0]
+    assert "or give `code`" in lab.collect(START)["errors"][0]
     feed("espn", league="cfl", code="football/cfl")
     publisher.routes["/apis/site/v2/sports/football/cfl/scoreboard"] = {"events": [espn_event()]}
     assert lab.collect()["ok"]

@@ -5,7 +5,9 @@ from datetime import UTC, datetime
 import pytest
 
 from harness.commands.add import add, reading_options
+from harness.commands.collect import collect
 from harness.times import iso
+from tests.feeds.labs import PROMPT
 from tests.feeds.publishers import FAULTS, HOUR, KEY, MINUTE, Answer, Game, OddsApi, refusal
 from tests.feeds.replies import book, event, market
 
@@ -54,6 +56,34 @@ def test_credits_go_only_on_calls_that_are_due(lab, api):
         max(at for game, at in lab.rows("prices", "game", "quoted_at") if game == "a1") == START - 1.25 * HOUR
     )
     assert all(entry.data["withheld"] for entry in lab.batches)
+
+
+@pytest.mark.parametrize(("absent", "calls"), [(False, [-3]), (True, [-3, -2.25])])
+def test_a_game_that_a_reply_left_out_is_asked_for_again_sooner(lab, api, absent, calls):
+    lab.freeze()
+    lab.collect(START - 48 * HOUR)
+    games, api.games = api.games, api.games[absent:]
+    lab.collect(START - 3 * HOUR)
+    api.games = games
+    lab.collect(START - 2.25 * HOUR)
+    assert [hours for hours, _ in bought(api)] == calls
+
+
+def test_rows_sealed_without_the_labs_key_are_warned_of_until_a_collect_has_it(lab, api, monkeypatch):
+    def warned(hours):
+        lab.clock.now = START + hours * HOUR
+        return [text for text in collect(lab.workspace, PROMPT)["warnings"] if "encrypted copy" in text]
+
+    lab.freeze()
+    monkeypatch.setenv("HARNESS_KEY", "ours")
+    assert not warned(-20)
+    monkeypatch.setenv("HARNESS_KEY", "another")
+    assert "is not the key" in lab.collect(START - 3 * HOUR)["errors"][0]
+    assert bought(api) == [(-20, "odds")]
+    monkeypatch.delenv("HARNESS_KEY")
+    assert "will lack 1 withheld file" in warned(-3)[0]
+    monkeypatch.setenv("HARNESS_KEY", "ours")
+    assert not warned(-3)
 
 
 def test_two_collects_at_once_pay_once(lab, api):

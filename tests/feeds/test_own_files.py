@@ -57,6 +57,13 @@ def test_a_bad_row_is_recorded_once_and_warned_of_until_it_is_mended(lab, sheet)
     assert not sheet(table(b="soon"))["ok"]
 
 
+def test_a_bad_row_in_a_folder_is_warned_of_on_every_run(lab):
+    lab.set_feeds({"kind": "folder", "forecaster": "model"})
+    (lab.root / "inbox").mkdir()
+    (lab.root / "inbox/a.csv").write_text("game,market,outcome,prob\na,ml,home,0.6\nb,ml,home,soon", "utf-8")
+    assert all("line 3: The prob `soon`" in lab.collect()["warnings"][0] for _ in range(2))
+
+
 def test_a_secret_address_is_in_no_file_log_or_message(lab, sheet, caplog):
     caplog.set_level(logging.DEBUG)
     outcomes = [sheet(content) for content in (table(a=0.6), FAULTS["page"], "what,ever\n1,2\n")]

@@ -78,6 +78,15 @@ def test_a_postponed_game_keeps_its_forecast_within_the_window(ready, status_fir
     assert ready.states() == {state: 1}
 
 
+@pytest.mark.parametrize(("dated", "expected"), [(-HOUR, set()), (DAY, {("g", "taken out")})])
+def test_a_long_postponement_is_listed_only_if_it_was_sealed_after_the_start(ready, dated, expected):
+    ready.at(FIRST - 2 * HOUR).add(GAME.status("postponed"))
+    assert ready.lab.board().empty
+    ready.at(FIRST + dated).add(GAME.listing(start=FIRST + 3 * DAY))
+    ready.at(FIRST + 4 * DAY).add(GAME.result())
+    assert (ready.states(), listed(ready.grade())) == ({"void": 1}, expected)
+
+
 def test_a_postponed_game_with_no_new_date_is_pending_and_then_void(ready):
     ready.at(FIRST + HOUR).add(GAME.status("postponed"))
     assert ready.at(FIRST + 48 * HOUR).states() == {"pending": 1}

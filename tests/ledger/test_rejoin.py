@@ -6,11 +6,15 @@ from itertools import count, cycle
 
 import pytest
 
-from harness import CheckError, InputError, Lab
+from harness import CheckError, InputError, Lab, batches
+from harness.cache import Cache
+from harness.commands.sealing import seal as seal_readings
 from harness.ledger import journal
 from harness.ledger.entries import entry_path
 from harness.ledger.git import Git
 from harness.ledger.parts import read_part
+from harness.reading.source import Options, read
+from harness.record import standing_batches
 from tests.ledger import season
 from tests.ledger.labs import Clock, add_batch, commit, git, stored
 from tests.ledger.season import PROTOCOL, draft
@@ -314,3 +318,44 @@ def test_a_rejoin_stopped_at_any_step_carries_on(copies, clock, monkeypatch):
         assert [entry.kind for entry in lab.open().ledger.entries].count("retract") == 1
         assert (lab.verify()["problems"], git(lab.path, "status", "--porcelain").stdout) == ([], "")
     assert stop > 15
+
+
+def collected(lab, scores, withhold):
+    """Have a feed seal these home scores."""
+    lab.clock.advance(minutes=1)
+    table = "game,home_score,away_score\n" + "".join(f"{game},{score},0\n" for game, score in scores.items())
+    seal_readings(lab.open(), [read(table.encode(), "scores", Options())], withhold=withhold, feed="espn")
+
+
+@pytest.mark.parametrize("withhold", [False, True])
+@pytest.mark.parametrize(("unpushed", "said"), [({"a": 1, "b": 5}, "lost 1 row"), ({"a": 1}, "revised all")])
+def test_a_feeds_stale_rows_do_not_overrule_its_newer_ones(copies, monkeypatch, withhold, unpushed, said):
+    laptop, job = copies
+    monkeypatch.setenv("HARNESS_KEY", "ours")
+    collected(laptop, unpushed, withhold)
+    collected(job, {"a": 2}, withhold)
+    push(job)
+    git(laptop.path, "fetch")
+    [warning] = laptop.rejoin()["warnings"]
+    assert said in warning
+    assert laptop.rejoin()["appended"] == []
+    assert_joined(laptop, job)
+    ledger = job.open().ledger
+    results = batches.load(ledger, standing_batches(ledger.entries), "results", Cache())
+    assert results.select("game", "home_score").rows() == list((unpushed | {"a": 2}).items())
+
+
+def test_copies_made_with_another_key_are_left_out_and_made_again(copies, monkeypatch):
+    laptop, job = copies
+    for lab, key, scores in ((job, "ours", {"a": 1}), (laptop, "mistaken", {"b": 2})):
+        monkeypatch.setenv("HARNESS_KEY", key)
+        collected(lab, scores, withhold=True)
+    push(job)
+    git(laptop.path, "fetch")
+    left_out, lacking = laptop.rejoin()["warnings"]
+    assert ("another HARNESS_KEY" in left_out, "harness collect" in lacking) == (True, True)
+    monkeypatch.setenv("HARNESS_KEY", "ours")
+    assert laptop.collect()["warnings"] == []
+    commit(laptop.path)
+    assert_joined(laptop, job)
+    assert not any("withheld" in sentence for sentence in job.verify()["not_proven"])

@@ -1,4 +1,4 @@
-"""The rows of a pull that differ from what the same feed last sealed."""
+"""Which rows repeat, add to or contradict what a source has said at another time."""
 
 import polars as pl
 
@@ -17,9 +17,19 @@ _STATEMENTS: dict[str, list[pl.Expr]] = {
 }
 
 
-def new_rows(table: str, rows: pl.DataFrame, earlier: pl.DataFrame) -> pl.DataFrame:
-    """The rows whose statement is new, or differs from its latest in `earlier`, which has an `entry`."""
-    both = pl.concat([rows, earlier], how="diagonal")
+def new_rows(table: str, rows: pl.DataFrame, sealed: pl.DataFrame) -> pl.DataFrame:
+    """The rows whose statement is new, or differs from its latest in `sealed`, which has an `entry`."""
+    return rows.filter(_compared(table, rows, sealed)["changed"])
+
+
+def contradicted(table: str, rows: pl.DataFrame, sealed: pl.DataFrame) -> pl.Series:
+    """For each row, whether `sealed` makes its statement too, and last made it differently."""
+    found = _compared(table, rows, sealed)
+    return found["changed"] & found["made"]
+
+
+def _compared(table: str, rows: pl.DataFrame, sealed: pl.DataFrame) -> pl.DataFrame:
+    both = pl.concat([rows.cast({pl.Categorical: pl.String}), sealed], how="diagonal")
     given = pl.col("entry").is_null()
     keys = list(_STATEMENTS[table])
     if table != "aliases":
@@ -35,5 +45,8 @@ def new_rows(table: str, rows: pl.DataFrame, earlier: pl.DataFrame) -> pl.DataFr
         one.join(other, on="_row", how="anti", nulls_equal=True).select("_key")
         for one, other in [(pulled, latest), (latest, pulled)]
     )
-    kept = pulled.with_row_index().join(changed, on="_key", how="semi", nulls_equal=True)
-    return rows[kept["index"].sort()]
+    keyed = pulled.select("_key")
+    for name, among in (("changed", changed), ("made", latest)):
+        marked = among.select("_key").unique().with_columns(pl.lit(True).alias(name))
+        keyed = keyed.join(marked, on="_key", how="left", nulls_equal=True, maintain_order="left")
+    return keyed.drop("_key").fill_null(False)

@@ -2,7 +2,7 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.feeds.fresh import new_rows
+from harness.statements import new_rows
 from harness.tables import COLUMNS
 
 
