@@ -42,7 +42,7 @@ def add(
     """Each source is a path, bytes or a DataFrame."""
     readings = _read_all(sources, options, progress)
     if dry_run:
-        checked(Catalogue(workspace.ledger, workspace.cache), readings)
+        readings = checked(Catalogue(workspace.ledger, workspace.cache), readings)
         previews = [
             summary(r) | {"first_rows": {t: _first(rows) for t, rows in r.tables.items()}} for r in readings
         ]
