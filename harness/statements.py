@@ -29,7 +29,9 @@ def contradicted(table: str, rows: pl.DataFrame, sealed: pl.DataFrame) -> pl.Ser
 
 
 def _compared(table: str, rows: pl.DataFrame, sealed: pl.DataFrame) -> pl.DataFrame:
-    both = pl.concat([rows.cast({pl.Categorical: pl.String}), sealed], how="diagonal")
+    both = pl.concat(
+        [rows.drop("entry", strict=False).cast({pl.Categorical: pl.String}), sealed], how="diagonal"
+    )
     given = pl.col("entry").is_null()
     keys = list(_STATEMENTS[table])
     if table != "aliases":

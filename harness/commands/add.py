@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from harness.commands.revisions import place_of
 from harness.commands.sealing import Progress, checked, quietly, seal, summary
 from harness.commands.stamp import try_stamp
 from harness.errors import InputError, Problem
@@ -40,7 +41,7 @@ def add(
     progress: Progress = quietly,
 ) -> dict[str, Any]:
     """Each source is a path, bytes or a DataFrame."""
-    readings = _read_all(sources, options, progress)
+    readings = _read_all(workspace, sources, options, progress)
     if dry_run:
         readings = checked(Catalogue(workspace.ledger, workspace.cache), readings)
         previews = [
@@ -62,15 +63,19 @@ def alias(workspace: Workspace, league: str, spelling: str, name: str) -> dict[s
     return add(workspace, [table], reading_options(workspace))
 
 
-def _read_all(sources: Sequence[Any], options: Options, progress: Progress) -> list[Reading]:
+def _read_all(
+    workspace: Workspace, sources: Sequence[Any], options: Options, progress: Progress
+) -> list[Reading]:
     readings: list[Reading] = []
     problems: list[Problem] = []
     for done, (source, shown) in enumerate(map(named, sources)):
         # Messages give the path as typed. The ledger, which is public, keeps only the file's name.
-        name = source.name if isinstance(source, Path) else shown
+        name, place = (
+            (source.name, place_of(workspace, source)) if isinstance(source, Path) else (shown, None)
+        )
         progress(f"Reading {name}", done / len(sources))
         try:
-            readings.append(replace(read(source, shown, options), name=name))
+            readings.append(replace(read(source, shown, options), name=name, place=place))
         except InputError as error:
             problems += error.problems
     if problems or not sources:

@@ -17,6 +17,7 @@ from harness.grading.games import Game
 from harness.grading.gaps import WORDING, Gap
 from harness.grading.moments import moment_of
 from harness.grading.panel import Panel
+from harness.grading.results import passed_over
 from harness.grading.sample import Played, Sample
 from harness.grading.study import Study
 from harness.grading.table import company_of
@@ -106,7 +107,7 @@ def _starts(played: Played) -> Iterator[dict[str, Any]]:
 def _results(study: Study, played: Played) -> Iterator[dict[str, Any]]:
     for result, retracted in study.sample.history[played.game.index]:
         used = result is played.result
-        why = result.passed_over(retracted, played.game.first_start, study.terms.forward)
+        why = passed_over(result, retracted, played.timing, study.terms.forward)
         told = {key: value for key, value in asdict(result).items() if value is not None}
         yield told | {
             "sealed": iso(moment_of(result.sealed)),

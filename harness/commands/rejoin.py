@@ -1,6 +1,7 @@
 """`harness rejoin`: append this copy's unpushed entries after the published ones, as sealed now."""
 
 from collections.abc import Callable, Iterable
+from datetime import datetime
 from typing import Any
 
 from harness import batches
@@ -131,7 +132,11 @@ class _Replay:
     def _unrevised(self, item: Unpushed) -> Entry | None:
         """What is left of a feed's batch, if the other copy has since had newer word on some of its rows."""
         entry, data = item.entry, item.entry.data
-        newer = [e for e in self.their_batches if e.data["feed"] == data["feed"] and e.time > entry.time]
+        newer = [
+            e
+            for e in self.their_batches
+            if e.data["feed"] == data["feed"] and _collected(e) > _collected(entry)
+        ]
         if not (data["feed"] and newer):
             return None
         contents = {part["sha256"]: self._content(item, part["sha256"]) for part in data["parts"]}
@@ -195,6 +200,11 @@ class _Replay:
             if frozen.withdrawal:
                 raise InputError(Problem("The other copy withdrew the protocol."))
         return refreeze(self.workspace, name, content, entry.data.get("reason"), _trace(entry))
+
+
+def _collected(entry: Entry) -> datetime:
+    """When its rows were fetched, however often it has been appended again."""
+    return datetime.fromisoformat(_trace(entry)["rejoined"]["time"])
 
 
 def _trace(entry: Entry) -> dict[str, Any]:

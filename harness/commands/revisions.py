@@ -1,14 +1,38 @@
 """Rows that later batches from the same source have revised."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import polars as pl
 
 from harness import batches
 from harness.ledger.entries import Entry
+from harness.ledger.files import digest
+from harness.reading.source import Reading
 from harness.statements import contradicted
 from harness.tables import Tables
 from harness.workspace import Workspace
+
+
+def place_of(workspace: Workspace, file: Path) -> str:
+    """A hash, since the ledger is public. A path inside the lab is the same in every clone."""
+    path = file.resolve()
+    path = path.relative_to(workspace.root) if path.is_relative_to(workspace.root) else path
+    return digest(workspace.ledger.entries[0].hash.encode() + os.fsencode(path.as_posix()))[:16]
+
+
+def changed_back(workspace: Workspace, twin: Entry, reading: Reading, together: Sequence[Reading]) -> bool:
+    """Whether a source was revised after these rows were sealed, and now holds them again."""
+    since = [entry for entry in workspace.ledger.entries[twin.n :] if entry.kind == "batch"]
+    if reading.place:
+        return any(e.data.get("source_place") == reading.place and _share_days(twin, e) for e in since)
+    # A frame has no identity, so it takes a contradiction, and one that this very call does not repeat.
+    if any(other is not reading and other.tables.keys() & reading.tables.keys() for other in together):
+        return False
+    return bool(
+        revised(workspace, twin, reading.tables, (e for e in since if e.data["source"] == reading.name))
+    )
 
 
 def revised(

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from harness import aliases, batches
-from harness.commands.revisions import revised
+from harness.commands.revisions import changed_back
 from harness.errors import InputError, Problem
 from harness.grading.catalogue import Catalogue
 from harness.ledger.chain import Ledger
@@ -73,8 +73,8 @@ def seal(
                 reading = replace(reading, notes=[*reading.notes, UNLISTED])
             twin = None if again or (feed and reading.tables) else known.get(_contents(data))
             if twin:
-                _restore(ledger, twin, files)
-                twin = None if _changed_back(workspace, twin, reading) else twin
+                restored = _restore(ledger, twin, files)
+                twin = twin if restored or not changed_back(workspace, twin, reading, readings) else None
             if not twin:
                 _append_shipped(workspace, folder, catalogue, shipped)
                 known[_contents(data)], shipped = ledger.append("batch", data, files), []
@@ -119,8 +119,8 @@ def checked(catalogue: Catalogue, readings: Sequence[Reading], skip: bool = Fals
             }
             tables = {table: rows for table, rows in tables.items() if rows.height}
             reading = replace(reading, tables=tables, skipped=[*reading.skipped, *reused.values()])
-        if games is not None and not skip:
-            reading = replace(reading, notes=[*reading.notes, *catalogue.left_behind(games)])
+        if not skip:
+            reading = replace(reading, notes=[*reading.notes, *catalogue.left_behind(reading.tables)])
         catalogue.learn(reading.tables)
         passed.append(reading)
     if problems and not skip:
@@ -193,6 +193,7 @@ def _stage(
     return {
         "source": reading.name,
         "source_sha256": reading.sha256,
+        "source_place": reading.place,
         "format": reading.format,
         "feed": None,
         "credit": reading.credit,
@@ -208,17 +209,12 @@ def _contents(data: dict[str, Any]) -> str:
     return " ".join(part["sha256"] for part in data["parts"]) or repr((data["skipped"], data["feed"]))
 
 
-def _changed_back(workspace: Workspace, twin: Entry, reading: Reading) -> bool:
-    """Whether a file was revised after these rows were sealed, and now holds them again."""
-    since = standing_batches(workspace.ledger.entries[twin.n :])
-    versions = (entry for entry in since if entry.data["source"] == reading.name)
-    return bool(revised(workspace, twin, reading.tables, versions))
-
-
-def _restore(ledger: Ledger, twin: Entry, files: dict[str, Staged]) -> None:
-    """Put back a withheld batch that this copy of the lab lacks."""
-    if twin.data["withheld"] and not all(
+def _restore(ledger: Ledger, twin: Entry, files: dict[str, Staged]) -> bool:
+    """Put back a withheld batch, if this copy of the lab lacks it."""
+    if not twin.data["withheld"] or all(
         has_part(ledger, part["sha256"], True) for part in twin.data["parts"]
     ):
-        for staged in files.values():
-            restore_part(ledger, staged.place.read_bytes())
+        return False
+    for staged in files.values():
+        restore_part(ledger, staged.place.read_bytes())
+    return True

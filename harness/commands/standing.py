@@ -23,13 +23,21 @@ class Standing(TypedDict):
 
 
 def mostly_lost(name: str, found: Standing) -> Iterator[str]:
-    """A warning for each hypothesis that loses more questions to one cause than it scores."""
+    """A warning for each hypothesis, or leaderboard, that loses more questions to one cause than it keeps."""
     for key, finding in found["figures"]["hypotheses"].items():
         scored = finding["accounting"]["scored"]
         for row in finding["reasons"]:
             if row["state"] in ("late", "unpriced") and row["questions"] > scored:
                 counts = f"scores {counted(scored, 'question')}, and has {row['questions']:,} {row['state']}"
                 yield f"{name}: `{key}` {counts}: {row['reason']}. See `harness check {name}`."
+    board = found["figures"]["leaderboard"]
+    picks, paired = (
+        sum(row["questions"] for row in board),
+        sum(row["against_market"]["questions"] for row in board),
+    )
+    if 2 * paired < picks:
+        counts = f"{paired:,} of {counted(picks, 'scored pick')}"
+        yield f"{name}: only {counts} can be paired with a price. See `harness check {name}`."
 
 
 def standing(workspace: Workspace, name: str, now: datetime) -> Standing:

@@ -48,15 +48,14 @@ def after_start(views: list[View], rebuild: Rebuild, limit: int, lost: pl.DataFr
 def _by_matching_or_voiding(view: View, limit: int) -> Iterator[_Case]:
     panel, gap, late = view.panel, view.gap, view.answers.late
     g, paired = panel.questions.g, view.answers.gap == Gap.NONE
-    called_off = np.array([played.called_off for played in panel.games], np.int64)[g]
-    voided_at = np.where(
-        called_off > 0, called_off, panel.sample.sealed.times["sealed"].to_numpy()[panel.settled.entry]
+    settled_late = (
+        panel.sample.sealed.times["sealed"].to_numpy()[panel.settled.entry]
+        >= panel.times["earliest"].to_numpy()[g]
     )
+    void = np.array([played.void is not None for played in panel.games], bool)[g]
+    foreseen = np.array([played.called_off for played in panel.games], bool)[g]
     voided = (
-        paired
-        & in_state(gap, "void")
-        & (gap != Gap.QUARTER_LINE)
-        & (voided_at >= panel.times["earliest"].to_numpy()[g])
+        paired & in_state(gap, "void") & (gap != Gap.QUARTER_LINE) & np.where(void, ~foreseen, settled_late)
     )
     revised = paired & panel.settled.revised & in_state(gap, "push", "scored")
     histories = [list(_late_history(panel, played)) for played in panel.games]
@@ -83,6 +82,10 @@ def _late_history(panel: Panel, played: Played) -> Iterator[tuple[Effect, str]]:
     if played.game.first_sealed >= played.earliest:
         yield "let in", "the game was first listed after its start"
         return
+    if played.called_off and not played.void:
+        yield "let in", "it stood cancelled or postponed until after its start"
+    if played.game.fixture in panel.sample.schedule.doubleheaders.split_late:
+        yield "changed", "a row sealed after the start made it one of a doubleheader"
     if played.corrected:
         yield "changed", "its result was corrected"
     if played.game.joined_late:

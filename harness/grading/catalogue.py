@@ -1,7 +1,7 @@
 """The games and aliases that a lab has now, for checking a new batch against them and filing it."""
 
-from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -10,15 +10,13 @@ from harness import batches
 from harness.aliases import EVERY_LEAGUE
 from harness.cache import Cache
 from harness.errors import Problem
+from harness.grading import mending
 from harness.grading.games import PLACEHOLDERS
-from harness.grading.moments import DRIFTED, NEVER, SAME, closeness, start_of
+from harness.grading.moments import NEVER
 from harness.grading.names import Names, fold
 from harness.ledger.chain import Ledger
 from harness.record import standing_batches
-from harness.tables import FIXTURE, REFERENCE, TEXT, Tables, references_of
-from harness.words import some
-
-_FEW = 0.25
+from harness.tables import REFERENCE, TEXT, Tables, references_of
 
 
 class Catalogue:
@@ -32,7 +30,7 @@ class Catalogue:
         )
         self._aliases = aliases.select("league", "alias", "name", "entry")
         self._games = games.select(*REFERENCE).drop_nulls("game")
-        self._unnamed = games.filter(pl.col("game").is_null()).select("entry", *FIXTURE)
+        self._ledger, self._cache, self._listed = ledger, cache, games
         self.learn({})
 
     def learn(self, tables: Tables, entry: int = 0) -> None:
@@ -80,31 +78,21 @@ class Catalogue:
                 fix = "Give another game a new id. For the same game, keep its sides, and add aliases first."
                 yield game, Problem(cause, fix, file)
 
-    def left_behind(self, games: pl.DataFrame) -> Iterator[str]:
-        """A note for each batch with no ids that these games nearly repeat, as a mended sheet does."""
-        given = games.filter(pl.col("game").is_null()).select(FIXTURE).cast(TEXT)
-        days = given["start"].str.head(10)
-        if given.is_empty():
-            return
-        starts = defaultdict(list)
-        for league, start, home, away in given.iter_rows():
-            starts[league, home, away].append(start_of(start))
-        earlier = self._unnamed.filter(
-            pl.col("start").str.head(10).is_between(pl.lit(days.min()), pl.lit(days.max()))
-        )
-        for (entry,), rows in earlier.group_by("entry", maintain_order=True):
-            missing = [
-                f"{away} at {home} on {start[:10]}"
-                for _, league, start, home, away in rows.iter_rows()
-                if {SAME, DRIFTED}.isdisjoint(
-                    closeness(start_of(start), new) for new in starts[league, home, away]
-                )
-            ]
-            if 0 < len(missing) <= _FEW * rows.height:
-                yield (
-                    f"Entry {entry} has these games and also {some(missing, 3)}, which still count. "
-                    f"If this file mends that one: `harness retract {entry} --reason ...`."
-                )
+    def left_behind(self, tables: Tables) -> Iterator[str]:
+        if "games" in tables and mending.unnamed(tables["games"]).height:
+            yield from mending.left_behind(self.names, tables, self._recent)
+
+    @cached_property
+    def _recent(self) -> dict[int, Tables]:
+        """The games and results of the last few batches that gave no ids."""
+        entries = [self._ledger.entries[n - 1] for n in mending.recent(self._listed)]
+        return {
+            entry.n: {
+                table: batches.load(self._ledger, [entry], table, self._cache)
+                for table in ("games", "results")
+            }
+            for entry in entries
+        }
 
     def touches(self, tables: Tables) -> dict[str, Any]:
         """The leagues and dates of a batch's games, and whether it also names games that are not listed."""

@@ -46,7 +46,8 @@ def lacking(panel: Panel) -> list[str]:
     """The forecasters and markets that the protocol names and the sample's games have no rows for."""
     protocol, sample = panel.protocol, panel.sample
     absent = [name for key, name in protocol.submitted.items() if panel.rows_of(key).is_empty()]
-    idle = [market for market in protocol.sample.markets if not panel.questions.of(market).any()]
+    picked = set(panel.forecasts["market"].unique())
+    idle = [m for m in protocol.sample.markets if m not in picked and not panel.questions.of(m).any()]
     if not (panel.games and (absent or idle)):
         return []
     forecasts = sample.sealed.rows("forecasts", needed=bool(protocol.submitted))

@@ -4,35 +4,31 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-import polars as pl
-
 from harness.grading.games import Fixture, Game, Listing
 from harness.grading.moments import start_of
+from harness.grading.results import Ending, differ, endings
 from harness.grading.sealed import Sealed
-from harness.tables import FIXTURE
 
 
 class Doubleheaders:
     def __init__(self, sealed: Sealed, listings: Sequence[Listing]) -> None:
         self._sealed, self._listings = sealed, listings
+        # Fixtures that were one game until a row sealed after the start told them apart.
+        self.split_late: set[Fixture] = set()
 
     def apart(self, listing: Listing, game: Game) -> bool:
         """It takes evidence, since a sheet whose times were put right must not count its games twice."""
-        fixture, others = listing.fixture, {one.fixture for one in game.listings}
-        announced = min(one.sealed for one in self._alike[fixture])
-        if announced < game.due:
-            return False
-        if announced < fixture.start.at:
+        fixture = listing.fixture
+        others = {one.fixture for one in game.listings} - {fixture}
+        if game.due <= min(one.sealed for one in self._alike[fixture]) < fixture.start.at:
             return True
         files = {one.entry for one in self._alike[fixture]}
-        return any(
-            files & {one.entry for one in self._alike[other]} or self._ended_differently(fixture, other)
-            for other in others - {fixture}
-        )
-
-    def _ended_differently(self, one: Fixture, other: Fixture) -> bool:
-        ours, theirs = self._finals.get(one, ()), self._finals.get(other, ())
-        return any(None not in pair and pair[0] != pair[1] for pair in zip(ours, theirs, strict=False))
+        both = [one.sealed for other in others for one in self._alike[other] if one.entry in files]
+        if not both and not any(differ(self._finals[fixture], self._finals[other]) for other in others):
+            return False
+        if not any(sealed < game.due for sealed in both):
+            self.split_late |= {fixture, *others}
+        return True
 
     @cached_property
     def _alike(self) -> dict[Fixture, list[Listing]]:
@@ -42,11 +38,8 @@ class Doubleheaders:
         return found
 
     @cached_property
-    def _finals(self) -> dict[Fixture, list[object]]:
-        """The scores and the winner that were last sealed under each fixture."""
-        rows = self._sealed.rows("results").filter(pl.col("status") == "final").drop_nulls(FIXTURE)
-        told = rows.select(*FIXTURE, "home_score", "away_score", "winner").iter_rows()
-        return {
-            Fixture(self._sealed.league(league), start_of(start), home, away): ending
-            for league, start, home, away, *ending in told
-        }
+    def _finals(self) -> dict[Fixture, list[Ending]]:
+        found = defaultdict(list)
+        for (league, start, home, away), ending in endings(self._sealed.rows("results")):
+            found[Fixture(self._sealed.league(league), start_of(start), home, away)].append(ending)
+        return found

@@ -8,7 +8,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from harness.grading.games import LATE_ALIAS, LATE_LISTING, NO_GAME, SEVERAL_GAMES, Fixture, Game, Link
+from harness.grading.games import (
+    LATE_ALIAS,
+    LATE_LISTING,
+    NO_GAME,
+    SEVERAL_GAMES,
+    Fixture,
+    Game,
+    Link,
+    Number,
+    number_in,
+)
 from harness.grading.moments import DAY, HOUR, NEVER, NEXT_DAY, Start, closeness
 from harness.grading.names import Names
 
@@ -18,6 +28,20 @@ class Fit(NamedTuple):
     # Whether it rests on a start that was listed after the game had begun.
     late: bool
     game: Game
+
+
+def _places(fits: list[Fit], stated: bool) -> dict[Fit, int | None]:
+    """The number in its day of each game that fits best. A file's order cannot be matched to times."""
+    closest = min(fit.closeness for fit in fits)
+    day = sorted(
+        (f for f in fits if f.closeness == closest),
+        key=lambda f: (f.late, f.game.fixture.start.at, f.game.index),
+    )
+    places: dict[Fit, int | None] = {}
+    for rank, fit in enumerate(day, 1):
+        own = next(filter(None, map(number_in, fit.game.ids)), None)
+        places[fit] = own.nth if own else rank if stated or fit.game.fixture.start.day else None
+    return places
 
 
 class Finder:
@@ -80,28 +104,36 @@ class Finder:
                 late, fit = min(fits)
                 yield Fit(fit, late, game)
 
-    def find(self, fixture: Fixture, allowed: Callable[[Game, int], bool] = lambda *_: True) -> Link:
+    def find(
+        self,
+        fixture: Fixture,
+        number: Number | None = None,
+        allowed: Callable[[Game, int], bool] = lambda *_: True,
+    ) -> Link:
         """The one game that these teams and this start can mean."""
         for hindsight in self.passes(fixture):
             home, away = self.sides(fixture, hindsight)
-            fits = [
-                fit
-                for fit in self.near(fixture, fixture.home, hindsight)
-                if set(self.sides(fit.game.fixture, hindsight)) == {home, away}
-                and allowed(fit.game, fit.closeness)
+            near = self.near(fixture, fixture.home, hindsight)
+            fits = [fit for fit in near if set(self.sides(fit.game.fixture, hindsight)) == {home, away}]
+            if number and fits:
+                if None in (places := _places(fits, number.stated)).values():
+                    return Link(None, reason=SEVERAL_GAMES)
+                fits = [fit for fit, nth in places.items() if nth == number.nth]
+            ranked = [
+                ((fit.closeness, fit.late, self.sides(fit.game.fixture, hindsight)[0] != home), fit.game)
+                for fit in fits
+                if allowed(fit.game, fit.closeness)
             ]
-            if not fits or home == away:
+            if not ranked or home == away:
                 continue
-            best = min(fit[:2] for fit in fits)
-            (first, *rivals), known = (
-                [f for f in fits if f[:2] == best],
-                any(any(f.game.starts.values()) for f in fits),
-            )
-            late = LATE_LISTING if first.late and known else LATE_ALIAS if hindsight else 0
-            if rivals:
-                return Link(None, reason=SEVERAL_GAMES, late=late, closeness=first.closeness)
-            return Link(
-                first.game, self.sides(first.game.fixture, hindsight)[0] != home, None, late, first.closeness
+            best = close, listed_late, swapped = min(rank for rank, _ in ranked)
+            game, *rivals = (game for rank, game in ranked if rank == best)
+            known = any(any(other.starts.values()) for _, other in ranked)
+            late = LATE_LISTING if listed_late and known else LATE_ALIAS if hindsight else 0
+            return (
+                Link(None, False, SEVERAL_GAMES, late, close)
+                if rivals
+                else Link(game, swapped, None, late, close)
             )
         return Link(None, reason=NO_GAME)
 

@@ -1,5 +1,6 @@
 """Games, the rows that list them, and a row's link to one."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -23,6 +24,23 @@ class Fixture(NamedTuple):
     away: str
 
 
+class Number(NamedTuple):
+    """A game's place in its day, from an id that the reader made up."""
+
+    nth: int
+    # Whether the file said so, and it is not merely the order of its rows.
+    stated: bool
+
+
+def number_in(game: str | None) -> Number | None:
+    """
+    >>> number_in("~mlb-2022-08-02-mets-at-reds-game2"), number_in("g-2")
+    (Number(nth=2, stated=True), None)
+    """
+    found = game and game[0] == "~" and re.search(r"-(game)?(\d+)$", game)
+    return Number(int(found[2]), bool(found[1])) if found else None
+
+
 class Source(NamedTuple):
     """Listings that agree in all of this are taken to come from one source."""
 
@@ -30,6 +48,14 @@ class Source(NamedTuple):
     has_ids: bool
     home: str
     away: str
+
+
+class Kind(NamedTuple):
+    """Batches that agree in all of this are taken to spell teams alike."""
+
+    format: str
+    has_ids: bool
+    has_prices: bool
 
 
 class Listing(NamedTuple):
@@ -43,6 +69,7 @@ class Listing(NamedTuple):
     source: Source
     # Whether it has no id and only came along with a price or a result.
     incidental: bool
+    kind: Kind
 
     @property
     def official(self) -> bool:
@@ -66,10 +93,6 @@ class Game:
     first_sealed: int = NEVER
     # Whether an alias sealed after the start joined a second source's game to it.
     joined_late: bool = False
-
-    @property
-    def first_start(self) -> int:
-        return min(start.at for start in self.starts)
 
 
 class Link(NamedTuple):

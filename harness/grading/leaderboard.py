@@ -142,8 +142,10 @@ def leaderboard(panel: Services, wanted: Leaderboard, limit: int, lost: pl.DataF
     picks = board.picks.filter(pl.col("g") < limit).partition_by(by, as_dict=True)
     missed = lost.with_columns(service="who").partition_by(by, as_dict=True)
     services = []
+    # One spelling a service, in all its markets.
+    names: dict[object, str] = {}
     for key in asked | missed:
-        name = (asked[key] if key in asked else missed[key])["forecaster"][0]
+        name = names.setdefault(key[0], (asked[key] if key in asked else missed[key])["forecaster"][0])
         rows = asked[key]["q"].to_numpy().astype(np.int64) if key in asked else np.empty(0, np.int64)
         own = picks.get(key, board.picks.clear()), missed.get(key, lost.clear())
         services.append(board.row(name, str(key[1]), rows, *own, max(len(asked), 1)))

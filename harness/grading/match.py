@@ -13,8 +13,9 @@ from harness.grading.games import (
     Fixture,
     Game,
     Link,
+    number_in,
 )
-from harness.grading.moments import NEXT_DAY, SAME, start_of
+from harness.grading.moments import DRIFTED, NEXT_DAY, SAME, start_of
 from harness.grading.schedule import Schedule
 from harness.grading.sealed import Sealed
 from harness.markets import GAME_MARKETS
@@ -65,8 +66,11 @@ def _link(schedule: Schedule, sealed: Sealed, game: str | None, league: str | No
             if key not in sealed.listed_leagues and any(ours)
             else OTHER_LEAGUE
         )
-    listed = schedule.by_fixture.get(fixture)
-    link = listed if listed and listed.game else schedule.find(fixture)
+    listed = None if number_in(game) else schedule.by_fixture.get(fixture)
+    link = listed if listed and listed.game else schedule.find(fixture, number_in(game))
+    if listed and not listed.game and link.closeness == DRIFTED:
+        # The schedule took this time for another game of the same teams.
+        return listed
     late = link.game and schedule.forward and sealed.joined(league) >= link.game.due
     return link._replace(late=max(link.late, LATE_ALIAS)) if late else link
 

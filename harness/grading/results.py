@@ -1,9 +1,14 @@
 """Each game's results, told from its own home side, and which of them stands."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import polars as pl
+
+from harness.grading.starts import Timing
+from harness.tables import FIXTURE
 
 
 @dataclass(frozen=True)
@@ -15,13 +20,37 @@ class Result:
     away_score: float | None
     winner: str | None
 
-    def passed_over(self, retracted: int, start: int, forward: bool) -> str | None:
-        """Why it is no result at all, if it is none."""
-        if retracted < start:
-            return "retracted before the start"
-        # Feeds, and formulas that point at blank cells, give a game yet to start as 0-0.
-        blank = self.home_score == self.away_score == 0 and self.winner == "draw"
-        return "0-0, sealed before the start" if forward and blank and self.sealed < start else None
+
+class Ending(NamedTuple):
+    """A final as its row gives it."""
+
+    home_score: float | None
+    away_score: float | None
+    winner: str | None
+
+
+def passed_over(result: Result, retracted: int, times: Timing, forward: bool) -> str | None:
+    """Why a result is none at all. Nothing sealed after the start can move `times.promised`."""
+    if retracted < times.promised:
+        return "retracted before the start"
+    # Feeds, and formulas that point at blank cells, give a game yet to start as 0-0.
+    blank = result.home_score == result.away_score == 0 and result.winner == "draw"
+    early = result.sealed < max(times.promised, times.start)
+    return "0-0, sealed before the start" if forward and blank and early else None
+
+
+def endings(results: pl.DataFrame) -> Iterator[tuple[tuple[str, ...], Ending]]:
+    """Each final that names its fixture, but for a 0-0, which may only mean that it is yet to come."""
+    blank = (pl.col("home_score") == 0) & (pl.col("away_score") == 0)
+    finals = results.filter(pl.col("status") == "final", ~blank.fill_null(False)).drop_nulls(FIXTURE)
+    for row in finals.select(*FIXTURE, *Ending._fields).iter_rows():
+        yield row[: len(FIXTURE)], Ending(*row[len(FIXTURE) :])
+
+
+def differ(ours: Sequence[Ending], theirs: Sequence[Ending]) -> bool:
+    """Whether both have ended, and no version of one agrees with any version of the other."""
+    pairs = [zip(one, other, strict=True) for one in ours for other in theirs]
+    return bool(pairs) and all(any(None not in (a, b) and a != b for a, b in pair) for pair in pairs)
 
 
 def results_by_game(rows: pl.DataFrame) -> dict[int, list[tuple[Result, int]]]:

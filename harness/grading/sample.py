@@ -12,8 +12,8 @@ from harness.batches import FURTHER, Run, side_by_side
 from harness.grading.games import NO_GAME, UNKNOWN_ID, Game
 from harness.grading.gaps import Gap
 from harness.grading.match import as_questions, linked, links, sided
-from harness.grading.moments import NEVER, NEXT_DAY, moment_of, span
-from harness.grading.results import Result, last_result, results_by_game
+from harness.grading.moments import DRIFTED, NEVER, NEXT_DAY, SAME, moment_of
+from harness.grading.results import Result, last_result, passed_over, results_by_game
 from harness.grading.schedule import Schedule
 from harness.grading.sealed import Sealed
 from harness.grading.starts import Postponement, Timing, timing
@@ -35,19 +35,14 @@ class Played:
     result: Result | None
     void: Gap | None
     corrected: bool
+    # Whether it was void, or bound to be, by what had been sealed when its start came.
+    called_off: bool
 
     @property
     def undated(self) -> bool:
         """Whether it is postponed, and has no new start yet."""
         put_off = self.result is not None and self.result.status == "postponed"
         return put_off and self.timing.origin is not None and self.timing.start <= self.timing.origin
-
-    @property
-    def called_off(self) -> int:
-        """When the last thing was sealed that makes it void, or 0 if it is not."""
-        if not (self.void and self.result):
-            return 0
-        return self.timing.put_off if self.void == Gap.POSTPONED and not self.undated else self.result.sealed
 
     @property
     def start_text(self) -> str:
@@ -112,7 +107,7 @@ class Sample:
         rows = rows.with_columns(who=pl.col("forecaster").cast(pl.String).str.to_lowercase())
         if EVERY_SERVICE not in wanted:
             rows = rows.filter(pl.col("who").is_in(wanted))
-        rows = as_questions(self.link("forecasts", rows), self.schedule)
+        rows = as_questions(_each_to_its_own(self.link("forecasts", rows)), self.schedule)
         for batch in rows.filter(pl.col("reason") == UNKNOWN_ID)["entry"].unique():
             self.sealed.require_games_of(batch)
         return rows
@@ -129,25 +124,28 @@ class Sample:
 
     def _played(self, game: Game, results: list[tuple[Result, int]]) -> Played:
         terms = self.terms
-        kept = [
-            r for r, retracted in results if not r.passed_over(retracted, game.first_start, terms.forward)
-        ]
-        postponements = [Postponement(r.entry, r.sealed) for r in kept if r.status == "postponed"]
-        times = timing(game.listings, postponements, terms.forward)
+        times = timing(game.listings, [], terms.forward)
+        statuses = [r for r, retracted in results if not passed_over(r, retracted, times, terms.forward)]
+        if postponements := [Postponement(r.entry, r.sealed) for r in statuses if r.status == "postponed"]:
+            times = timing(game.listings, postponements, terms.forward)
+        kept = [r for r in statuses if not passed_over(r, NEVER, times, terms.forward)]
         result, start, void = last_result(kept), times.start, None
+        window = terms.postponed
         if result and result.status == "cancelled":
             void = Gap.CANCELLED
         elif result and times.origin is not None and terms.covers(times.origin):
             unplayed = result.status == "postponed" and start <= times.origin
-            if (terms.now if unplayed else start) - times.origin > span(terms.protocol.settle.postponed):
+            if (terms.now if unplayed else start) - times.origin > window:
                 start, void = times.origin, Gap.POSTPONED
         finals = [r for r in kept if r.status == "final"]
         known = min((r.sealed for r in finals if terms.forward), default=NEVER)
         scores = {(r.home_score, r.away_score) for r in finals if r.home_score is not None}
         winners = {r.winner for r in finals}
-        return Played(
-            game, times, start, min(start, known), result, void, len(scores) > 1 or len(winners) > 1
-        )
+        then = last_result([r for r in kept if r.sealed < times.promised])
+        put_off = times.stood is not None and not 0 < times.stood - (times.origin or 0) <= window
+        called_off = put_off or (then is not None and then.status == "cancelled")
+        corrected = len(scores) > 1 or len(winners) > 1
+        return Played(game, times, start, min(start, known), result, void, corrected, called_off)
 
     def value(self, played: Played, column: str) -> tuple[str | None, bool]:
         """A game's value in a column, and whether that was sealed only after the start.
@@ -201,6 +199,19 @@ class Sample:
             for played in self.candidates
             if played.timing.promised != played.timing.start and not played.void
         ]
+
+
+def _each_to_its_own(rows: pl.DataFrame) -> pl.DataFrame:
+    """A forecast hours from a game that its file names exactly as well is for the teams' other game."""
+    closeness = pl.col("closeness")
+    if not (rows["closeness"] == DRIFTED).any():
+        return rows
+    stray = (closeness == DRIFTED) & (closeness == SAME).any().over("index", "entry", "who", "market")
+    stray &= pl.col("index").is_not_null()
+    return rows.with_columns(
+        index=pl.when(~stray).then("index"),
+        reason=pl.when(stray).then(pl.lit(NO_GAME, pl.Categorical)).otherwise("reason"),
+    )
 
 
 def in_order(games: list[Played]) -> list[Played]:

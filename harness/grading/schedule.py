@@ -16,9 +16,11 @@ from harness.grading.games import (
     PLACEHOLDERS,
     Fixture,
     Game,
+    Kind,
     Link,
     Listing,
     Source,
+    number_in,
 )
 from harness.grading.moments import DAY, NEVER, NEXT_DAY, SAME, moment_of, start_of
 from harness.grading.names import fold
@@ -38,6 +40,10 @@ class Schedule(Finder):
         # The rows that stay unmatched.
         self.unplaced: list[int] = []
         self._official: dict[tuple[str, int], int] = {}
+        # By league and day, the first entry of each kind of source that lists a game.
+        self._covered: dict[tuple[str, int], dict[Kind, int]] = defaultdict(dict)
+        # When a source's name for a team first clashed with another source's game.
+        self._misspelt: dict[tuple[Kind, str, str], int] = {}
         self._ids: dict[int, set[str | None]] = defaultdict(set)
 
         ours = pl.col("league").is_in(
@@ -45,8 +51,8 @@ class Schedule(Finder):
         )
         self.foreign_ids = set(self.rows.filter(~ours)["game"])
         listings = list(_listings(sealed, self.rows.with_row_index("_row").filter(ours)))
-        self._doubleheaders = Doubleheaders(sealed, listings)
-        self._kinds = {listing.source[:2] for listing in listings}
+        self.doubleheaders = Doubleheaders(sealed, listings)
+        self._kinds = {listing.kind for listing in listings}
         for listing in listings:
             self._ids[listing.entry].add(listing.id)
         for official in (True, False):
@@ -65,12 +71,15 @@ class Schedule(Finder):
         return pl.Series([firsts.setdefault(era, index) for index, era in enumerate(eras)], dtype=pl.Int32)
 
     def _place(self, listing: Listing, loosest: int) -> bool:
-        """Give a listing to its game, or to a new one. False if it fits only more loosely than `loosest`."""
+        """Give a listing to its game, or to a new one. False if it must wait for a looser pass."""
         fixture = listing.fixture
         link = self.by_id.get(listing.id) if listing.id else self.by_fixture.get(fixture)
         if link is None:
-            link = self.find(fixture, lambda game, fit: self._could_be(listing, game, fit))
-            if link.closeness > loosest:
+            link = self.find(
+                fixture, number_in(listing.id), lambda game, fit: self._could_be(listing, game, fit)
+            )
+            strange = link.reason == NO_GAME and loosest == SAME and self._all_strangers(listing)
+            if link.closeness > loosest or strange:
                 return False
             if link.reason == NO_GAME and not self._looks_misnamed(listing):
                 self.games.append(
@@ -103,8 +112,9 @@ class Schedule(Finder):
         if listing.source not in game.sources:
             return True
         if listing.id:
-            return fit == SAME and not (listing.fixture.start.day and game.fixture.start.day)
-        return fit == SAME or (fit != NEXT_DAY and not self._doubleheaders.apart(listing, game))
+            dated = listing.fixture.start.day and game.fixture.start.day
+            return fit == SAME and not (dated and listing.official)
+        return fit == SAME or (fit != NEXT_DAY and not self.doubleheaders.apart(listing, game))
 
     def _looks_misnamed(self, listing: Listing) -> bool:
         """Whether a listing that fits no game is likelier a spelling with no alias than a new game."""
@@ -112,13 +122,35 @@ class Schedule(Finder):
         scheduled = min(self._official.get((fixture.league, day + step), NEVER) for step in (-1, 0, 1))
         if not listing.official and scheduled < listing.entry:
             return True
-        return len(self._kinds) > 1 and any(
-            fit == SAME
+        if len(self._kinds) == 1:
+            return False
+        clashes = [
+            other
+            for name, other in ((fixture.home, fixture.away), (fixture.away, fixture.home))
+            for fit, _, game in self.near(fixture, name)
+            if fit == SAME
             and min(game.entries) < listing.entry
             and set(self.sides(game.fixture)) != set(self.sides(fixture))
-            and all(source[:2] != listing.source[:2] for source in game.sources)
-            for name in (fixture.home, fixture.away)
-            for fit, _, game in self.near(fixture, name)
+            and all(one.kind != listing.kind for one in game.listings)
+        ]
+        for name in clashes:
+            self._misspelt.setdefault((listing.kind, fixture.league, name), listing.sealed)
+        # With both teams misspelt nothing clashes, so go by the same source's other rows.
+        doubted = min(
+            self._misspelt.get((listing.kind, fixture.league, n), NEVER) for n in (fixture.home, fixture.away)
+        )
+        return bool(clashes) or (doubted < self.as_of(fixture) and self._all_strangers(listing))
+
+    def _all_strangers(self, listing: Listing) -> bool:
+        """Whether no game yet has either of its teams, though an earlier source lists games about then."""
+        fixture, day = listing.fixture, listing.fixture.start.at // DAY
+        if len(self._kinds) == 1 or any(key in self.teams[fixture.league] for key in self.sides(fixture)):
+            return False
+        covering = (self._covered.get((fixture.league, day + step), {}) for step in (-1, 0, 1))
+        return any(
+            kind != listing.kind and entry < listing.entry
+            for kinds in covering
+            for kind, entry in kinds.items()
         )
 
     def _list(self, listing: Listing, game: Game) -> None:
@@ -134,24 +166,23 @@ class Schedule(Finder):
         game.first_sealed = min(game.first_sealed, listing.sealed)
         if listing.id and listing.id not in game.ids:
             game.ids.append(listing.id)
+        self._covered[listing.fixture.league, start.at // DAY].setdefault(listing.kind, listing.entry)
         if listing.official:
             self._official.setdefault((listing.fixture.league, start.at // DAY), listing.entry)
 
 
 def _listings(sealed: Sealed, rows: pl.DataFrame) -> Iterator[Listing]:
     formats = {entry.n: entry.data["format"] for entry in sealed.batches}
-    mixed = {
-        entry.n for entry in sealed.batches if any(part["table"] != "games" for part in entry.data["parts"])
-    }
+    tables = {entry.n: {part["table"] for part in entry.data["parts"]} for entry in sealed.batches}
     columns = rows.select("_row", "entry", "sealed", "retracted", *REFERENCE)
     for row, entry, at, retracted, game, league, start, home, away in columns.iter_rows():
         fixture = Fixture(sealed.league(league), start_of(start), home, away)
         if retracted >= fixture.start.at and PLACEHOLDERS.isdisjoint((fold(home), fold(away))):
             source = Source(formats[entry], game is not None, home, away)
+            kind = Kind(formats[entry], bool(game) and not number_in(game), "prices" in tables[entry])
+            incidental = not game and len(tables[entry]) > 1
             # A row joins the sample's league only when the alias that puts it there is sealed.
-            yield Listing(
-                row, entry, max(at, sealed.joined(league)), game, fixture, source, not game and entry in mixed
-            )
+            yield Listing(row, entry, max(at, sealed.joined(league)), game, fixture, source, incidental, kind)
 
 
 def _made_up_id(fixture: Fixture) -> str:

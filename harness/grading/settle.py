@@ -117,6 +117,8 @@ def _from_stats(settled: Settled, questions: Questions, props: Flags, rows: pl.D
     said = rows.filter(value.is_not_null() | pl.col("played").is_not_null())
     out = said.sort(entry, ~absent).unique("q", keep="last").filter(absent)
     gone = out["q"].to_numpy()
+    overruled = said.filter(absent, entry < entry.max().over(q))["q"].to_numpy()
+    settled.revised[np.setdiff1d(overruled, gone)] = True
     values[gone], settled.gap[gone], settled.entry[gone] = np.nan, Gap.DID_NOT_PLAY, out["entry"].to_numpy()
     return values
 
@@ -130,6 +132,7 @@ def _from_settlements(settled: Settled, questions: Questions, rows: pl.DataFrame
     """A settlement stands unless a result or stat was sealed after it."""
     rows = questions.numbered(rows, KEY).with_columns(outcome_index(questions.cells))
     for q, k, result, entry, market in rows.select("q", "k", "result", "entry", "market").iter_rows():
+        settled.revised[q] |= entry < settled.entry[q] and result == "void"
         # That one outcome of several lost does not say which won.
         if entry < settled.entry[q] or (result == "lost" and not questions.two_way[q]):
             continue

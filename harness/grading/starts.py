@@ -18,8 +18,8 @@ class Timing(NamedTuple):
     promised: int
     # The start from which it was first postponed.
     origin: int | None
-    # When its first postponement and its present start had both been sealed.
-    put_off: int
+    # Its start as it stood when `origin` came, if it had been postponed by then.
+    stood: int | None
 
 
 def timing(listings: Sequence[Listing], postponements: Sequence[Postponement], forward: bool) -> Timing:
@@ -27,12 +27,10 @@ def timing(listings: Sequence[Listing], postponements: Sequence[Postponement], f
 
     In a forward protocol, a start that has passed moves later only with a postponement.
     """
-    # A sheet of prices or results in the wrong zone must not move the schedule's own time.
-    if any(one.official and not one.fixture.start.day for one in listings):
-        listings = [one for one in listings if not one.incidental]
+    listings = _that_count(listings, forward)
     start = previous = first = listings[0].fixture.start
     promised = origin = None
-    dated = listings[0].sealed
+    moves = [(0, start.at)]
     refused: Start | None = None
     postponed = False
     events: list[Postponement | Listing] = [*postponements, *listings[1:]]
@@ -45,8 +43,8 @@ def timing(listings: Sequence[Listing], postponements: Sequence[Postponement], f
             moved = previous.at < start.at and event.sealed - previous.at < start.at - event.sealed
             if origin is None:
                 origin = (first if not forward else previous if moved else start).at
-            dated = event.sealed if refused else dated
             start, postponed, refused = refused or start, not refused and not moved, None
+            moves.append((event.sealed, start.at))
             continue
         new = event.fixture.start
         if new == start or (new.day and not start.day and closeness(new, start) is not None):
@@ -56,6 +54,19 @@ def timing(listings: Sequence[Listing], postponements: Sequence[Postponement], f
             refused = new
         else:
             postponed = postponed and (new.at < start.at or bool(gives_time))
-            previous, start, refused, dated = start, new, None, event.sealed
-    put_off = max(dated, min((one.sealed for one in postponements), default=0))
-    return Timing(start.at, start.at if promised is None else promised, origin, put_off)
+            previous, start, refused = start, new, None
+            moves.append((event.sealed, start.at))
+    stood = None
+    if origin is not None and any(one.sealed < origin for one in postponements):
+        stood = [at for sealed, at in moves if sealed < origin][-1]
+    return Timing(start.at, start.at if promised is None else promised, origin, stood)
+
+
+def _that_count(listings: Sequence[Listing], forward: bool) -> Sequence[Listing]:
+    """A sheet of prices or results in the wrong zone must not move a schedule's own time."""
+    schedule = next((one for one in listings if one.official and not one.fixture.start.day), None)
+    if schedule is None:
+        return listings
+    # A schedule that comes only after the start does not erase the time that was promised.
+    late = forward and schedule.sealed >= listings[0].fixture.start.at
+    return [one for one in listings if not one.incidental or (late and one.entry < schedule.entry)]

@@ -14,7 +14,7 @@ from harness.grading.describe import describe
 from harness.grading.evidence import evidence
 from harness.grading.findings import Trial, findings
 from harness.grading.leaderboard import Services, leaderboard
-from harness.grading.moments import NEVER, day_of, midnight, span
+from harness.grading.moments import NEVER, day_of, midnight
 from harness.grading.panel import Panel
 from harness.grading.sample import Sample
 from harness.grading.sealed import Sealed
@@ -139,7 +139,7 @@ class Study:
 
     def next_change(self) -> int:
         """The next moment at which the figures could change with nothing new sealed."""
-        terms, window = self.terms, span(self.protocol.settle.postponed)
+        terms = self.terms
         moments = [terms.ends - 1]
         if self.protocol.cluster == "day" and self.protocol.stop.sequential:
             moments.append(midnight(day_of(terms.now, terms.zone) + timedelta(days=1), terms.zone))
@@ -147,6 +147,6 @@ class Study:
             moments += [
                 played.closes,
                 played.start + terms.grace,
-                (played.timing.origin or NEVER) + window + 1,
+                (played.timing.origin or NEVER) + terms.postponed + 1,
             ]
         return min((moment for moment in moments if moment > terms.now), default=NEVER)

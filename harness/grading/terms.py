@@ -40,5 +40,9 @@ class Terms:
     def grace(self) -> int:
         return span(self.protocol.settle.grace)
 
+    @cached_property
+    def postponed(self) -> int:
+        return span(self.protocol.settle.postponed)
+
     def covers(self, start: int) -> bool:
         return self.opens <= start < self.ends

@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from harness.reading import words
-from harness.reading.cells import CELL, parse, rewritten
+from harness.reading.cells import CELL, distinct, parse, rewritten
 from harness.reading.conflicts import reject_differing
 from harness.reading.context import Context
 from harness.reading.findings import BAD, LINE, Findings
@@ -24,28 +24,51 @@ def _slug(cell: str) -> str:
     return "-".join(re.findall(r"\w+", cell.lower()))
 
 
-def _number_repeats(games: pl.DataFrame, cells: pl.DataFrame, plan: Plan, findings: Findings) -> pl.DataFrame:
-    """Give ids to games with the same teams and start, so that a doubleheader is two games."""
-    if not games.select(pl.struct(FIXTURE).is_duplicated().any()).item():
-        return games
-    views = ours(cells, (*_VIEWS, "game_number"), plan.sources, plan.layout).drop(LINE, BAD)
-    # A row that is there twice is one game, except in a schedule of dates, where a doubleheader looks so.
-    first_copy = cells.select(pl.min(LINE).over(pl.struct(pl.exclude(LINE, BAD)))).to_series()
-    start = pl.col("start").cast(pl.String)
-    copy = pl.when(start.str.ends_with("Z") | bool(plan.parts)).then(first_copy).otherwise(LINE)
-    order = pl.struct(pl.col("game_number").cast(pl.String), "copy")
-    viewed = games.hstack(views).with_columns(copy=copy)
-    nth = viewed.select(order.rank("dense").over(*FIXTURE, *_VIEWS)).to_series()
-    clock = start.str.slice(10, 6).str.replace(":", "").str.to_lowercase()
-    when = pl.concat_str(start.str.head(10), pl.when(start.str.ends_with("Z")).then(clock), ignore_nulls=True)
-    league, home, away = (
-        rewritten(games[name], _slug).cast(pl.String) for name in ("league", "home", "away")
+def _in_order(games: pl.DataFrame, cells: pl.DataFrame, plan: Plan) -> pl.Series:
+    """In a file with a row a game: each row's place among any others with its teams and start."""
+    home, away = (pl.col(side).to_physical() for side in ("home", "away"))
+    meeting = pl.struct(
+        "league", "start", one=pl.min_horizontal(home, away), other=pl.max_horizontal(home, away)
     )
-    games = games.with_columns(nth=nth)
-    made = pl.format("~{}-{}-{}-at-{}-{}", pl.lit(league), when, pl.lit(away), pl.lit(home), "nth")
-    repeated = (pl.max("nth").over(FIXTURE) > 1) & pl.col("game").is_null()
-    findings.note(games.filter(repeated), "The same teams and start again", "rows read as separate games")
-    return games.with_columns(game=pl.when(repeated).then(made.cast(CELL)).otherwise("game")).drop("nth")
+    if not games.select(meeting.is_duplicated().any()).item():
+        return games.select(pl.repeat(None, pl.len(), dtype=pl.UInt32)).to_series()
+    views = ours(cells, (*_VIEWS, "game_number"), plan.sources, plan.layout).drop(LINE, BAD)
+    # A row that is there twice is one game, except in a schedule, where a doubleheader looks so.
+    copy = cells.select(
+        pl.min(LINE).over(pl.struct(pl.exclude(LINE, BAD))) if plan.parts else LINE
+    ).to_series()
+    order = pl.struct(pl.col("game_number").cast(pl.String), "copy")
+    nth = order.rank("dense").over(*FIXTURE, *_VIEWS)
+    placed = (
+        games.hstack(views)
+        .with_columns(copy=copy)
+        .with_columns(nth=nth, turned=home.n_unique().over(meeting) > 1)
+    )
+    # Each side is host once in some doubleheaders. If that is so of most rows, the file has a row a team.
+    turned = pl.col("turned") & (pl.col("turned").mean() < 0.5)
+    return placed.select(pl.when(turned | (pl.max("nth").over(FIXTURE) > 1)).then("nth")).to_series()
+
+
+def _numbered(
+    games: pl.DataFrame, cells: pl.DataFrame, plan: Plan, by_order: bool, findings: Findings
+) -> pl.DataFrame:
+    """Give ids to games that only a number, or the file's order, tells from another on the same date."""
+    start = pl.col("start").cast(pl.String)
+    dated = games.select(pl.col("game").is_null() & ~start.str.ends_with("Z")).to_series()
+    if not dated.any():
+        return games
+    given = ours(cells, ["game_number"], plan.sources, plan.layout)["game_number"].cast(pl.String)
+    stated = pl.when(pl.lit(given).is_in(["1", "2"]) & (set(distinct(given)) <= {"0", "1", "2"})).then(
+        "game" + pl.lit(given)
+    )
+    nth = pl.lit(_in_order(games, cells, plan) if by_order else None).cast(pl.String)
+    guessed = games.filter(dated, stated.is_null(), nth.is_not_null())
+    findings.note(guessed, "The same teams and start again", "rows read as separate games")
+    league, home, away = (
+        pl.lit(rewritten(games[name], _slug).cast(pl.String)) for name in ("league", "home", "away")
+    )
+    made = pl.format("~{}-{}-{}-at-{}-{}", league, start.str.head(10), away, home, pl.coalesce(stated, nth))
+    return games.with_columns(game=pl.when(dated).then(made.cast(CELL)).otherwise("game"))
 
 
 def name_games(
@@ -81,8 +104,8 @@ def name_games(
     row_a_game = all(part.rows or part.table == "results" for part in plan.parts)
     # Our own results table never has two finals for one game.
     plain_results = own and tables == {"results"}
-    if row_a_game and not plain_results and games["game"].has_nulls():
-        games = _number_repeats(games, cells, plan, findings)
+    if games["game"].has_nulls():
+        games = _numbered(games, cells, plan, row_a_game and not plain_results, findings)
     return cells, games
 
 

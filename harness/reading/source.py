@@ -40,6 +40,8 @@ class Reading:
     withheld: bool
     skipped: list[Problem]
     notes: list[str]
+    # For a file: what tells it from others of its name.
+    place: str | None = None
 
 
 def _context(sheet: Sheet, plan: Plan, options: Options, findings: Findings) -> Context:

@@ -168,18 +168,28 @@ def test_a_terminal_is_shown_a_progress_bar(world, tmp_path):
     assert json.loads(done.stdout)["batches"][0]["rows"] == {"games": 2}
 
 
-def test_a_forecast_that_is_changed_back_counts_and_other_repeats_change_nothing(world, tmp_path):
+def test_a_file_that_is_changed_back_counts_and_other_repeats_change_nothing(world, tmp_path):
     def add(name, game, prob):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         frame([game.forecast(prob=prob)]).write_csv(tmp_path / name)
         return world.lab.add(tmp_path / name)["batches"][0]["new"]
 
+    one, other = games = season(2, gap=3 * DAY)
     world.freeze()
-    world.add([game.listing() for game in GAMES], [row for game in GAMES for row in game.prices()])
-    assert [add("f.csv", GAMES[0], prob) for prob in (0.6, 0.7, 0.6, 0.6)] == [True, True, True, False]
-    assert add("f.csv", GAMES[1], 0.3)
-    assert not add("f.csv", GAMES[0], 0.6)
-    assert add("other.csv", GAMES[1], 0.4)
-    assert not add("f.csv", GAMES[1], 0.3)
-    world.finish(GAMES)
+    world.add([game.listing() for game in games], [row for game in games for row in game.prices()])
+    assert [add("f.csv", one, prob) for prob in (0.6, 0.7, 0.6, 0.6)] == [True, True, True, False]
+    assert add("f.csv", other, 0.3)
+    assert not add("f.csv", one, 0.6)
+    assert add("tuesday/f.csv", other, 0.4)
+    assert not add("f.csv", other, 0.3)
+    world.finish(games)
     world.grade()
     assert list(world.lab.rows("test")["forecaster_prob"]) == [0.6, 0.4]
+
+
+def test_a_frame_that_is_changed_back_counts_unless_its_revision_comes_with_it(world):
+    first, second = (GAMES[0].listing(entry=n, start=FIRST + n * HOUR) for n in range(2))
+    assert [world.add(row)["batches"][0]["new"] for row in (first, second, first, first)] == [True] * 3 + [
+        False
+    ]
+    assert [batch["new"] for batch in world.add(second, first)["batches"]] == [False, False]

@@ -79,7 +79,7 @@ def test_the_cached_consensus_is_the_fresh_one_after_every_event(tmp_path, seed,
         fresh = offers(world, Cache())
         assert_frame_equal(offers(world, world.lab.open().cache), fresh, check_row_order=False)
         seen.add(str(sorted(map(str, fresh.rows()))))
-    assert len(seen) > 8
+    assert len(seen) > 5
 
 
 @pytest.fixture

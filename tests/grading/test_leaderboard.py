@@ -50,3 +50,17 @@ def test_each_service_is_paired_with_the_market_on_its_own_picks(board):
     assert found["high"] - found["difference"] >= stats.t.ppf(1 - 0.025 / len(board), 28) * found["se"] * (
         1 - 1e-9
     )
+
+
+def test_a_service_has_one_name_in_every_market_and_unpaired_picks_are_warned_of(world):
+    forecasters = {"services": {"kind": "submitted", "name": "*"}, "market": MARKET}
+    sample = {"markets": ["moneyline", "spread"]}
+    world.freeze(sample=sample, forecasters=forecasters, hypotheses={}, describe={"leaderboard": True})
+    game = GAMES[0]
+    picks = [game.forecast(forecaster="Tip"), game.forecast(forecaster="TIP", market="spread", line=-3.5)]
+    world.add(game.listing(), picks)
+    world.finish([game])
+    assert world.lab.check()["protocols"][0]["dry_run"]["lacking"] == []
+    graded = world.lab.grade()
+    assert [row["service"] for row in graded["gradings"][0]["leaderboard"]] == ["Tip", "Tip"]
+    assert "only 0 of 2 scored picks can be paired" in graded["warnings"][0]

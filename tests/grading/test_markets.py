@@ -5,7 +5,7 @@ from math import log
 import pytest
 from scipy.special import expit, logit
 
-from tests.kit import CLAIM, FIRST, HOUR, MARKET, MODEL, Game
+from tests.kit import CLAIM, FIRST, HOUR, MARKET, MODEL, Game, listed
 
 GAME = Game("g", FIRST, "Bills", "Jets")
 COIN = {"model": MODEL, "market": {"kind": "constant"}}
@@ -297,3 +297,14 @@ def test_forecasters_of_different_markets_are_set_side_by_side_only_where_both_a
     assert "| model | 0.0900 |" in moneyline
     assert "| market | 0.2500 |" in moneyline
     assert "| model | 0.0001 |" in points
+
+
+@pytest.mark.parametrize(
+    "ahead",
+    [stat("Allen", None, played=False), prop("Allen", forecaster=None, prob=None, result="void")],
+    ids=["did not play", "settled void"],
+)
+def test_a_prop_voided_in_advance_and_brought_back_afterwards_is_listed(world, ahead):
+    ahead = {key: value for key, value in ahead.items() if value is not None}
+    play(world, ["points"], prop("Allen"), ahead, after=[stat("Allen", 30)], forecasters=COIN)
+    assert (world.states(), listed(world.grade())) == ({"scored": 1}, {("g", "changed")})

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.kit import FIRST, HOUR, MODEL, frame, season
+from tests.kit import FIRST, HOUR, MODEL, frame, listed, season
 
 GAMES = season(8, gap=24 * HOUR)
 CLOSE = {"model": MODEL, "market": {"kind": "market", "at": "close"}}
@@ -53,6 +53,37 @@ def test_a_mended_name_or_date_is_pointed_out(world):
     world.lab.retract(note.split("harness retract ")[1].split()[0], "Two slips.")
     world.freeze(mode="retrospective", forecasters=CLOSE)
     assert world.states() == {"scored": 8}
+
+
+@pytest.mark.parametrize(
+    ("slip", "noted"),
+    [
+        ([row(game, 24) for game in GAMES], True),
+        ([*map(row, GAMES[:-1]), row(GAMES[-1], 72)], True),
+        ([*map(row, GAMES[1:]), row(GAMES[0], 12, home_score=3)], True),
+        ([row(game, -24, home_score=3) for game in GAMES], False),
+        ([*map(row, GAMES[1:]), row(GAMES[0], home="Nick")], False),
+    ],
+    ids=["every day", "the last day", "a time and a score", "the day before's games", "an alias"],
+)
+def test_only_a_sheet_that_would_count_twice_is_pointed_out(world, slip, noted):
+    world.end().lab.alias("test", "Nick", GAMES[0].home)
+    world.add(slip)
+    assert bool(world.add(list(map(row, GAMES)))["batches"][0]["notes"]) == noted
+
+
+def test_a_time_and_then_a_score_are_put_right_in_one_game(world):
+    world.end().add(row(GAMES[0], 5), row(GAMES[0]), row(GAMES[0], home_score=3))
+    world.freeze(mode="retrospective", forecasters=CLOSE)
+    assert world.states() == {"scored": 1}
+
+
+def test_a_doubleheader_that_only_its_results_reveal_is_two_games_and_is_listed(world):
+    world.freeze()
+    world.at(FIRST - 2 * HOUR).add(row(GAMES[0], played=False), row(GAMES[0], 6, played=False))
+    world.at(FIRST + 12 * HOUR).add(row(GAMES[0]), row(GAMES[0], 6, home_score=3))
+    assert world.states() == {"scored": 2}
+    assert [effect for _, effect in listed(world.grade())] == ["changed"] * 2
 
 
 def test_zeros_in_the_score_columns_before_the_start_are_no_result(world):

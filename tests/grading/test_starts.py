@@ -78,13 +78,61 @@ def test_a_postponed_game_keeps_its_forecast_within_the_window(ready, status_fir
     assert ready.states() == {state: 1}
 
 
-@pytest.mark.parametrize(("dated", "expected"), [(-HOUR, set()), (DAY, {("g", "taken out")})])
-def test_a_long_postponement_is_listed_only_if_it_was_sealed_after_the_start(ready, dated, expected):
-    ready.at(FIRST - 2 * HOUR).add(GAME.status("postponed"))
+@pytest.mark.parametrize(("noticed", "expected"), [(-HOUR, set()), (HOUR, {("g", "taken out")})])
+def test_a_long_postponement_is_listed_only_if_it_was_sealed_after_the_start(ready, noticed, expected):
+    ready.at(FIRST + noticed).add(GAME.status("postponed"))
     assert ready.lab.board().empty
-    ready.at(FIRST + dated).add(GAME.listing(start=FIRST + 3 * DAY))
+    for hours in (0, 1):
+        ready.at(FIRST + DAY).add(GAME.listing(start=FIRST + 3 * DAY + hours * HOUR))
     ready.at(FIRST + 4 * DAY).add(GAME.result())
     assert (ready.states(), listed(ready.grade())) == ({"void": 1}, expected)
+
+
+@pytest.mark.parametrize(
+    ("ahead", "after"),
+    [
+        ([GAME.status("cancelled")], []),
+        ([GAME.status("postponed")], []),
+        ([GAME.status("postponed")], [GAME.listing(start=FIRST + 9 * HOUR)]),
+        ([GAME.status("postponed"), GAME.listing(start=FIRST + 3 * DAY)], [GAME.listing(week=1)]),
+    ],
+    ids=["cancelled", "postponed", "then dated", "then moved back"],
+)
+def test_a_game_called_off_in_advance_and_brought_back_afterwards_is_listed(ready, ahead, after):
+    ready.at(FIRST - HOUR).add(*ahead)
+    for row in after:
+        ready.at(FIRST + 4 * HOUR).add(row)
+    ready.at(FIRST + DAY).add(GAME.result())
+    assert ready.states() == {"scored": 1}
+    assert ("g", "let in") in listed(ready.grade())
+
+
+def test_a_short_postponement_announced_ahead_is_not_listed(ready):
+    ready.at(FIRST - HOUR).add(GAME.status("postponed"), GAME.listing(start=FIRST + 9 * HOUR))
+    ready.at(FIRST + DAY).add(GAME.result())
+    assert (ready.states(), listed(ready.grade())) == ({"scored": 1}, set())
+
+
+@pytest.mark.parametrize("score", [0, 30], ids=["0-0", "retracted"])
+def test_a_result_that_was_none_is_not_revived_to_make_a_forecast_late(world, score):
+    world.freeze()
+    world.add(GAME.listing())
+    [batch] = world.at(FIRST - 5 * HOUR).add(GAME.result(home_score=score, away_score=0))["batches"]
+    if score:
+        world.lab.retract(batch["entry"], "A slip.")
+    world.at(FIRST - 2 * HOUR).add(GAME.forecast(), GAME.prices())
+    world.finish([GAME])
+    world.add(GAME.listing(start="2025-09-07"))
+    assert world.states() == {"scored": 1}
+
+
+def test_a_schedule_that_comes_afterwards_cannot_move_a_start_unseen(world):
+    world.freeze()
+    unnamed = GAME.fixture(game=None)
+    world.at(FIRST - 2 * HOUR).add([row | unnamed for row in GAME.prices()], GAME.forecast() | unnamed)
+    world.at(FIRST + 4 * HOUR).add(GAME.result() | unnamed)
+    world.add(GAME.listing(start=FIRST - 3 * HOUR))
+    assert (world.states(), listed(world.grade())) == ({"late": 1}, {("g", "taken out")})
 
 
 def test_a_postponed_game_with_no_new_date_is_pending_and_then_void(ready):

@@ -359,3 +359,17 @@ def test_copies_made_with_another_key_are_left_out_and_made_again(copies, monkey
     commit(laptop.path)
     assert_joined(laptop, job)
     assert not any("withheld" in sentence for sentence in job.verify()["not_proven"])
+
+
+def test_a_feeds_rows_are_as_old_as_when_they_were_fetched_and_not_rejoined(copies):
+    laptop, job = copies
+    collected(job, {"b": 1}, withhold=False)
+    push(job)
+    collected(laptop, {"a": 1}, withhold=False)
+    collected(job, {"a": 2}, withhold=False)
+    for lab in copies:
+        lab.clock.advance(hours=1)
+        git(lab.path, "fetch")
+        assert lab.rejoin()["warnings"] == []
+        git(lab.path, "push")
+    assert job.open().ledger.head.data["parts"] != laptop.open().ledger.head.data["parts"]

@@ -82,9 +82,9 @@ def test_a_doubleheader_is_two_games_whatever_the_order_or_spelling(rows):
         "2022-08-03,Nationals,Mets,1,home",
     ]
     expected = {
-        ("~mlb-2022-08-02-mets-at-nationals-1", "home"),
-        ("~mlb-2022-08-02-mets-at-nationals-2", "away"),
-        (None, "home"),
+        ("~mlb-2022-08-02-mets-at-nationals-game1", "home"),
+        ("~mlb-2022-08-02-mets-at-nationals-game2", "away"),
+        ("~mlb-2022-08-03-mets-at-nationals-game1", "home"),
     }
     for body in (lines, lines[::-1], [line.replace("2022-08-02", "2 Aug 2022") for line in lines * 2]):
         assert set(rows("\n".join([header, *body]), "results", "game winner", layout=layout)) == expected

@@ -1,0 +1,93 @@
+"""Two games of the same teams on one day, and teams that two sources spell differently, with no ids."""
+
+import pytest
+
+from harness import InputError
+from tests.kit import CLAIM, MODEL
+
+DAY, NOON, NIGHT = "2025-09-07", "2025-09-07T13:10Z", "2025-09-07T19:10Z"
+
+
+def game(start=DAY, home="Mets", away="Braves", **more):
+    return {"league": "test", "start": start, "home": home, "away": away} | more
+
+
+def tip(prob, *fixture, **more):
+    return game(*fixture, forecaster="model", home_prob=prob, **more)
+
+
+def final(score, *fixture, **more):
+    return game(*fixture, home_score=score, away_score=3, **more)
+
+
+def scored(world, *files):
+    """Each scored forecast, with whether the home side won."""
+    world.end().add(*files)
+    forecasters = {"model": MODEL, "market": {"kind": "constant"}}
+    world.freeze(mode="retrospective", forecasters=forecasters, hypotheses={"claim": CLAIM})
+    world.grade()
+    return sorted(world.lab.rows("test")[["forecaster_prob", "happened"]].itertuples(index=False, name=None))
+
+
+def test_each_side_may_be_host_once(world):
+    others = [tip(0.5, DAY, f"H{n}", f"A{n}") | {"home_score": 4, "away_score": 3} for n in range(3)]
+    pair = [tip(0.6) | final(5), tip(0.7, DAY, "Braves", "Mets") | final(9, DAY, "Braves", "Mets")]
+    assert scored(world, pair + others) == [(0.5, 1)] * 3 + [(0.6, 1), (0.7, 1)]
+
+
+def test_a_file_with_a_row_a_team_is_no_doubleheader(world):
+    assert scored(
+        world, [tip(0.6) | final(5), tip(0.4, DAY, "Braves", "Mets", home_score=3, away_score=5)]
+    ) == [(pytest.approx(0.6), 1)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_numbered_games_may_come_in_separate_files(world, order):
+    files = [tip(0.6, game_number=1) | final(5), tip(0.3, game_number=2) | final(1)]
+    assert scored(world, *files[::order]) == [(0.3, 0), (0.6, 1)]
+
+
+@pytest.mark.parametrize(
+    "results",
+    [[final(1, game_number=2), final(5, game_number=1)], [final(1, NIGHT), final(5, NOON)]],
+    ids=["numbered", "timed"],
+)
+def test_a_number_finds_its_game_in_another_spelling(world, results):
+    assert scored(world, results, tip(0.3, DAY, "METS.", game_number=2)) == [(0.3, 0)]
+
+
+@pytest.mark.parametrize(
+    ("starts", "expected", "unmatched"), [((NOON, NIGHT), [(0.6, 1)], 1), ((DAY, DAY), [], 2)]
+)
+def test_the_forecast_of_an_unlisted_second_game_does_not_take_the_first(world, starts, expected, unmatched):
+    assert scored(world, final(5, NOON), [tip(0.6, starts[0]), tip(0.3, starts[1])]) == expected
+    assert world.states()["unmatched"] == unmatched
+
+
+def test_the_result_of_an_unlisted_second_game_does_not_overwrite_the_first(world):
+    assert scored(world, game(NOON, game="g"), tip(0.6, NOON), [final(5, NOON), final(1, NIGHT)]) == [
+        (0.6, 1)
+    ]
+
+
+def test_two_rows_at_one_time_are_one_game_and_must_agree(world):
+    with pytest.raises(InputError, match="another probability"):
+        world.add([tip(0.6, NOON), tip(0.61, NOON)])
+
+
+def test_a_game_with_both_teams_misspelt_is_unmatched_and_aliases_are_suggested(world):
+    days = [
+        ("2025-09-07", "Mets", "Braves"),
+        ("2025-09-14", "Mets", "Reds"),
+        ("2025-09-21", "Cubs", "Braves"),
+    ]
+    respelt = {"Mets": "New York", "Braves": "Atlanta"}
+    theirs = [(day, respelt.get(home, home), respelt.get(away, away)) for day, home, away in days]
+    odds = {"book": "north", "quoted_at": "close", "home_odds": 1.9, "away_odds": 1.9}
+    files = (
+        [tip(0.6, *day) | final(5, *day) for day in days],
+        [tip(0.6, *day) | final(5, *day) | odds for day in theirs],
+    )
+    assert len(scored(world, *files)) == 3
+    commands = {c for row in world.lab.status()["protocols"][0]["unmatched"] for c in row["commands"]}
+    assert commands == {"harness alias test 'New York' Mets", "harness alias test Atlanta Braves"}
