@@ -10,13 +10,14 @@ from typing import Any
 
 import polars as pl
 
-from harness import aliases, batches
+from harness import batches
 from harness.commands.revisions import changed_back
+from harness.commands.shipped import unsealed
 from harness.errors import InputError, Problem
 from harness.grading.catalogue import Catalogue
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
-from harness.ledger.files import Staged, digest
+from harness.ledger.files import Staged
 from harness.ledger.parts import (
     WrongKeyError,
     check_key,
@@ -27,7 +28,6 @@ from harness.ledger.parts import (
 )
 from harness.reading.source import Reading
 from harness.record import standing_batches
-from harness.tables import COLUMNS
 from harness.workspace import Workspace
 
 # Told what is being done, and how much of it is done, from 0 to 1.
@@ -58,7 +58,7 @@ def seal(
         leagues = {
             name for r in readings for t in r.tables.values() for name in t["league"].unique().drop_nulls()
         }
-        shipped = _shipped(workspace, catalogue, leagues)
+        shipped = unsealed(workspace.ledger, catalogue, leagues)
         readings = [r if withhold is None else replace(r, withheld=withhold) for r in readings]
         if any(reading.withheld for reading in readings):
             check_key(ledger)
@@ -90,10 +90,10 @@ def seal(
 
 
 def seal_shipped(workspace: Workspace, leagues: Iterable[str]) -> None:
-    """Seal the shipped aliases of these leagues, so that a later release's tables move no figure."""
+    """Seal the shipped aliases of these leagues."""
     with workspace.ledger.staging() as folder:
         catalogue = Catalogue(workspace.ledger, workspace.cache)
-        _append_shipped(workspace, folder, catalogue, _shipped(workspace, catalogue, leagues))
+        _append_shipped(workspace, folder, catalogue, unsealed(workspace.ledger, catalogue, leagues))
 
 
 def summary(reading: Reading) -> dict[str, Any]:
@@ -126,27 +126,6 @@ def checked(catalogue: Catalogue, readings: Sequence[Reading], skip: bool = Fals
     if problems and not skip:
         raise InputError(*problems)
     return passed
-
-
-def _shipped(workspace: Workspace, catalogue: Catalogue, leagues: Iterable[str]) -> list[Reading]:
-    """The shipped alias tables that these leagues need and the ledger lacks."""
-    sealed = {
-        e.data["source_sha256"] for e in workspace.ledger.entries if e.kind == "batch" and e.data["shipped"]
-    }
-    found = []
-
-    def take(league: str) -> None:
-        if (path := aliases.shipped(league)) and (sha256 := digest(path.read_bytes())) not in sealed:
-            tables = {"aliases": pl.read_csv(path.read_bytes(), schema=COLUMNS["aliases"])}
-            found.append(
-                Reading(f"shipped aliases: {path.stem}", sha256, "shipped", tables, None, False, [], [])
-            )
-            catalogue.learn(tables)
-
-    take(aliases.EVERY_LEAGUE)
-    for league in sorted({catalogue.names.league(name) for name in leagues} - {aliases.EVERY_LEAGUE}):
-        take(league)
-    return found
 
 
 def _append_shipped(workspace: Workspace, folder: Path, catalogue: Catalogue, shipped: list[Reading]) -> None:

@@ -19,7 +19,7 @@ from harness.grading.games import (
     Number,
     number_in,
 )
-from harness.grading.moments import DAY, HOUR, NEVER, NEXT_DAY, Start, closeness
+from harness.grading.moments import DAY, HOUR, NEVER, NEXT_DAY, SAME, Start, closeness
 from harness.grading.names import Names
 
 
@@ -28,6 +28,13 @@ class Fit(NamedTuple):
     # Whether it rests on a start that was listed after the game had begun.
     late: bool
     game: Game
+
+
+def _timed_since(game: Game, date: Start) -> bool:
+    """Whether a game got a time on this date before it began, which then says more than the date does."""
+    return any(
+        in_time and not one.day and closeness(one, date) == SAME for one, in_time in game.starts.items()
+    )
 
 
 def _places(fits: list[Fit], stated: bool) -> dict[Fit, int | None]:
@@ -99,6 +106,7 @@ class Finder:
                 for start, in_time in game.starts.items()
                 if (fit := closeness(start, fixture.start)) is not None
                 and not (fit == NEXT_DAY and fixture.league in self._series)
+                and not (start.day and not fixture.start.day and _timed_since(game, start))
             ]
             if fits:
                 late, fit = min(fits)

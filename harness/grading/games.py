@@ -11,6 +11,7 @@ UNKNOWN_LEAGUE = "No sealed game has this league, though one in the sample has t
 UNKNOWN_SIDE = "Its outcome is neither of the game's teams."
 NO_GAME = "No game has these teams at about this time."
 SEVERAL_GAMES = "Two games could fit. Give its id or its start time."
+SEVERAL_TIMES = "Its file has two times on the day of one listed game. List the game with its time."
 # The kinds of entry that can decide a match after the start. 0 is none.
 LATE_ALIAS, LATE_LISTING = 1, 2
 
@@ -93,6 +94,12 @@ class Game:
     first_sealed: int = NEVER
     # Whether an alias sealed after the start joined a second source's game to it.
     joined_late: bool = False
+
+    @property
+    def dated(self) -> bool:
+        """Whether only a date was known of its start in time."""
+        known = [start for start, in_time in self.starts.items() if in_time]
+        return all(start.day for start in known or self.starts)
 
 
 class Link(NamedTuple):

@@ -7,6 +7,7 @@ import polars as pl
 from harness.grading.games import (
     LATE_ALIAS,
     NO_GAME,
+    SEVERAL_TIMES,
     UNKNOWN_ID,
     UNKNOWN_LEAGUE,
     UNKNOWN_SIDE,
@@ -80,6 +81,23 @@ def linked(rows: pl.DataFrame, found: pl.DataFrame) -> pl.LazyFrame:
     on = naming_columns(rows) or ["game"]
     known = found.lazy().select(*on, pl.exclude(*REFERENCE))
     return rows.lazy().join(known, on=on, nulls_equal=True, maintain_order="left")
+
+
+def told_apart(rows: pl.DataFrame, schedule: Schedule) -> pl.DataFrame:
+    """Unlink forecasts that one file gives at two times of a day, where only one game is listed."""
+    if rows["start"].n_unique() < 2:
+        return rows
+    closeness, start, same = pl.col("closeness"), pl.col("start"), ("index", "entry", "who", "market")
+    by_teams = pl.col("game").is_null() & pl.col("index").is_not_null()
+    other_game = by_teams & (closeness == DRIFTED) & (closeness == SAME).any().over(same)
+    dated = [g.index for g in schedule.games if g.dated]
+    timed = by_teams & start.cat.ends_with("Z")
+    either = timed & pl.col("index").is_in(dated) & (start.filter(timed).n_unique().over(same) > 1)
+    reason = pl.when(other_game).then(pl.lit(NO_GAME)).when(either).then(pl.lit(SEVERAL_TIMES))
+    return rows.with_columns(
+        index=pl.when(reason.is_null()).then("index"),
+        reason=pl.coalesce(reason.cast(pl.Categorical), "reason"),
+    )
 
 
 def sided(rows: pl.DataFrame, column: str, schedule: Schedule) -> pl.DataFrame:

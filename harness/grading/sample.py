@@ -11,8 +11,8 @@ import polars as pl
 from harness.batches import FURTHER, Run, side_by_side
 from harness.grading.games import NO_GAME, UNKNOWN_ID, Game
 from harness.grading.gaps import Gap
-from harness.grading.match import as_questions, linked, links, sided
-from harness.grading.moments import DRIFTED, NEVER, NEXT_DAY, SAME, moment_of
+from harness.grading.match import as_questions, linked, links, sided, told_apart
+from harness.grading.moments import NEVER, NEXT_DAY, moment_of
 from harness.grading.results import Result, last_result, passed_over, results_by_game
 from harness.grading.schedule import Schedule
 from harness.grading.sealed import Sealed
@@ -107,7 +107,7 @@ class Sample:
         rows = rows.with_columns(who=pl.col("forecaster").cast(pl.String).str.to_lowercase())
         if EVERY_SERVICE not in wanted:
             rows = rows.filter(pl.col("who").is_in(wanted))
-        rows = as_questions(_each_to_its_own(self.link("forecasts", rows)), self.schedule)
+        rows = as_questions(told_apart(self.link("forecasts", rows), self.schedule), self.schedule)
         for batch in rows.filter(pl.col("reason") == UNKNOWN_ID)["entry"].unique():
             self.sealed.require_games_of(batch)
         return rows
@@ -199,19 +199,6 @@ class Sample:
             for played in self.candidates
             if played.timing.promised != played.timing.start and not played.void
         ]
-
-
-def _each_to_its_own(rows: pl.DataFrame) -> pl.DataFrame:
-    """A forecast hours from a game that its file names exactly as well is for the teams' other game."""
-    closeness = pl.col("closeness")
-    if not (rows["closeness"] == DRIFTED).any():
-        return rows
-    stray = (closeness == DRIFTED) & (closeness == SAME).any().over("index", "entry", "who", "market")
-    stray &= pl.col("index").is_not_null()
-    return rows.with_columns(
-        index=pl.when(~stray).then("index"),
-        reason=pl.when(stray).then(pl.lit(NO_GAME, pl.Categorical)).otherwise("reason"),
-    )
 
 
 def in_order(games: list[Played]) -> list[Played]:

@@ -22,7 +22,7 @@ from harness.grading.games import (
     Source,
     number_in,
 )
-from harness.grading.moments import DAY, NEVER, NEXT_DAY, SAME, moment_of, start_of
+from harness.grading.moments import DAY, NEVER, NEXT_DAY, SAME, closeness, moment_of, start_of
 from harness.grading.names import fold
 from harness.grading.sealed import Sealed
 from harness.tables import REFERENCE
@@ -107,7 +107,11 @@ class Schedule(Finder):
         """Whether a listing may be this game again, and not the same teams' next one."""
         if listing.id and not self._ids[listing.entry].isdisjoint(game.ids):
             return False
-        if fit != SAME and listing.entry in game.entries:
+        if listing.entry in game.entries and any(
+            closeness(one.fixture.start, listing.fixture.start) != SAME
+            for one in game.listings
+            if one.entry == listing.entry
+        ):
             return False
         if listing.source not in game.sources:
             return True

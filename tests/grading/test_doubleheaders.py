@@ -64,6 +64,13 @@ def test_the_forecast_of_an_unlisted_second_game_does_not_take_the_first(world, 
     assert world.states()["unmatched"] == unmatched
 
 
+def test_two_timed_forecasts_do_not_share_a_game_that_has_only_a_date(world):
+    assert scored(world, final(5), [tip(0.6, NOON), tip(0.3, NIGHT)]) == []
+    world.add([final(5, NOON, "METS"), final(1, NIGHT, "METS")])
+    assert world.states() == {"scored": 2}
+    assert list(world.lab.rows("test")["happened"]) == [1, 0]
+
+
 def test_the_result_of_an_unlisted_second_game_does_not_overwrite_the_first(world):
     assert scored(world, game(NOON, game="g"), tip(0.6, NOON), [final(5, NOON), final(1, NIGHT)]) == [
         (0.6, 1)
