@@ -37,8 +37,13 @@ def _timed_since(game: Game, date: Start) -> bool:
     )
 
 
-def _places(fits: list[Fit], stated: bool) -> dict[Fit, int | None]:
-    """The number in its day of each game that fits best. A file's order cannot be matched to times."""
+def _one_of_two_by_number(game: Game) -> bool:
+    numbers = filter(None, map(number_in, game.ids))
+    return any(number.among > 1 for number in numbers) and all(start.day for start in game.starts)
+
+
+def _places(fits: list[Fit], among: int) -> dict[Fit, int | None]:
+    """The number in its day of each game that fits best. Times give numbers only if none is missing."""
     closest = min(fit.closeness for fit in fits)
     day = sorted(
         (f for f in fits if f.closeness == closest),
@@ -47,7 +52,9 @@ def _places(fits: list[Fit], stated: bool) -> dict[Fit, int | None]:
     places: dict[Fit, int | None] = {}
     for rank, fit in enumerate(day, 1):
         own = next(filter(None, map(number_in, fit.game.ids)), None)
-        places[fit] = own.nth if own else rank if stated or fit.game.fixture.start.day else None
+        places[fit] = (
+            own.nth if own else rank if 0 < among <= len(day) or fit.game.fixture.start.day else None
+        )
     return places
 
 
@@ -124,7 +131,7 @@ class Finder:
             near = self.near(fixture, fixture.home, hindsight)
             fits = [fit for fit in near if set(self.sides(fit.game.fixture, hindsight)) == {home, away}]
             if number and fits:
-                if None in (places := _places(fits, number.stated)).values():
+                if None in (places := _places(fits, number.among)).values():
                     return Link(None, reason=SEVERAL_GAMES)
                 fits = [fit for fit, nth in places.items() if nth == number.nth]
             ranked = [
@@ -136,11 +143,13 @@ class Finder:
                 continue
             best = close, listed_late, swapped = min(rank for rank, _ in ranked)
             game, *rivals = (game for rank, game in ranked if rank == best)
+            # A time cannot say which of a day's numbered games it means.
+            unsure = not (number or fixture.start.day) and _one_of_two_by_number(game)
             known = any(any(other.starts.values()) for _, other in ranked)
             late = LATE_LISTING if listed_late and known else LATE_ALIAS if hindsight else 0
             return (
                 Link(None, False, SEVERAL_GAMES, late, close)
-                if rivals
+                if rivals or unsure
                 else Link(game, swapped, None, late, close)
             )
         return Link(None, reason=NO_GAME)

@@ -11,7 +11,7 @@ UNKNOWN_LEAGUE = "No sealed game has this league, though one in the sample has t
 UNKNOWN_SIDE = "Its outcome is neither of the game's teams."
 NO_GAME = "No game has these teams at about this time."
 SEVERAL_GAMES = "Two games could fit. Give its id or its start time."
-SEVERAL_TIMES = "Its file has two times on the day of one listed game. List the game with its time."
+SEVERAL_TIMES = "Its file has two times for one listed game. List both games in one file."
 # The kinds of entry that can decide a match after the start. 0 is none.
 LATE_ALIAS, LATE_LISTING = 1, 2
 
@@ -29,17 +29,17 @@ class Number(NamedTuple):
     """A game's place in its day, from an id that the reader made up."""
 
     nth: int
-    # Whether the file said so, and it is not merely the order of its rows.
-    stated: bool
+    # How many games the file's own numbers show that day. 0 if it is merely the order of its rows.
+    among: int
 
 
 def number_in(game: str | None) -> Number | None:
     """
-    >>> number_in("~mlb-2022-08-02-mets-at-reds-game2"), number_in("g-2")
-    (Number(nth=2, stated=True), None)
+    >>> [number_in(game) for game in ("~mlb-2022-08-02-mets-at-reds-game1of2", "~a-at-b-2", "g-2")]
+    [Number(nth=1, among=2), Number(nth=2, among=0), None]
     """
-    found = game and game[0] == "~" and re.search(r"-(game)?(\d+)$", game)
-    return Number(int(found[2]), bool(found[1])) if found else None
+    found = game and game[0] == "~" and re.search(r"-(game)?(\d+)(?:of(\d))?$", game)
+    return Number(int(found[2]), int(found[3] or found[2]) if found[1] else 0) if found else None
 
 
 class Source(NamedTuple):
@@ -94,12 +94,6 @@ class Game:
     first_sealed: int = NEVER
     # Whether an alias sealed after the start joined a second source's game to it.
     joined_late: bool = False
-
-    @property
-    def dated(self) -> bool:
-        """Whether only a date was known of its start in time."""
-        known = [start for start, in_time in self.starts.items() if in_time]
-        return all(start.day for start in known or self.starts)
 
 
 class Link(NamedTuple):

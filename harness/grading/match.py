@@ -1,5 +1,6 @@
 """Puts rows from any source in terms of the schedule: which game, which side, which player."""
 
+from datetime import timedelta
 from typing import Any
 
 import polars as pl
@@ -16,7 +17,7 @@ from harness.grading.games import (
     Link,
     number_in,
 )
-from harness.grading.moments import DRIFTED, NEXT_DAY, SAME, start_of
+from harness.grading.moments import DRIFTED, NEXT_DAY, SAME, SAME_START, start_of
 from harness.grading.schedule import Schedule
 from harness.grading.sealed import Sealed
 from harness.markets import GAME_MARKETS
@@ -24,6 +25,7 @@ from harness.tables import REFERENCE, naming_columns
 
 OTHER_LEAGUE = Link(None)
 
+_ONE_START = timedelta(microseconds=SAME_START)
 _FIXED = ["home", "away", "draw", "over", "under", "yes", "no"]
 _LINKS = {
     "index": pl.Int32,
@@ -83,16 +85,16 @@ def linked(rows: pl.DataFrame, found: pl.DataFrame) -> pl.LazyFrame:
     return rows.lazy().join(known, on=on, nulls_equal=True, maintain_order="left")
 
 
-def told_apart(rows: pl.DataFrame, schedule: Schedule) -> pl.DataFrame:
+def told_apart(rows: pl.DataFrame) -> pl.DataFrame:
     """Unlink forecasts that one file gives at two times of a day, where only one game is listed."""
     if rows["start"].n_unique() < 2:
         return rows
     closeness, start, same = pl.col("closeness"), pl.col("start"), ("index", "entry", "who", "market")
     by_teams = pl.col("game").is_null() & pl.col("index").is_not_null()
     other_game = by_teams & (closeness == DRIFTED) & (closeness == SAME).any().over(same)
-    dated = [g.index for g in schedule.games if g.dated]
-    timed = by_teams & start.cat.ends_with("Z")
-    either = timed & pl.col("index").is_in(dated) & (start.filter(timed).n_unique().over(same) > 1)
+    moment = start.cast(pl.String).str.to_datetime("%+", time_zone="UTC", strict=False)
+    exact = pl.when(by_teams & (closeness == SAME)).then(moment)
+    either = exact.is_not_null() & ((exact.max() - exact.min()).over(*same, "made_at") > _ONE_START)
     reason = pl.when(other_game).then(pl.lit(NO_GAME)).when(either).then(pl.lit(SEVERAL_TIMES))
     return rows.with_columns(
         index=pl.when(reason.is_null()).then("index"),

@@ -14,6 +14,8 @@ SECOND = 1_000_000
 HOUR = 3_600 * SECOND
 DAY = 24 * HOUR
 NEVER = 2**62
+# Two times this close are one start.
+SAME_START = 3 * HOUR // 2
 
 
 def ticks(moment: datetime) -> int:
@@ -66,7 +68,7 @@ def closeness(one: Start, other: Start) -> int | None:
     if not one.day and not other.day:
         # 14 hours covers a wrong time zone, and stops short of a series' night game and next day game.
         gap = abs(one.at - other.at)
-        return SAME if gap <= 1.5 * HOUR else DRIFTED if gap <= 14 * HOUR else None
+        return SAME if gap <= SAME_START else DRIFTED if gap <= 14 * HOUR else None
     dated, timed = (one, other) if one.day else (other, one)
     # A date in UTC is often an American date whose zone nobody set, and its evening runs past midnight.
     length = 32 * HOUR if dated.at % DAY == 0 else DAY

@@ -107,7 +107,7 @@ class Sample:
         rows = rows.with_columns(who=pl.col("forecaster").cast(pl.String).str.to_lowercase())
         if EVERY_SERVICE not in wanted:
             rows = rows.filter(pl.col("who").is_in(wanted))
-        rows = as_questions(told_apart(self.link("forecasts", rows), self.schedule), self.schedule)
+        rows = as_questions(told_apart(self.link("forecasts", rows)), self.schedule)
         for batch in rows.filter(pl.col("reason") == UNKNOWN_ID)["entry"].unique():
             self.sealed.require_games_of(batch)
         return rows

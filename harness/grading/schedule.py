@@ -51,7 +51,7 @@ class Schedule(Finder):
         )
         self.foreign_ids = set(self.rows.filter(~ours)["game"])
         listings = list(_listings(sealed, self.rows.with_row_index("_row").filter(ours)))
-        self.doubleheaders = Doubleheaders(sealed, listings)
+        self.doubleheaders = Doubleheaders(sealed, listings, self.sides)
         self._kinds = {listing.kind for listing in listings}
         for listing in listings:
             self._ids[listing.entry].add(listing.id)

@@ -58,8 +58,11 @@ def _numbered(
     if not dated.any():
         return games
     given = ours(cells, ["game_number"], plan.sources, plan.layout)["game_number"].cast(pl.String)
-    stated = pl.when(pl.lit(given).is_in(["1", "2"]) & (set(distinct(given)) <= {"0", "1", "2"})).then(
-        "game" + pl.lit(given)
+    games, number = games.with_columns(number=given.cast(pl.Int8, strict=False)), pl.col("number")
+    first_of_two = pl.when(number == 1, number.max().over(FIXTURE) == 2).then(pl.lit("of2"))
+    usable = set(distinct(given)) <= {"0", "1", "2"}
+    stated = pl.when(usable & (number > 0)).then(
+        pl.concat_str(pl.lit("game"), number, first_of_two, ignore_nulls=True)
     )
     nth = pl.lit(_in_order(games, cells, plan) if by_order else None).cast(pl.String)
     guessed = games.filter(dated, stated.is_null(), nth.is_not_null())
@@ -68,7 +71,7 @@ def _numbered(
         pl.lit(rewritten(games[name], _slug).cast(pl.String)) for name in ("league", "home", "away")
     )
     made = pl.format("~{}-{}-{}-at-{}-{}", league, start.str.head(10), away, home, pl.coalesce(stated, nth))
-    return games.with_columns(game=pl.when(dated).then(made.cast(CELL)).otherwise("game"))
+    return games.with_columns(game=pl.when(dated).then(made.cast(CELL)).otherwise("game")).drop("number")
 
 
 def name_games(

@@ -1,5 +1,8 @@
 """Two games of the same teams on one day, and teams that two sources spell differently, with no ids."""
 
+import random
+from itertools import pairwise, product
+
 import pytest
 
 from harness import InputError
@@ -98,3 +101,39 @@ def test_a_game_with_both_teams_misspelt_is_unmatched_and_aliases_are_suggested(
     assert len(scored(world, *files)) == 3
     commands = {c for row in world.lab.status()["protocols"][0]["unmatched"] for c in row["commands"]}
     assert commands == {"harness alias test 'New York' Mets", "harness alias test Atlanta Braves"}
+
+
+def series(rng):
+    """Four days of two series, in which some days have a doubleheader. `key` tells each game's rows."""
+    for day, (home, away) in product(range(1, 5), [("Mets", "Braves"), ("Cubs", "Reds")]):
+        for number, hour in enumerate((13, 19) if rng.random() < 0.4 else (19,), 1):
+            named = game(f"2025-09-0{day}T{hour}:10Z", home, away, game_number=number)
+            yield named, round(rng.uniform(0.2, 0.8), 6), rng.random() < 0.5
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_three_sources_that_give_whole_days_never_pair_or_count_a_game_wrongly(world, seed):
+    rng = random.Random(seed)
+    games, files = list(series(rng)), []
+    tables = [
+        lambda key, _: {"forecaster": "model", "home_prob": key},
+        lambda key, _: {"book": "b", "quoted_at": "close", "home_odds": 1 / key, "away_odds": 1 / (1 - key)},
+        lambda key, won: {"home_score": round(key * 1e6) * won, "away_score": round(key * 1e5)},
+    ]
+    for table in tables:
+        spell, width = rng.choice([str, str.upper]), rng.choice([10, 30])
+        rows = [
+            named | {"start": named["start"][:width], "home": spell(named["home"])} | table(key, won)
+            for named, key, won in games
+        ]
+        rows = [row for row in rows if table is not tables[1] or rng.random() > 0.15]
+        edges = [n for n, row in enumerate(rows) if row["game_number"] == 1]
+        cuts = sorted(rng.sample(edges, rng.choice([0, 3])))
+        files += [rows[first:last] for first, last in pairwise([0, *cuts, len(rows)])]
+    rng.shuffle(files)
+    world.end().add(*files)
+    world.freeze(mode="retrospective", forecasters={"model": MODEL, "market": {"kind": "market"}})
+    states, rows, truth = world.states(), world.lab.rows("test"), {key: won for _, key, won in games}
+    assert list(rows["against_prob"]) == pytest.approx(list(rows["forecaster_prob"]))
+    assert list(rows["happened"]) == [truth[key] for key in rows["forecaster_prob"]]
+    assert sum(states.values()) - states.get("unforecast", 0) == len(games)

@@ -82,7 +82,7 @@ def test_a_doubleheader_is_two_games_whatever_the_order_or_spelling(rows):
         "2022-08-03,Nationals,Mets,1,home",
     ]
     expected = {
-        ("~mlb-2022-08-02-mets-at-nationals-game1", "home"),
+        ("~mlb-2022-08-02-mets-at-nationals-game1of2", "home"),
         ("~mlb-2022-08-02-mets-at-nationals-game2", "away"),
         ("~mlb-2022-08-03-mets-at-nationals-game1", "home"),
     }
