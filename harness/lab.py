@@ -140,11 +140,11 @@ class Lab:
 
         return add_alias(self.open(), league, alias, name)
 
-    def retract(self, batch: int | str, reason: str) -> Result:
-        """Take back a batch, named by its entry or its file, for the games that have not started."""
+    def retract(self, batch: int | str | list[int | str], reason: str) -> Result:
+        """Take back a batch, or a list of them, each named by its entry or its file."""
         from harness.commands.retract import retract
 
-        return retract(self.open(), batch, reason)
+        return retract(self.open(), batch if isinstance(batch, list | tuple) else [batch], reason)
 
     def board(self, name: str | None = None) -> "pd.DataFrame":
         """Upcoming questions with their lines and prices. Fill in `prob` and pass it to `add`."""

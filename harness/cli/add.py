@@ -46,7 +46,7 @@ def add(
         bool | None, typer.Option(help="Keep the rows out of git. By default, as the source's terms require.")
     ] = None,
     again: Annotated[
-        bool, typer.Option("--again", help="Seal rows that are sealed already, to make them the latest.")
+        bool, typer.Option("--again", help="Seal rows that repeat, or seem to mend, earlier ones.")
     ] = False,
     lab: LabOption = None,
     as_json: JsonOption = False,
@@ -125,16 +125,18 @@ def alias(
 
 
 def retract(
-    batch: Annotated[str, typer.Argument(help="The batch's entry number, or its file's name.")],
+    batches: Annotated[
+        list[str], typer.Argument(metavar="BATCH...", help="A batch's entry number, or its file's name.")
+    ],
     reason: ReasonOption,
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Take back a file that was sealed by mistake, in the open."""
-    show(Lab(lab).retract(batch, reason), as_json, _retracted)
+    """Take back files that were sealed by mistake, in the open."""
+    show(Lab(lab).retract([*batches], reason), as_json, _retracted)
 
 
 def _retracted(result: dict[str, Any]) -> Iterator[str]:
-    yield f"Retracted entry {result['retracted']} ({result['source']})."
-    yield "In protocols that are already frozen, its rows still count for the games that have started."
+    yield from (f"Retracted entry {batch['entry']} ({batch['source']})." for batch in result["retracted"])
+    yield "A forward protocol that is already frozen keeps the rows of games that have started."
     yield head_line(result)

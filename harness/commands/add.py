@@ -8,8 +8,9 @@ from typing import Any
 
 import polars as pl
 
+from harness.commands.admission import checked
 from harness.commands.revisions import place_of
-from harness.commands.sealing import Progress, checked, quietly, seal, summary
+from harness.commands.sealing import Progress, quietly, seal, summary
 from harness.commands.stamp import try_stamp
 from harness.errors import InputError, Problem
 from harness.grading.catalogue import Catalogue
@@ -43,7 +44,7 @@ def add(
     """Each source is a path, bytes or a DataFrame."""
     readings = _read_all(workspace, sources, options, progress)
     if dry_run:
-        readings = checked(Catalogue(workspace.ledger, workspace.cache), readings)
+        readings = checked(Catalogue(workspace.ledger, workspace.cache), readings, workspace.clock(), again)
         previews = [
             summary(r) | {"first_rows": {t: _first(rows) for t, rows in r.tables.items()}} for r in readings
         ]

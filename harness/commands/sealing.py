@@ -11,9 +11,9 @@ from typing import Any
 import polars as pl
 
 from harness import batches
+from harness.commands.admission import checked
 from harness.commands.revisions import changed_back
 from harness.commands.shipped import unsealed
-from harness.errors import InputError, Problem
 from harness.grading.catalogue import Catalogue
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
@@ -62,7 +62,7 @@ def seal(
         readings = [r if withhold is None else replace(r, withheld=withhold) for r in readings]
         if any(reading.withheld for reading in readings):
             check_key(ledger)
-        readings = checked(catalogue, readings, skip=feed is not None)
+        readings = checked(catalogue, readings, workspace.clock(), again, skip=feed is not None)
         known = {_contents(entry.data): entry for entry in standing_batches(ledger.entries)}
         summaries, before = [], ledger.head.n
         wrote = _tally(readings, progress)
@@ -104,28 +104,6 @@ def summary(reading: Reading) -> dict[str, Any]:
         "skipped": [{"line": problem.line, "cause": problem.cause} for problem in reading.skipped],
         "notes": reading.notes,
     }
-
-
-def checked(catalogue: Catalogue, readings: Sequence[Reading], skip: bool = False) -> list[Reading]:
-    """Refuse an id that would change what earlier rows mean or, with `skip`, leave out its games row."""
-    passed: list[Reading] = []
-    problems: list[Problem] = []
-    for reading in sorted(readings, key=lambda reading: "aliases" not in reading.tables):
-        games = reading.tables.get("games")
-        if reused := dict(catalogue.reused_ids(games, reading.name)) if games is not None else {}:
-            problems += reused.values()
-            tables = reading.tables | {
-                "games": reading.tables["games"].filter(~pl.col("game").is_in(list(reused)).fill_null(False))
-            }
-            tables = {table: rows for table, rows in tables.items() if rows.height}
-            reading = replace(reading, tables=tables, skipped=[*reading.skipped, *reused.values()])
-        if not skip:
-            reading = replace(reading, notes=[*reading.notes, *catalogue.left_behind(reading.tables)])
-        catalogue.learn(reading.tables)
-        passed.append(reading)
-    if problems and not skip:
-        raise InputError(*problems)
-    return passed
 
 
 def _append_shipped(workspace: Workspace, folder: Path, catalogue: Catalogue, shipped: list[Reading]) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from harness.errors import Problem
 from harness.feed_settings import Folder, OfFiles, Url
 from harness.feeds.pull import Pull
 from harness.feeds.web import FeedError
+from harness.grading.catalogue import Catalogue
+from harness.grading.mending import has_unnamed
+from harness.ledger.entries import Entry
 from harness.words import counted
 
 SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods"}
@@ -22,7 +26,7 @@ def url(pull: Pull, feed: Url) -> None:
         raise FeedError(Problem(f"{feed.url_env} is not set.", "Set it to the table's address."))
     if feed.base_url and "://" not in address:
         address = pull.address(feed.base_url, address)
-    pull.keep(pull.read(pull.web.get(address).content, feed.label, **_options(feed)))
+    _keep(pull, feed, feed.label, pull.web.get(address).content)
 
 
 def folder(pull: Pull, feed: Folder) -> None:
@@ -67,11 +71,23 @@ def _take(pull: Pull, feed: Folder, name: str, content: bytes) -> None:
     own = pull.past(name)
     seen = own[-1:] or [entry for entry in pull.ledger.entries if entry.kind == "batch"]
     if sha256(content).hexdigest() not in {entry.data["source_sha256"] for entry in seen}:
-        pull.keep(pull.read(content, name, **_options(feed)), earlier=own)
+        _keep(pull, feed, name, content, own)
     elif skipped := own and own[-1].data["skipped"]:
         first = Problem(skipped[0]["cause"], file=name, line=skipped[0]["line"])
         pull.outcome.warnings.append(f"Still skipping {counted(len(skipped), 'row')}. The first: {first}")
 
 
-def _options(feed: OfFiles) -> dict[str, str | None]:
-    return {"format": feed.format, "forecaster": feed.forecaster, "league": feed.league, "sheet": feed.sheet}
+def _keep(
+    pull: Pull, feed: OfFiles, name: str, content: bytes, earlier: Sequence[Entry] | None = None
+) -> None:
+    reading = pull.read(
+        content, name, format=feed.format, forecaster=feed.forecaster, league=feed.league, sheet=feed.sheet
+    )
+    # Only the new rows are sealed, so only here is it seen that the sheet has lost others.
+    if (
+        pull.keep(reading, earlier)
+        and has_unnamed(reading.tables)
+        and (left := Catalogue(pull.ledger, pull.cache).left_behind(reading.tables))
+    ):
+        fix = f"If this file mends them, run {left.retraction} and then `harness add` it whole."
+        pull.outcome.warnings.append(str(Problem(left.cause, fix, name)))

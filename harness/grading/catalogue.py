@@ -1,7 +1,6 @@
 """The games and aliases that a lab has now, for checking a new batch against them and filing it."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -31,6 +30,7 @@ class Catalogue:
         self._aliases = aliases.select("league", "alias", "name", "entry")
         self._games = games.select(*REFERENCE).drop_nulls("game")
         self._ledger, self._cache, self._listed = ledger, cache, games
+        self._sheets: dict[int, Tables] = {}
         self.learn({})
 
     def learn(self, tables: Tables, entry: int = 0) -> None:
@@ -78,21 +78,17 @@ class Catalogue:
                 fix = "Give another game a new id. For the same game, keep its sides, and add aliases first."
                 yield game, Problem(cause, fix, file)
 
-    def left_behind(self, tables: Tables) -> Iterator[str]:
-        if "games" in tables and mending.unnamed(tables["games"]).height:
-            yield from mending.left_behind(self.names, tables, self._recent)
+    def left_behind(self, tables: Tables) -> mending.LeftBehind | None:
+        entries = mending.unnamed(self._listed)["entry"].unique(maintain_order=True).to_list()
+        return mending.left_behind(self.names, tables, entries, self._sheet_of)
 
-    @cached_property
-    def _recent(self) -> dict[int, Tables]:
-        """The games and results of the last few batches that gave no ids."""
-        entries = [self._ledger.entries[n - 1] for n in mending.recent(self._listed)]
-        return {
-            entry.n: {
-                table: batches.load(self._ledger, [entry], table, self._cache)
-                for table in ("games", "results")
+    def _sheet_of(self, entry: int) -> Tables:
+        if entry not in self._sheets:
+            batch = [self._ledger.entries[entry - 1]]
+            self._sheets[entry] = {
+                table: batches.load(self._ledger, batch, table, self._cache) for table in ("games", "results")
             }
-            for entry in entries
-        }
+        return self._sheets[entry]
 
     def touches(self, tables: Tables) -> dict[str, Any]:
         """The leagues and dates of a batch's games, and whether it also names games that are not listed."""

@@ -1,8 +1,8 @@
 """Games with no ids that a mended sheet would leave behind, to be counted beside their corrections."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 
 import polars as pl
 
@@ -14,6 +14,8 @@ from harness.words import some
 
 # A sheet is mended soon after it is added, and a season's versions of it would be slow to go through.
 _RECENT_BATCHES = 10
+
+Source = TypeVar("Source", bound=int | str)
 
 
 class _Key(NamedTuple):
@@ -35,31 +37,72 @@ def unnamed(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.filter(pl.col("game").cast(TEXT).str.starts_with("~").fill_null(True))
 
 
-def recent(games: pl.DataFrame) -> list[int]:
-    return unnamed(games)["entry"].unique(maintain_order=True).tail(_RECENT_BATCHES).to_list()
+def has_unnamed(tables: Tables) -> bool:
+    return "games" in tables and not unnamed(tables["games"]).is_empty()
 
 
-def left_behind(names: Names, tables: Tables, earlier: dict[int, Tables]) -> Iterator[str]:
-    """A note for each earlier batch, by entry, that these tables seem to mend."""
+class LeftBehind(NamedTuple):
+    # Entries by number or, where they are not sealed yet, files by name.
+    sources: Sequence[int | str]
+    games: list[str]
+    # Whether one of them has ended alike in both versions, and so could be scored twice.
+    twice: bool
+
+    @property
+    def cause(self) -> str:
+        first, *more = self.sources
+        kind = "" if isinstance(first, str) else "Entries " if more else "Entry "
+        return (
+            f"{kind}{some(self.sources)} {'have' if more else 'has'} {some(self.games, 3)}, "
+            "which would count beside this file's games."
+        )
+
+    @property
+    def retraction(self) -> str:
+        return f"`harness retract {' '.join(map(str, self.sources))} --reason ...`"
+
+
+def left_behind(
+    names: Names, tables: Tables, sources: Sequence[Source], load: Callable[[Source], Tables]
+) -> LeftBehind | None:
+    """What these tables seem to mend in earlier sources that gave no ids."""
     new = _sheet(names, tables)
-    for entry, old_tables in earlier.items():
-        old, fresh = _sheet(names, old_tables), defaultdict(list)
-        for key in new.keys() - old.keys():
-            for team in key.teams:
-                fresh[team].append(key)
-        mended = {
-            key: rivals
-            for key, row in old.items()
-            if key not in new
-            and (rivals := [k for t in key.teams for k in fresh[t] if _mends(key, row, k, new[k])])
-        }
-        # The next day's file has the same teams too, but neither these games nor these scores.
-        scored_alike = sum(any(_same_score(old[key], new[k]) for k in mended[key]) for key in mended)
-        if mended and (len(old.keys() & new.keys()) >= len(mended) or 2 * scored_alike > len(old)):
-            yield (
-                f"Entry {entry} has {some([old[key].shown for key in mended], 3)}, which would count beside "
-                f"this file's games. If this file mends that one: `harness retract {entry} --reason ...`."
-            )
+    sheets = {entry: _sheet(names, load(entry)) for entry in sources[-_RECENT_BATCHES:]}
+    found = {entry: mended for entry, old in sheets.items() if (mended := _mended(old, new))}
+    if not found:
+        return None
+    slips = {key: sheets[entry][key].shown for entry, mended in found.items() for key in mended}
+    older = [e for e in sources[:-_RECENT_BATCHES] if not slips.keys().isdisjoint(_sheet(names, load(e)))]
+    # A rival that is sealed already was let in as another game.
+    fresh = new.keys() - {key for old in sheets.values() for key in old}
+    twice = any(
+        _ended_alike(sheets[entry], new, mended) and any(fresh & rivals.keys() for rivals in mended.values())
+        for entry, mended in found.items()
+    )
+    return LeftBehind([*older, *found], list(slips.values()), twice)
+
+
+def _mended(old: _Sheet, new: _Sheet) -> dict[_Key, _Sheet]:
+    """Each game that the new sheet lacks, with those that may have taken its place."""
+    fresh = defaultdict(list)
+    for key in new.keys() - old.keys():
+        for team in key.teams:
+            fresh[team].append(key)
+    mended = {
+        key: rivals
+        for key, row in old.items()
+        if key not in new
+        and (rivals := {k: new[k] for t in key.teams for k in fresh[t] if _mends(key, row, k, new[k])})
+    }
+    # The next day's file has the same teams too, but neither these games nor these scores.
+    revision = len(old.keys() & new.keys()) >= len(mended) or 2 * _alike(old, mended, scores=True) > len(old)
+    return mended if revision else {}
+
+
+def _ended_alike(old: _Sheet, new: _Sheet, mended: dict[_Key, _Sheet]) -> bool:
+    """A sheet of the last few days also loses games as it gains others, but their results seldom agree."""
+    gone = len(old.keys() - new.keys())
+    return _alike(old, mended, scores=False) == gone or 2 * _alike(old, mended, scores=True) >= gone
 
 
 def _mends(key: _Key, row: _Row, new_key: _Key, new: _Row) -> bool:
@@ -72,8 +115,16 @@ def _mends(key: _Key, row: _Row, new_key: _Key, new: _Row) -> bool:
     return key.start != new_key.start or new_key.made_up_id is None
 
 
-def _same_score(one: _Row, other: _Row) -> bool:
-    return any(ending.home_score is not None and ending in other.endings for ending in one.endings)
+def _alike(old: _Sheet, mended: dict[_Key, _Sheet], scores: bool) -> int:
+    """How many mended games ended as a rival did. With `scores`, a bare winner is not enough."""
+    return sum(
+        any(
+            ending in rival.endings and not (scores and ending.home_score is None)
+            for rival in rivals.values()
+            for ending in old[key].endings
+        )
+        for key, rivals in mended.items()
+    )
 
 
 def _sheet(names: Names, tables: Tables) -> _Sheet:

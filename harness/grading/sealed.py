@@ -40,8 +40,9 @@ class Sealed:
             "sealed": pl.Series([0, *(ticks(entry.time) for entry in entries)]),
             "retracted": pl.Series(retracted),
         }
-        # What was retracted before the freeze is gone. A later retraction spares started games.
-        self.batches = [e for e in entries if e.kind == "batch" and retracted[e.n] > terms.frozen_at]
+        # A retraction after a forward freeze spares started games. Any other takes the whole batch.
+        spared_from = terms.frozen_at + 1 if terms.forward else NEVER
+        self.batches = [e for e in entries if e.kind == "batch" and retracted[e.n] >= spared_from]
         self._holding: dict[str, list[Entry]] = defaultdict(list)
         for batch in self.batches:
             for table in {part["table"] for part in batch.data["parts"]}:

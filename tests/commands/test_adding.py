@@ -53,7 +53,11 @@ def test_the_ledger_keeps_a_files_name_and_not_its_path(world, tmp_path):
     (tmp_path / "games.csv").write_text("game,league,start,home,away\ng,test,2025-09-07,A,B\n")
     world.lab.add(tmp_path / "games.csv")
     assert not any(str(tmp_path).encode() in content for content in world.files().values())
-    assert world.lab.retract("games.csv", "A mistake.")["source"] == "games.csv"
+    with pytest.raises(InputError, match="`99` names no batch"):
+        world.lab.retract(["games.csv", 99], "Neither goes.")
+    assert world.lab.retract(["games.csv", 3], "A mistake.")["retracted"] == [
+        {"entry": 3, "source": "games.csv"}
+    ]
     with pytest.raises(InputError, match="no batch"):
         world.lab.retract("games.csv", "Again.")
 

@@ -85,9 +85,19 @@ def test_files_that_disagree_do_not_take_turns(lab, inbox):
 def test_a_rewritten_file_is_sealed_again_and_a_retracted_one_is_not(lab, inbox):
     for prob in (0.6, 0.7, 0.6):
         inbox("today.csv", table(a=prob, b=0.5))
-    retract(lab.workspace, lab.batches[-1].n, "The wrong model.")
+    retract(lab.workspace, [lab.batches[-1].n], "The wrong model.")
     assert lab.collect()["entries"] == []
     assert lab.rows("forecasts", "game", "prob") == [("a", 0.6), ("b", 0.5), ("a", 0.7), ("a", 0.6)]
+
+
+def test_a_mended_row_with_no_id_is_pointed_out_once(lab, inbox):
+    text = "league,start,home,away,home_score,away_score\ntest,2025-08-01,A,B,3,1\ntest,2025-08-{},C,D,2,0\n"
+    assert not inbox("games.csv", text.format(20))["warnings"]
+    slip = lab.batches[-1].n
+    [warning] = inbox("games.csv", text.format("02"))["warnings"]
+    assert "D at C on 2025-08-20" in warning
+    assert f"harness retract {slip} " in warning
+    assert not lab.collect()["warnings"]
 
 
 def test_a_file_that_cannot_be_read_stops_no_other(inbox):

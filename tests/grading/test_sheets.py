@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.errors import InputError
 from tests.kit import FIRST, HOUR, MODEL, frame, listed, season
 
 GAMES = season(8, gap=24 * HOUR)
@@ -45,31 +46,105 @@ def test_a_kickoff_that_moves_ahead_of_time_leaves_no_game_behind(world):
     assert world.states() == {"scored": 1}
 
 
-def test_a_mended_name_or_date_is_pointed_out(world):
+def refusal(world, *tables, **options):
+    before = world.files()
+    with pytest.raises(InputError) as error:
+        world.add(*tables, **options)
+    assert world.files() == before
+    return str(error.value)
+
+
+def to_retract(message):
+    return message.split("harness retract ")[1].split(" --")[0].split()
+
+
+def test_a_mended_name_or_date_waits_until_its_slip_is_retracted(world):
     slips = [row(GAMES[1], home="Hmoe 1"), row(GAMES[2], 72)]
     world.end().add([row(GAMES[0]), *slips, *map(row, GAMES[3:])])
-    [note] = world.add(list(map(row, GAMES)))["batches"][0]["notes"]
-    assert "Away 1 at Hmoe 1 on 2025-09-08, Away 2 at Home 2 on 2025-09-12" in note
-    world.lab.retract(note.split("harness retract ")[1].split()[0], "Two slips.")
+    message = refusal(world, list(map(row, GAMES)))
+    assert "Away 1 at Hmoe 1 on 2025-09-08, Away 2 at Home 2 on 2025-09-12" in message
+    assert refusal(world, list(map(row, GAMES)), dry_run=True) == message
+    world.lab.retract(to_retract(message), "Two slips.")
+    world.add(list(map(row, GAMES)))
     world.freeze(mode="retrospective", forecasters=CLOSE)
     assert world.states() == {"scored": 8}
 
 
+def test_a_sheet_mended_after_a_retrospective_report_gives_a_correction(world):
+    world.end().add([row(GAMES[0], home="Hmoe 0", home_prob=0.01), *map(row, GAMES[1:])])
+    world.freeze(mode="retrospective", forecasters=CLOSE)
+    before = world.finding()
+    world.lab.retract(to_retract(refusal(world, list(map(row, GAMES)))), "A slip.")
+    world.add(list(map(row, GAMES)))
+    grading = world.grade()
+    after = grading["hypotheses"]["claim"]
+    assert (grading["state"], before["games"], after["games"]) == ("correction", 8, 8)
+    assert after["difference"] != before["difference"]
+    assert [each["reason"] for each in grading["retractions"]] == ["A slip."]
+    assert world.lab.verify(recompute=True)["ok"]
+
+
+def test_every_version_that_holds_the_slip_is_named(world):
+    games = season(16, gap=24 * HOUR)
+    slipped = [row(games[0], home="Hmoe 0"), *map(row, games[1:])]
+    versions = [world.end().add(slipped[:count])["batches"][0]["entry"] for count in range(2, 16)]
+    assert to_retract(refusal(world, list(map(row, games)))) == list(map(str, versions))
+
+
+def test_two_versions_in_one_add_are_refused(world):
+    message = refusal(
+        world.end(), [row(GAMES[0], home="Hmoe 0"), *map(row, GAMES[1:])], list(map(row, GAMES))
+    )
+    assert "Away 0 at Hmoe 0" in message
+
+
+def test_games_that_only_look_mended_are_let_in_once_and_for_all(world):
+    world.end().add([row(GAMES[0]), row(GAMES[1])])
+    later = [row(GAMES[1]), row(GAMES[0], 48, quoted_at=GAMES[0].start + 46 * HOUR)]
+    assert "--again" in refusal(world, later)
+    world.add(later, again=True)
+    assert not world.add(later)["batches"][0]["new"]
+    world.add([*later, row(GAMES[3])])
+    world.freeze(mode="retrospective", forecasters=CLOSE)
+    assert world.states() == {"scored": 4}
+
+
+def test_a_mended_sheet_never_holds_up_a_forecast(world):
+    world.freeze()
+    world.at(FIRST - 2 * HOUR).add([row(GAMES[0], played=False, home="Hmoe 0")])
+    world.at(FIRST + 12 * HOUR).add([row(GAMES[0], home="Hmoe 0")])
+    [batch] = world.at(GAMES[1].start - 2 * HOUR).add([row(GAMES[0]), row(GAMES[1], played=False)])["batches"]
+    assert "Hmoe 0" in batch["notes"][-1]
+    world.at(GAMES[1].start + 12 * HOUR).add([row(GAMES[1])])
+    assert world.states() == {"scored": 2, "late": 1}
+
+
 @pytest.mark.parametrize(
-    ("slip", "noted"),
+    ("slip", "answer"),
     [
-        ([row(game, 24) for game in GAMES], True),
-        ([*map(row, GAMES[:-1]), row(GAMES[-1], 72)], True),
-        ([*map(row, GAMES[1:]), row(GAMES[0], 12, home_score=3)], True),
-        ([row(game, -24, home_score=3) for game in GAMES], False),
-        ([*map(row, GAMES[1:]), row(GAMES[0], home="Nick")], False),
+        ([row(game, 24) for game in GAMES], "refused"),
+        ([*map(row, GAMES[:-1]), row(GAMES[-1], 72)], "refused"),
+        ([*map(row, GAMES[1:]), row(GAMES[0], 12, home_score=3)], "noted"),
+        ([*map(row, GAMES[1:]), row(GAMES[0], 72, played=False)], "noted"),
+        ([row(game, -24, home_score=3) for game in GAMES], "sealed"),
+        ([*map(row, GAMES[1:]), row(GAMES[0], home="Nick")], "sealed"),
     ],
-    ids=["every day", "the last day", "a time and a score", "the day before's games", "an alias"],
+    ids=[
+        "every day",
+        "the last day",
+        "a time and a score",
+        "no result",
+        "the day before's games",
+        "an alias",
+    ],
 )
-def test_only_a_sheet_that_would_count_twice_is_pointed_out(world, slip, noted):
+def test_only_a_sheet_that_would_score_a_game_twice_is_refused(world, slip, answer):
     world.end().lab.alias("test", "Nick", GAMES[0].home)
     world.add(slip)
-    assert bool(world.add(list(map(row, GAMES)))["batches"][0]["notes"]) == noted
+    if answer == "refused":
+        assert to_retract(refusal(world, list(map(row, GAMES))))
+    else:
+        assert bool(world.add(list(map(row, GAMES)))["batches"][0]["notes"]) == (answer == "noted")
 
 
 def test_a_time_and_then_a_score_are_put_right_in_one_game(world):
