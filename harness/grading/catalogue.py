@@ -86,7 +86,8 @@ class Catalogue:
         if entry not in self._sheets:
             batch = [self._ledger.entries[entry - 1]]
             self._sheets[entry] = {
-                table: batches.load(self._ledger, batch, table, self._cache) for table in ("games", "results")
+                table: batches.load(self._ledger, batch, table, self._cache)
+                for table in ("games", "results", "forecasts")
             }
         return self._sheets[entry]
 

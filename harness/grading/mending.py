@@ -27,6 +27,8 @@ class _Key(NamedTuple):
 class _Row(NamedTuple):
     shown: str
     endings: list[Ending]
+    # Its probabilities' sum of squares, which mending a name or a day leaves alone.
+    forecast: float | None
 
 
 _Sheet = dict[_Key, _Row]
@@ -88,19 +90,22 @@ def _mended(old: _Sheet, new: _Sheet) -> dict[_Key, _Sheet]:
     for key in new.keys() - old.keys():
         for team in key.teams:
             fresh[team].append(key)
-    mended = {
-        key: rivals
-        for key, row in old.items()
-        if key not in new
-        and (rivals := {k: new[k] for t in key.teams for k in fresh[t] if _mends(key, row, k, new[k])})
-    }
+    first = min(key.start for key in new)
+    mended: dict[_Key, _Sheet] = {}
+    for key, row in old.items():
+        if key not in new:
+            rivals = {k: new[k] for t in key.teams for k in fresh[t] if _mends(key, row, k, new[k])}
+            if key.start[:10] < first[:10]:
+                # A sheet of the last few days loses its oldest games, and their teams may meet again.
+                rivals = {k: r for k, r in rivals.items() if _repeats(row, r) and row.forecast == r.forecast}
+            mended |= {key: rivals} if rivals else {}
     # The next day's file has the same teams too, but neither these games nor these scores.
     revision = len(old.keys() & new.keys()) >= len(mended) or 2 * _alike(old, mended, scores=True) > len(old)
     return mended if revision else {}
 
 
 def _ended_alike(old: _Sheet, new: _Sheet, mended: dict[_Key, _Sheet]) -> bool:
-    """A sheet of the last few days also loses games as it gains others, but their results seldom agree."""
+    """Whether the games that have gone are back with their results. Among many, a few agree by chance."""
     gone = len(old.keys() - new.keys())
     return _alike(old, mended, scores=False) == gone or 2 * _alike(old, mended, scores=True) >= gone
 
@@ -116,24 +121,32 @@ def _mends(key: _Key, row: _Row, new_key: _Key, new: _Row) -> bool:
 
 
 def _alike(old: _Sheet, mended: dict[_Key, _Sheet], scores: bool) -> int:
-    """How many mended games ended as a rival did. With `scores`, a bare winner is not enough."""
+    """How many mended games a rival repeats."""
     return sum(
-        any(
-            ending in rival.endings and not (scores and ending.home_score is None)
-            for rival in rivals.values()
-            for ending in old[key].endings
-        )
-        for key, rivals in mended.items()
+        any(_repeats(old[key], row, scores) for row in rivals.values()) for key, rivals in mended.items()
     )
+
+
+def _repeats(row: _Row, other: _Row, scores: bool = False) -> bool:
+    """Whether two rows have one score or, unless `scores` are required, one winner and one forecast."""
+    shared = [ending for ending in row.endings if ending in other.endings]
+    if any(ending.home_score is not None for ending in shared):
+        return True
+    return bool(shared) and not scores and row.forecast == other.forecast
 
 
 def _sheet(names: Names, tables: Tables) -> _Sheet:
     finals = defaultdict(list)
     for fixture, ending in endings(tables["results"]) if "results" in tables else ():
         finals[fixture].append(ending)
+    sums = {}
+    if "forecasts" in tables:
+        each = unnamed(tables["forecasts"]).group_by(*REFERENCE).agg(pl.col("prob").pow(2).sum().round(9))
+        sums = {tuple(reference): total for *reference, total in each.iter_rows()}
     found = {}
     for game, league, start, home, away in unnamed(tables["games"]).select(*REFERENCE).iter_rows():
         scope = names.league(league)
         key = _Key(game, start, tuple((scope, names.meaning(scope, team).key) for team in (home, away)))
-        found[key] = _Row(f"{away} at {home} on {start[:10]}", finals[league, start, home, away])
+        shown, forecast = f"{away} at {home} on {start[:10]}", sums.get((game, league, start, home, away))
+        found[key] = _Row(shown, finals[league, start, home, away], forecast)
     return found

@@ -109,6 +109,13 @@ def test_games_that_only_look_mended_are_let_in_once_and_for_all(world):
     assert world.states() == {"scored": 4}
 
 
+def test_a_sheet_of_a_series_last_two_days_is_no_mend(world):
+    scores = {"home_score": None, "away_score": None, "winner": "home"}
+    days = [row(GAMES[0], 24 * n, home_prob=0.5 + n / 16, away_prob=0.5 - n / 16, **scores) for n in range(4)]
+    for n in range(3):
+        assert "beside" not in str(world.end().add(days[n : n + 2])["batches"][0]["notes"])
+
+
 def test_a_mended_sheet_never_holds_up_a_forecast(world):
     world.freeze()
     world.at(FIRST - 2 * HOUR).add([row(GAMES[0], played=False, home="Hmoe 0")])
@@ -128,6 +135,8 @@ def test_a_mended_sheet_never_holds_up_a_forecast(world):
         ([*map(row, GAMES[1:]), row(GAMES[0], 72, played=False)], "noted"),
         ([row(game, -24, home_score=3) for game in GAMES], "sealed"),
         ([*map(row, GAMES[1:]), row(GAMES[0], home="Nick")], "sealed"),
+        ([*map(row, GAMES[:-1]), row(GAMES[-1], -240, home_prob=0.5)], "sealed"),
+        ([*map(row, GAMES[:-1]), row(GAMES[-1], -240)], "refused"),
     ],
     ids=[
         "every day",
@@ -136,6 +145,8 @@ def test_a_mended_sheet_never_holds_up_a_forecast(world):
         "no result",
         "the day before's games",
         "an alias",
+        "an old meeting that has dropped off",
+        "a day before all the others",
     ],
 )
 def test_only_a_sheet_that_would_score_a_game_twice_is_refused(world, slip, answer):
