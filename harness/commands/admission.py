@@ -12,7 +12,7 @@ from harness.grading.catalogue import Catalogue
 from harness.grading.moments import start_of, ticks
 from harness.reading.source import Reading
 
-_OTHERWISE = "If they are other games, pass --again."
+_OTHERWISE = "For another spelling of a team, use `harness alias`. For other games, pass --again."
 
 
 def checked(
@@ -34,11 +34,11 @@ def checked(
             # A file with a game yet to start is never held up, as that could make a forecast late.
             starts = reading.tables["games"]["start"].unique()
             strict = not again and all(start_of(start).at <= ticks(now) for start in starts)
-            for left, fix in _left_behind(catalogue, reading, previous):
-                if strict and left.twice:
-                    problems.append(Problem(left.cause, f"{fix} {_OTHERWISE}", reading.name))
+            for cause, fix, twice in _left_behind(catalogue, reading, previous):
+                if strict and twice:
+                    problems.append(Problem(cause, f"{fix} {_OTHERWISE}", reading.name))
                 else:
-                    reading = replace(reading, notes=[*reading.notes, f"{left.cause} {fix}"])
+                    reading = replace(reading, notes=[*reading.notes, f"{cause} {fix}"])
             previous = reading
         catalogue.learn(reading.tables)
         passed.append(reading)
@@ -55,13 +55,19 @@ def _without(reading: Reading, reused: dict[str, Problem]) -> Reading:
 
 def _left_behind(
     catalogue: Catalogue, reading: Reading, previous: Reading | None
-) -> Iterator[tuple[mending.LeftBehind, str]]:
-    """What a sheet seems to mend, in the ledger and in the sheet given before it, with what to do."""
-    if sealed := catalogue.left_behind(reading.tables):
-        yield sealed, f"If this file mends them, {sealed.retraction} takes them back."
-    if previous and (
-        given := mending.left_behind(
-            catalogue.names, reading.tables, [previous.name], lambda _: previous.tables
-        )
+) -> Iterator[tuple[str, str, bool]]:
+    """What a sheet seems to mend, in the ledger and just before it: cause, fix, and whether it counts twice.
+
+    Sheets of two kinds are two sources, whose spellings the grading reconciles.
+    """
+    kind = mending.kind_of(reading.format, reading.tables)
+    if left := catalogue.left_behind(reading.tables):
+        twice = left.twice and kind in catalogue.kinds(left.sources)
+        yield left.cause, f"If this file mends them, {left.retraction} takes them back.", twice
+    if not previous:
+        return
+    if left := mending.left_behind(
+        catalogue.names, reading.tables, [previous.name], lambda _: previous.tables
     ):
-        yield given, "If this file mends them, only it should be added."
+        twice = left.twice and kind == mending.kind_of(previous.format, previous.tables)
+        yield left.cause, "If this file mends them, only it should be added.", twice

@@ -1,6 +1,6 @@
 """The games and aliases that a lab has now, for checking a new batch against them and filing it."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 import polars as pl
@@ -10,7 +10,7 @@ from harness.aliases import EVERY_LEAGUE
 from harness.cache import Cache
 from harness.errors import Problem
 from harness.grading import mending
-from harness.grading.games import PLACEHOLDERS
+from harness.grading.games import PLACEHOLDERS, Kind
 from harness.grading.moments import NEVER
 from harness.grading.names import Names, fold
 from harness.ledger.chain import Ledger
@@ -81,6 +81,10 @@ class Catalogue:
     def left_behind(self, tables: Tables) -> mending.LeftBehind | None:
         entries = mending.unnamed(self._listed)["entry"].unique(maintain_order=True).to_list()
         return mending.left_behind(self.names, tables, entries, self._sheet_of)
+
+    def kinds(self, entries: Container[int | str]) -> set[Kind]:
+        held = (batch.data for batch in self._batches if batch.n in entries)
+        return {mending.kind_of(data["format"], {part["table"] for part in data["parts"]}) for data in held}
 
     def _sheet_of(self, entry: int) -> Tables:
         if entry not in self._sheets:

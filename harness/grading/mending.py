@@ -1,11 +1,12 @@
 """Games with no ids that a mended sheet would leave behind, to be counted beside their corrections."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple, TypeVar
 
 import polars as pl
 
+from harness.grading.games import Kind
 from harness.grading.moments import DRIFTED, SAME, closeness, start_of
 from harness.grading.names import Names
 from harness.grading.results import Ending, differ, endings
@@ -41,6 +42,10 @@ def unnamed(rows: pl.DataFrame) -> pl.DataFrame:
 
 def has_unnamed(tables: Tables) -> bool:
     return "games" in tables and not unnamed(tables["games"]).is_empty()
+
+
+def kind_of(format: str, tables: Container[str]) -> Kind:
+    return Kind(format, has_ids=False, has_prices="prices" in tables)
 
 
 class LeftBehind(NamedTuple):

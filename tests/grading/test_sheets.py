@@ -91,6 +91,21 @@ def test_every_version_that_holds_the_slip_is_named(world):
     assert to_retract(refusal(world, list(map(row, games)))) == list(map(str, versions))
 
 
+def test_another_spelling_is_refused_only_where_the_grading_could_not_tell(world):
+    ours = list(map(row, GAMES))
+    theirs = [row(GAMES[0], home="Nick"), *ours[1:]]
+    world.end().add(ours)
+    unpriced = [
+        {k: v for k, v in one.items() if k not in ("book", "quoted_at") and "odds" not in k} for one in theirs
+    ]
+    assert world.add(unpriced, dry_run=True)["batches"][0]["notes"]
+    assert "harness alias" in refusal(world, theirs)
+    world.lab.alias("test", "Nick", GAMES[0].home)
+    world.add(theirs)
+    world.freeze(mode="retrospective", forecasters=CLOSE)
+    assert world.states() == {"scored": 8}
+
+
 def test_two_versions_in_one_add_are_refused(world):
     message = refusal(
         world.end(), [row(GAMES[0], home="Hmoe 0"), *map(row, GAMES[1:])], list(map(row, GAMES))
