@@ -55,11 +55,11 @@ class Cache:
     def get_frame(self, name: str, key: str) -> "pl.DataFrame | None":
         import polars as pl
 
-        return pl.read_ipc(content) if (content := self.get(name, key)) else None
+        return pl.read_parquet(content) if (content := self.get(name, key)) else None
 
     def put_frame(self, name: str, key: str, rows: "pl.DataFrame") -> None:
         content = BytesIO()
-        rows.write_ipc(content, compression="lz4")
+        rows.write_parquet(content, compression="lz4", statistics=False)
         self.put(name, key, content.getvalue())
 
 
