@@ -34,11 +34,11 @@ def checked(
             # A file with a game yet to start is never held up, as that could make a forecast late.
             starts = reading.tables["games"]["start"].unique()
             strict = not again and all(start_of(start).at <= ticks(now) for start in starts)
-            for cause, fix, twice in _left_behind(catalogue, reading, previous):
-                if strict and twice:
-                    problems.append(Problem(cause, f"{fix} {_OTHERWISE}", reading.name))
+            for left, fix in _left_behind(catalogue, reading, previous):
+                if strict and left.twice:
+                    problems.append(Problem(left.cause, f"{fix} {_OTHERWISE}", reading.name))
                 else:
-                    reading = replace(reading, notes=[*reading.notes, f"{cause} {fix}"])
+                    reading = replace(reading, notes=[*reading.notes, f"{left.cause} {fix}"])
             previous = reading
         catalogue.learn(reading.tables)
         passed.append(reading)
@@ -55,19 +55,12 @@ def _without(reading: Reading, reused: dict[str, Problem]) -> Reading:
 
 def _left_behind(
     catalogue: Catalogue, reading: Reading, previous: Reading | None
-) -> Iterator[tuple[str, str, bool]]:
-    """What a sheet seems to mend, in the ledger and just before it: cause, fix, and whether it counts twice.
-
-    Sheets of two kinds are two sources, whose spellings the grading reconciles.
-    """
-    kind = mending.kind_of(reading.format, reading.tables)
-    if left := catalogue.left_behind(reading.tables):
-        twice = left.twice and kind in catalogue.kinds(left.sources)
-        yield left.cause, f"If this file mends them, {left.retraction} takes them back.", twice
-    if not previous:
-        return
-    if left := mending.left_behind(
-        catalogue.names, reading.tables, [previous.name], lambda _: previous.tables
-    ):
-        twice = left.twice and kind == mending.kind_of(previous.format, previous.tables)
-        yield left.cause, "If this file mends them, only it should be added.", twice
+) -> Iterator[tuple[mending.LeftBehind, str]]:
+    """What a sheet seems to mend, in the ledger and in the sheet given before it, with what to do."""
+    sheet = catalogue.sheet(reading.format, reading.tables)
+    if left := catalogue.left_behind(sheet):
+        yield left, f"If this file mends them, {left.retraction} takes them back."
+    if previous:
+        before = catalogue.sheet(previous.format, previous.tables)
+        if left := mending.left_behind(sheet, [previous.name], lambda _: before):
+            yield left, "If this file mends them, only it should be added."

@@ -84,10 +84,8 @@ def _keep(
         content, name, format=feed.format, forecaster=feed.forecaster, league=feed.league, sheet=feed.sheet
     )
     # Only the new rows are sealed, so only here is it seen that the sheet has lost others.
-    if (
-        pull.keep(reading, earlier)
-        and has_unnamed(reading.tables)
-        and (left := Catalogue(pull.ledger, pull.cache).left_behind(reading.tables))
-    ):
-        fix = f"If this file mends them, run {left.retraction} and then `harness add` it whole."
-        pull.outcome.warnings.append(str(Problem(left.cause, fix, name)))
+    if pull.keep(reading, earlier) and has_unnamed(reading.tables):
+        catalogue = Catalogue(pull.ledger, pull.cache)
+        if left := catalogue.left_behind(catalogue.sheet(reading.format, reading.tables)):
+            fix = f"If this file mends them, run {left.retraction} and then `harness add` it whole."
+            pull.outcome.warnings.append(str(Problem(left.cause, fix, name)))

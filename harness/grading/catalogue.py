@@ -1,6 +1,7 @@
 """The games and aliases that a lab has now, for checking a new batch against them and filing it."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -10,7 +11,7 @@ from harness.aliases import EVERY_LEAGUE
 from harness.cache import Cache
 from harness.errors import Problem
 from harness.grading import mending
-from harness.grading.games import PLACEHOLDERS, Kind
+from harness.grading.games import PLACEHOLDERS
 from harness.grading.moments import NEVER
 from harness.grading.names import Names, fold
 from harness.ledger.chain import Ledger
@@ -30,7 +31,6 @@ class Catalogue:
         self._aliases = aliases.select("league", "alias", "name", "entry")
         self._games = games.select(*REFERENCE).drop_nulls("game")
         self._ledger, self._cache, self._listed = ledger, cache, games
-        self._sheets: dict[int, Tables] = {}
         self.learn({})
 
     def learn(self, tables: Tables, entry: int = 0) -> None:
@@ -49,6 +49,8 @@ class Catalogue:
             self._aliases = pl.concat([self._aliases, new])
         if "aliases" in tables or not tables:
             self.names = Names(self._aliases.with_columns(sealed=1, retracted=NEVER), self._batches)
+            # A sheet knows its teams by what their names mean, so new aliases outdate it.
+            self._sheets: dict[int, mending.Sheet] = {}
 
     def reused_ids(self, games: pl.DataFrame, file: str) -> Iterator[tuple[str, Problem]]:
         """Ids that the lab already has for other teams, or with home and away the other way round."""
@@ -78,21 +80,25 @@ class Catalogue:
                 fix = "Give another game a new id. For the same game, keep its sides, and add aliases first."
                 yield game, Problem(cause, fix, file)
 
-    def left_behind(self, tables: Tables) -> mending.LeftBehind | None:
-        entries = mending.unnamed(self._listed)["entry"].unique(maintain_order=True).to_list()
-        return mending.left_behind(self.names, tables, entries, self._sheet_of)
+    def sheet(self, format: str, tables: Tables) -> mending.Sheet:
+        return mending.sheet_of(self.names, mending.kind_of(format, tables), tables)
 
-    def kinds(self, entries: Container[int | str]) -> set[Kind]:
-        held = (batch.data for batch in self._batches if batch.n in entries)
-        return {mending.kind_of(data["format"], {part["table"] for part in data["parts"]}) for data in held}
+    def left_behind(self, sheet: mending.Sheet) -> mending.LeftBehind | None:
+        return mending.left_behind(sheet, self._without_ids, self._sealed_sheet)
 
-    def _sheet_of(self, entry: int) -> Tables:
+    @cached_property
+    def _without_ids(self) -> list[int]:
+        return mending.unnamed(self._listed)["entry"].unique(maintain_order=True).to_list()
+
+    def _sealed_sheet(self, entry: int) -> mending.Sheet:
         if entry not in self._sheets:
-            batch = [self._ledger.entries[entry - 1]]
-            self._sheets[entry] = {
-                table: batches.load(self._ledger, batch, table, self._cache)
+            batch = self._ledger.entries[entry - 1]
+            kind = mending.kind_of(batch.data["format"], {part["table"] for part in batch.data["parts"]})
+            tables = {
+                table: batches.load(self._ledger, [batch], table, self._cache)
                 for table in ("games", "results", "forecasts")
             }
+            self._sheets[entry] = mending.sheet_of(self.names, kind, tables)
         return self._sheets[entry]
 
     def touches(self, tables: Tables) -> dict[str, Any]:

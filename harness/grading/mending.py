@@ -32,7 +32,12 @@ class _Row(NamedTuple):
     forecast: float | None
 
 
-_Sheet = dict[_Key, _Row]
+_Games = dict[_Key, _Row]
+
+
+class Sheet(NamedTuple):
+    kind: Kind
+    games: _Games
 
 
 def unnamed(rows: pl.DataFrame) -> pl.DataFrame:
@@ -70,46 +75,49 @@ class LeftBehind(NamedTuple):
 
 
 def left_behind(
-    names: Names, tables: Tables, sources: Sequence[Source], load: Callable[[Source], Tables]
+    sheet: Sheet, sources: Sequence[Source], load: Callable[[Source], Sheet]
 ) -> LeftBehind | None:
-    """What these tables seem to mend in earlier sources that gave no ids."""
-    new = _sheet(names, tables)
-    sheets = {entry: _sheet(names, load(entry)) for entry in sources[-_RECENT_BATCHES:]}
-    found = {entry: mended for entry, old in sheets.items() if (mended := _mended(old, new))}
+    """What a sheet seems to mend in earlier sources that gave no ids."""
+    new, recent = sheet.games, {source: load(source).games for source in sources[-_RECENT_BATCHES:]}
+    found = {source: mended for source, old in recent.items() if (mended := _mended(old, new))}
     if not found:
         return None
-    slips = {key: sheets[entry][key].shown for entry, mended in found.items() for key in mended}
-    older = [e for e in sources[:-_RECENT_BATCHES] if not slips.keys().isdisjoint(_sheet(names, load(e)))]
+    slips = {key: recent[source][key].shown for source, mended in found.items() for key in mended}
+    older = [s for s in sources[:-_RECENT_BATCHES] if not slips.keys().isdisjoint(load(s).games)]
+    holders = [*older, *found]
+    # Sheets of two kinds are two sources, whose spellings the grading reconciles.
+    akin = any(load(source).kind == sheet.kind for source in holders)
     # A rival that is sealed already was let in as another game.
-    fresh = new.keys() - {key for old in sheets.values() for key in old}
-    twice = any(
-        _ended_alike(sheets[entry], new, mended) and any(fresh & rivals.keys() for rivals in mended.values())
-        for entry, mended in found.items()
+    fresh = new.keys() - {key for old in recent.values() for key in old}
+    twice = akin and any(
+        _ended_alike(recent[source], new, mended) and any(fresh & rivals.keys() for rivals in mended.values())
+        for source, mended in found.items()
     )
-    return LeftBehind([*older, *found], list(slips.values()), twice)
+    return LeftBehind(holders, list(slips.values()), twice)
 
 
-def _mended(old: _Sheet, new: _Sheet) -> dict[_Key, _Sheet]:
+def _mended(old: _Games, new: _Games) -> dict[_Key, _Games]:
     """Each game that the new sheet lacks, with those that may have taken its place."""
     fresh = defaultdict(list)
     for key in new.keys() - old.keys():
         for team in key.teams:
             fresh[team].append(key)
     first = min(key.start for key in new)
-    mended: dict[_Key, _Sheet] = {}
+    mended: dict[_Key, _Games] = {}
     for key, row in old.items():
         if key not in new:
             rivals = {k: new[k] for t in key.teams for k in fresh[t] if _mends(key, row, k, new[k])}
             if key.start[:10] < first[:10]:
                 # A sheet of the last few days loses its oldest games, and their teams may meet again.
                 rivals = {k: r for k, r in rivals.items() if _repeats(row, r) and row.forecast == r.forecast}
-            mended |= {key: rivals} if rivals else {}
+            if rivals:
+                mended[key] = rivals
     # The next day's file has the same teams too, but neither these games nor these scores.
     revision = len(old.keys() & new.keys()) >= len(mended) or 2 * _alike(old, mended, scores=True) > len(old)
     return mended if revision else {}
 
 
-def _ended_alike(old: _Sheet, new: _Sheet, mended: dict[_Key, _Sheet]) -> bool:
+def _ended_alike(old: _Games, new: _Games, mended: dict[_Key, _Games]) -> bool:
     """Whether the games that have gone are back with their results. Among many, a few agree by chance."""
     gone = len(old.keys() - new.keys())
     return _alike(old, mended, scores=False) == gone or 2 * _alike(old, mended, scores=True) >= gone
@@ -125,7 +133,7 @@ def _mends(key: _Key, row: _Row, new_key: _Key, new: _Row) -> bool:
     return key.start != new_key.start or new_key.made_up_id is None
 
 
-def _alike(old: _Sheet, mended: dict[_Key, _Sheet], scores: bool) -> int:
+def _alike(old: _Games, mended: dict[_Key, _Games], scores: bool) -> int:
     """How many mended games a rival repeats."""
     return sum(
         any(_repeats(old[key], row, scores) for row in rivals.values()) for key, rivals in mended.items()
@@ -140,7 +148,7 @@ def _repeats(row: _Row, other: _Row, scores: bool = False) -> bool:
     return bool(shared) and not scores and row.forecast == other.forecast
 
 
-def _sheet(names: Names, tables: Tables) -> _Sheet:
+def sheet_of(names: Names, kind: Kind, tables: Tables) -> Sheet:
     finals = defaultdict(list)
     for fixture, ending in endings(tables["results"]) if "results" in tables else ():
         finals[fixture].append(ending)
@@ -154,4 +162,4 @@ def _sheet(names: Names, tables: Tables) -> _Sheet:
         key = _Key(game, start, tuple((scope, names.meaning(scope, team).key) for team in (home, away)))
         shown, forecast = f"{away} at {home} on {start[:10]}", sums.get((game, league, start, home, away))
         found[key] = _Row(shown, finals[league, start, home, away], forecast)
-    return found
+    return Sheet(kind, found)
