@@ -18,6 +18,7 @@ from scipy import optimize, special
 
 from harness.arrays import Flags, Floats, Integers
 from harness.stats import power
+from harness.stats.dependence import estimate
 from harness.stats.games import by_game
 from harness.stats.losses import Paired, ScoreSpec, chances, differences, pair
 from harness.stats.sequential import bet
@@ -194,8 +195,11 @@ def predicted_power(
     design = power.Design(
         expect=expect, margin=margin, alpha=ALPHA, hypotheses=hypotheses, sequential=looks, planned_games=None
     )
+    # As in a lab with 2,000 finished games.
+    finished = season(rng, world, 2000).play(rng, 1)
+    found = estimate(finished.against_prob, finished.happened, finished.cluster)
     plan = power.from_forecasts(
-        world.score, pilot.forecaster, pilot.against, pilot.partial, pilot.game, **design
+        world.score, pilot.forecaster, pilot.against, pilot.partial, pilot.game, dependence=found, **design
     )
     games, supported = plan["games_needed"], 0
     for _ in range(runs):
@@ -277,8 +281,7 @@ def power_row(case: tuple[str, World, str, int], runs: int) -> list[str]:
     row = [name, f"`{expect}`" + (f", one of {hypotheses}" if hypotheses > 1 else "")]
     for looks in (False,) if expect == "adds_information" else (False, True):
         games, predicted, simulated = predicted_power(world, expect, looks, hypotheses, runs)
-        # A world that breaks the assumed correlation is there to show by how much power is then off.
-        met = abs(predicted - simulated) <= 0.05 or world.correlation != power.CORRELATION
+        met = abs(predicted - simulated) <= 0.05
         row += [f"{games:,}", f"{predicted:.1%} / {shown(simulated, met)}"]
     return row + ["–"] * (6 - len(row))
 
@@ -330,17 +333,17 @@ TABLES = {
 }
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"{', '.join(TABLES)}; by default all")
-    parser.add_argument("--runs", type=int, default=1000, help="seasons for each figure")
+def print_tables(tables: dict, description: str, runs: int) -> int:
+    parser = argparse.ArgumentParser(description=description.splitlines()[0])
+    parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"{', '.join(tables)}; by default all")
+    parser.add_argument("--runs", type=int, default=runs, help="seasons for each figure")
     arguments = parser.parse_args()
-    if unknown := set(arguments.tables) - set(TABLES):
+    if unknown := set(arguments.tables) - set(tables):
         parser.error(f"no such table: {', '.join(unknown)}")
     missed = False
     with ProcessPoolExecutor() as pool:
-        for table in arguments.tables or TABLES:
-            header, row, cases = TABLES[table]
+        for table in arguments.tables or tables:
+            header, row, cases = tables[table]
             print(f"\n| {header} |\n|{'---|' * len(header.split('|'))}")
             for cells in pool.map(row, cases, [arguments.runs] * len(cases)):
                 line = f"| {' | '.join(cells)} |"
@@ -350,4 +353,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(print_tables(TABLES, __doc__, runs=1000))

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from harness.errors import CheckError, HarnessError, InputError
     from harness.lab import Lab
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["CheckError", "HarnessError", "InputError", "Lab", "compare", "odds", "scores"]
 
 _HOMES = {"Lab": "lab", "compare": "commands.compare"}

@@ -1,14 +1,14 @@
 """Work kept for next time, in the lab's `.harness/` folder. Losing any of it costs only time."""
 
 import json
-import os
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from harness.software import code_hash
 
 if TYPE_CHECKING:
     import polars as pl
@@ -63,18 +63,7 @@ class Cache:
         self.put(name, key, content.getvalue())
 
 
-@cache
-def code_version() -> str:
-    """A hash of the package's files. Two installs from git can differ under one version number."""
-    digest = sha256()
-    for folder, folders, files in os.walk(Path(__file__).parent):
-        folders[:] = sorted(set(folders) - {"__pycache__"})
-        for name in sorted(files):
-            digest.update(Path(folder, name).read_bytes())
-    return digest.hexdigest()
-
-
 def _check(key: str, content: bytes) -> bytes:
-    digest = sha256(f"{code_version()} {key} ".encode())
+    digest = sha256(f"{code_hash()} {key} ".encode())
     digest.update(content)
     return digest.digest()

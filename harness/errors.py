@@ -47,7 +47,8 @@ class OutOfReach(CheckError):
         cause = f"The batch of entry {entry} ({source}) is withheld, and is not in this copy."
         fix = (
             "Set HARNESS_KEY, or add the same source file again. If the key is set, the batch has no "
-            "encrypted copy: run `harness collect` with the key where it was sealed, and push."
+            "encrypted copy: run `harness collect` with the key where it was sealed, and push. "
+            f"If it is lost for good, `harness retract {entry} --reason ...` lets grading go on without it."
         )
         super().__init__(Problem(cause, fix))
 

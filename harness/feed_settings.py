@@ -46,6 +46,11 @@ class Source(Section):
     """Keep its rows out of git. By default, wherever the publisher's terms forbid passing them on."""
 
     @property
+    def is_publisher(self) -> bool:
+        """Whether its rows are someone else's word. A folder or an address of the author's is not."""
+        return self.kind not in ("folder", "url")
+
+    @property
     def label(self) -> str:
         return self.name or ":".join(filter(None, [self.kind, self._subject()]))
 

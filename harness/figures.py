@@ -3,9 +3,7 @@
 A figure that does not exist is None. Moments are ISO 8601 in UTC, and days are in the lab's zone.
 """
 
-from collections.abc import Iterator, Mapping
-from math import isclose
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 Verdict = Literal["pending", "supported", "contradicted", "inconclusive"]
 State = Literal["waiting", "interim", "final", "correction", "withdrawn"]
@@ -55,6 +53,25 @@ class MissingResults(TypedDict):
     worst: Verdict
 
 
+class Overrides(TypedDict):
+    """A test with and without the entries that overrode a sealed fact after a game had started."""
+
+    verdict_with: Verdict
+    verdict_without: Verdict
+    without: Comparison
+
+
+class Doubts(TypedDict):
+    """Questions that rest on the author's word after the start, and the verdict at their worst."""
+
+    voided: int
+    # Decided by a settlement with no result or stat behind it.
+    settled: int
+    # Let in by a games row or a `where` value that was first sealed after the start.
+    let_in: int
+    verdict: Verdict
+
+
 class Finding(Comparison):
     """One hypothesis. Its claim, forecasters, score and expectation are in the protocol."""
 
@@ -65,10 +82,13 @@ class Finding(Comparison):
         Literal[
             "chance",
             "correction",
+            "unconfirmed",
             "few_games",
             "identical",
             "missing_results",
             "unmatched",
+            "overrides",
+            "lost",
             "withdrawn",
             "other_hypotheses",
         ]
@@ -86,6 +106,10 @@ class Finding(Comparison):
     accounting: dict[str, int]
     reasons: list[Reason]
     missing_results: MissingResults | None
+    # Only where such entries change a figure.
+    overrides: NotRequired[Overrides | None]
+    # Only where their worst case changes the verdict.
+    doubts: Doubts | None
     running: list[RunningPoint]
 
 
@@ -187,8 +211,14 @@ class Service(TypedDict):
     brier: float | None
     log: float | None
     period: Period | None
-    # Paired with the market on its own picks; the interval and p allow for the number of services.
+    # Paired with the market on its own picks. The interval and p allow for every look and every service.
     against_market: Comparison
+    # Whether it is ranked and that interval is below zero, whatever became of missing or overridden results.
+    beats_market: bool
+    doubts: Doubts | None
+    # Picks that claimed more than the best sealed quote and are paid at that, and those with no quote.
+    capped: NotRequired[int]
+    unquoted: NotRequired[int]
     closing_line_value: Mean
     flat_return: Mean
     calibration: list[Band]
@@ -252,6 +282,9 @@ class Analysis(TypedDict):
     describe: Description
     leaderboard: list[Service]
     after_start: list[AfterStart]
+    # The entries that bear on it and were lost, or were redated after a wrong clock.
+    lost: list[int]
+    redated: list[int]
     evidence: Evidence
 
 
@@ -280,6 +313,12 @@ class Provenance(TypedDict):
     empty_because: str | None
 
 
+class Corrects(TypedDict):
+    report: str
+    # New rows, or a release whose rules give another result from the same rows.
+    causes: list[Literal["data", "release"]]
+
+
 class Grading(Figures, Provenance):
     protocol: str
     title: str
@@ -292,6 +331,20 @@ class Grading(Figures, Provenance):
     head: str
     # Relative to the lab. None while the protocol is waiting for its first game.
     report: str | None
+    corrects: Corrects | None
+
+
+class Correlation(TypedDict):
+    """How much the outcomes of a game's questions have in common, and what that does to power."""
+
+    value: float
+    low: float
+    high: float
+    # The finished games that it was estimated from. With none, it is assumed.
+    games: int
+    # At `low` and at `high`.
+    games_needed: list[int | None]
+    power: list[float] | None
 
 
 class Power(TypedDict):
@@ -309,26 +362,8 @@ class Power(TypedDict):
     planned_games: int | None
     detectable_difference: float | None
     power: float | None
+    # Under `cluster: day`: the days of equal size that the sample is worth, at most.
+    planned_days: float | None
+    # None with one question a game, or where a standard error allows for it already.
+    correlation: Correlation | None
     curve: list[tuple[int, float]]
-
-
-def differences(old: Mapping[str, Any], new: Mapping[str, Any], part: type) -> Iterator[str]:
-    """Where two gradings differ in the keys of `part`, beyond the rounding of different machines."""
-    for key in part.__annotations__:
-        yield from _differences(old.get(key), new.get(key), key)
-
-
-def _differences(old: Any, new: Any, place: str) -> Iterator[str]:
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key in old | new:
-            yield from _differences(old.get(key), new.get(key), f"{place}.{key}")
-    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        for index, pair in enumerate(zip(old, new, strict=True)):
-            yield from _differences(*pair, f"{place}[{index}]")
-    elif old != new and not (isinstance(old, float) and isinstance(new, float) and _close(old, new)):
-        yield f"{place} is {old!r:.80}, and not {new!r:.80}"
-
-
-def _close(old: float, new: float) -> bool:
-    # A difference that should be zero can round to either side of it.
-    return isclose(old, new, rel_tol=1e-9, abs_tol=1e-15)

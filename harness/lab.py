@@ -208,6 +208,18 @@ class Lab:
 
         return rejoin(self.open())
 
+    def redate(self, reason: str) -> Result:
+        """Count the entries that a wrong clock dated in the future as sealed now."""
+        from harness.commands.redate import redate
+
+        return redate(self.open(), reason)
+
+    def rekey(self) -> Result:
+        """Make HARNESS_KEY the lab's key, in place of a lost one."""
+        from harness.commands.rekey import rekey
+
+        return rekey(self.open())
+
     def publish(self) -> Result:
         """Build the static site in `site/`."""
         from harness.commands.publish import publish

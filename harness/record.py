@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from harness.errors import InputError, Problem, suggest
 from harness.figures import Grading
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
+from harness.upgrade import upgraded_grading, upgraded_protocol
 
 if TYPE_CHECKING:
     from harness.protocol.model import Protocol
@@ -21,6 +22,8 @@ class Frozen:
     versions: list[Entry] = field(default_factory=list)
     withdrawal: Entry | None = None
     gradings: list[Entry] = field(default_factory=list)
+    # Gradings that a wrong clock dated in the future. Their pages stay, and count for nothing.
+    set_aside: list[Entry] = field(default_factory=list)
 
 
 def frozen_protocols(entries: Iterable[Entry]) -> dict[str, Frozen]:
@@ -29,7 +32,7 @@ def frozen_protocols(entries: Iterable[Entry]) -> dict[str, Frozen]:
         if name := entry.data.get("protocol"):
             frozen = found.setdefault(name, Frozen(name))
             if entry.kind == "grading":
-                frozen.gradings.append(entry)
+                (frozen.set_aside if entry.misdated else frozen.gradings).append(entry)
             elif entry.kind == "withdraw":
                 frozen.withdrawal = entry
             else:
@@ -70,8 +73,7 @@ def grading_path(report: str) -> str:
 
 
 def protocol_json(ledger: Ledger, version: Entry) -> dict[str, Any]:
-    stored: dict[str, Any] = json.loads(ledger.read(version, version_path(version, "json")))
-    return stored
+    return upgraded_protocol(json.loads(ledger.read(version, version_path(version, "json"))))
 
 
 def load_protocol(ledger: Ledger, version: Entry) -> "Protocol":
@@ -80,9 +82,16 @@ def load_protocol(ledger: Ledger, version: Entry) -> "Protocol":
     return Protocol.model_validate(protocol_json(ledger, version))
 
 
+def changes_in(protocol: "Protocol", ledger: Ledger, earlier: Entry) -> list[str]:
+    """What an amendment changes. Both versions are taken in today's keys, so a new key is no change."""
+    from harness.protocol.changes import changes
+
+    return changes(*(one.model_dump(mode="json") for one in (load_protocol(ledger, earlier), protocol)))
+
+
 def load_grading(ledger: Ledger, entry: Entry) -> Grading:
-    stored: Grading = json.loads(ledger.read(entry, grading_path(entry.data["report"])))
-    return stored
+    stored = json.loads(ledger.read(entry, grading_path(entry.data["report"])))
+    return cast(Grading, upgraded_grading(stored))
 
 
 def latest_grading(ledger: Ledger, frozen: Frozen) -> Grading | None:

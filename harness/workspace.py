@@ -1,16 +1,17 @@
 """A lab's folder, opened: its ledger, settings, cache and clock."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
 from harness.cache import Cache
 from harness.errors import InputError, Problem
 from harness.ledger.chain import Ledger
+from harness.software import this_software
 from harness.times import Clock, system_clock
 
 if TYPE_CHECKING:
@@ -60,9 +61,23 @@ class Workspace:
     def today(self) -> date:
         return self.ledger.now().astimezone(self.about.zone).date()
 
+    def authorship(self) -> dict[str, Any]:
+        """What an entry with a page records, so that the page can be written again byte for byte."""
+        return {
+            "software": this_software(),
+            "lab": {"name": self.about.name, "disclaimer": self.about.disclaimer},
+        }
+
     @cached_property
     def ledger(self) -> Ledger:
-        return Ledger(self.root, self.clock)
+        return Ledger(self.root, self.clock, ask_time=self._witnessed_time)
+
+    def _witnessed_time(self) -> datetime | None:
+        if not self.about.has_witnesses:
+            return None
+        from harness.ledger.stamping import witnessed_time
+
+        return witnessed_time(self.ledger, self.settings.witnesses)
 
     @cached_property
     def settings(self) -> "Settings":

@@ -19,7 +19,9 @@ from harness.cli import main
 FIRST = datetime(2025, 9, 7, 18, tzinfo=UTC)
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 CLAIM = {"claim": "The model is better.", "forecaster": "model", "against": "market"}
-MODEL, MARKET = {"kind": "submitted"}, {"kind": "market", "at": "1h"}
+MODEL, DEFAULT_MARKET = {"kind": "submitted"}, {"kind": "market", "at": "1h"}
+# Most tests seal a whole season's prices at once, long before the games.
+MARKET = DEFAULT_MARKET | {"max_age": "365d", "max_lag": "any"}
 
 
 @dataclass
@@ -93,6 +95,7 @@ class World:
     def __init__(self, root, **settings):
         self.root, self.now = root, FIRST - 10 * DAY
         self.lab = Lab(root, clock=lambda: self.now)
+        self.forecasters = {"model": MODEL, "market": MARKET}
         self.lab.init(**settings)
 
     def at(self, moment):
@@ -104,7 +107,7 @@ class World:
             "title": "A test",
             "seen": "Nothing.",
             "sample": {"league": "test", "from": "2025-09-01", "to": "2025-12-31"} | (sample or {}),
-            "forecasters": {"model": MODEL, "market": MARKET},
+            "forecasters": self.forecasters,
             "hypotheses": {"claim": CLAIM},
         } | keys
         (self.root / "protocols" / f"{name}.yaml").write_text(

@@ -22,6 +22,7 @@ from harness.record import (
     protocol_json,
     version_path,
 )
+from harness.software import software_of
 
 _VERSION: dict[str, type | UnionType] = {"protocol": str, "version": int, "timezone": str, "power": dict}
 _SHAPES: dict[str, dict[str, type | UnionType]] = {
@@ -35,6 +36,7 @@ _SHAPES: dict[str, dict[str, type | UnionType]] = {
     "grading": {"protocol": str, "state": str, "upto": int, "report": str},
     "stamp": {"authority": str, "url": str, "upto": int, "at": str},
     "poll": {},
+    "redate": {"reason": str},
 }
 
 
@@ -62,8 +64,14 @@ def _misshapen(entry: Entry) -> Iterator[str]:
     for key, kind in shape.items():
         if key not in entry.data or not isinstance(entry.data[key], kind):
             yield f"has no valid `{key}`"
+    if "software" in entry.data and not _is_software(entry.data["software"]):
+        yield "has no valid `software`"
     if "protocol" in entry.data and "protocol" not in shape:
         yield "names a protocol, which its kind never does"
+
+
+def _is_software(given: Any) -> bool:
+    return isinstance(given, dict) and all(isinstance(given.get(key), str) for key in ("version", "code"))
 
 
 def _seals(entry: Entry, required: Iterable[str] = (), page: str | None = None) -> Iterator[str]:
@@ -95,13 +103,15 @@ def _batch(_: _Past, entry: Entry) -> Iterator[str]:
 
 
 def _encrypt(_: _Past, entry: Entry) -> Iterator[str]:
-    return _seals(entry, map(copy_path, entry.data["parts"]))
+    return _seals(entry, (copy_path(part, entry.data.get("key_number", 1)) for part in entry.data["parts"]))
 
 
 def _retract(past: _Past, entry: Entry) -> Iterator[str]:
     yield from _seals(entry)
     if not 0 < (n := entry.data["entry"]) < entry.n or past.ledger.entries[n - 1].kind != "batch":
         yield "retracts something that is not an earlier batch"
+    elif entry.data.get("lost") and not past.ledger.entries[n - 1].data["withheld"]:
+        yield "calls a batch lost that is not withheld"
 
 
 def _stamp(past: _Past, entry: Entry) -> Iterator[str]:
@@ -127,13 +137,14 @@ def _version(past: _Past, entry: Entry) -> Iterator[str]:
         yield f"is out of order: {name} must be frozen once, and its amendments numbered in turn"
     if frozen.withdrawal:
         yield f"amends {name} after its withdrawal"
-    from harness.protocol.checks import read_protocol
+    from harness.documents import load
+    from harness.protocol.model import Protocol
 
     written, filled = version_path(entry, "yaml"), version_path(entry, "json")
     yield from _seals(entry, [written, filled], registration_path(name, version))
     yield from _disagreements(entry.data, outline(load_protocol(past.ledger, entry)), filled)
-    # Only what the YAML states is compared, since a later release may have other defaults.
-    stated = read_protocol(past.ledger.read(entry, written), written).model_dump(
+    # Only what the YAML states is compared, since a later release may have other defaults and checks.
+    stated = load(past.ledger.read(entry, written), written, Protocol).model_dump(
         mode="json", exclude_unset=True
     )
     if not _includes(protocol_json(past.ledger, entry), stated):
@@ -164,13 +175,20 @@ def _grading(past: _Past, entry: Entry) -> Iterator[str]:
     facts["exploratory"] = version["mode"] == "retrospective"
     for cause in _disagreements(said, facts, "the ledger"):
         yield f"seals a grading that {cause}"
-    if datetime.fromisoformat(grading["graded_at"]) != entry.time:
+    if datetime.fromisoformat(grading["graded_at"]) != (entry.misdated or entry.time):
         yield "seals a grading that was made at another time"
+    if entry.misdated:
+        return
     if grading["state"] not in _states(grading, frozen):
         yield f"calls its grading `{grading['state']}`, which the figures and the ledger do not bear out"
     witnessed = grading["evidence"] == "witnessed"
     if witnessed != bool(grading["authorities"]) or not past.authorities.issuperset(grading["authorities"]):
         yield "seals a grading whose evidence does not match the stamps before it"
+    if corrects := grading["corrects"]:
+        earlier = frozen.gradings[-1].data
+        same = software_of(earlier) == software_of(entry.data)
+        if corrects["report"] != earlier["report"] or (same and "release" in corrects["causes"]):
+            yield "seals a correction whose report or cause the ledger does not bear out"
     frozen.gradings.append(entry)
 
 

@@ -1,19 +1,24 @@
 """The sealed figures follow from the sealed rows, and are still current."""
 
-from typing import Any
+from typing import Any, cast
 
 from harness.audit.outcome import Outcome
-from harness.audit.wording import check_pages, stored_headline
+from harness.audit.pages import check_pages, stored_headline
 from harness.cache import Cache
 from harness.errors import OutOfReach
+from harness.figures import Grading
 from harness.ledger.chain import Ledger
+from harness.ledger.entries import Entry
 from harness.ledger.parts import WrongKeyError
-from harness.record import frozen_protocols
+from harness.pages.verdict import headline
+from harness.record import Frozen, frozen_protocols, load_grading, protocol_json
+from harness.result import differences, provenance_of, result_of
+from harness.software import is_ours, named, software_of
 from harness.words import counted, some
 
 
 def check_figures(ledger: Ledger, recompute: bool, outcome: Outcome) -> None:
-    gradings = [entry for entry in ledger.entries if entry.kind == "grading"]
+    gradings = [(one, entry) for one in frozen_protocols(ledger.entries).values() for entry in one.gradings]
     if not recompute:
         if gradings:
             outcome.not_proven.append(
@@ -21,24 +26,51 @@ def check_figures(ledger: Ledger, recompute: bool, outcome: Outcome) -> None:
                 "below its verdict. --recompute checks both."
             )
         return
-    from harness.grading import redoing
-
-    skipped, parsed = [], Cache()
-    for entry in gradings:
+    skipped, redone, parsed = [], 0, Cache()
+    for frozen, entry in gradings:
         with outcome.checking(entry):
             try:
-                if differences := redoing.recompute(ledger, entry, parsed):
-                    cause = f"The sealed rows do not give this report's figures: {some(differences)}."
-                    outcome.fail(entry.data["report"], cause)
+                redone += _follows(ledger, frozen, entry, parsed, outcome)
             except (OutOfReach, WrongKeyError):
                 skipped.append(entry.data["report"])
-    if redone := len(gradings) - len(skipped):
+    if redone:
         outcome.proven.append(
             f"The figures of {counted(redone, 'report')} follow from the sealed protocols and rows."
         )
     if skipped:
         outcome.not_proven.append(f"The figures of {some(skipped)}, which rest on withheld batches.")
     check_pages(ledger, outcome)
+
+
+def _follows(ledger: Ledger, frozen: Frozen, entry: Entry, parsed: Cache, outcome: Outcome) -> bool:
+    """`parsed` is a cache in memory, through which gradings share the parts that they read, and no figure."""
+    from harness.grading.offers import CACHED_AS
+    from harness.grading.redoing import examined
+
+    parsed.forget(CACHED_AS)
+    stored, redone = load_grading(ledger, entry), examined(ledger, entry, parsed)
+    fresh = cast(Grading, {**stored, **redone.figures, **redone.provenance})
+    old, new = (result_of(grading) | provenance_of(grading) for grading in (stored, fresh))
+    # This software writes every key, so one that its grading lacks was taken out.
+    found = list(differences(old, new)) or list(differences(new, old) if is_ours(entry.data) else ())
+    if not found:
+        return True
+    report, software = entry.data["report"], named(software_of(entry.data))
+    if is_ours(entry.data):
+        outcome.fail(report, f"The sealed rows do not give this report's figures: {some(found)}.")
+    elif entry is frozen.gradings[-1]:
+        cause = (
+            f"Today's rules do not give this report's figures: {some(found)}. Either a rule has been fixed "
+            f"since the release that it names, {software}, or the figures were forged."
+        )
+        outcome.fail(report, cause, "`harness grade` writes a correction, which shows both results.")
+    else:
+        today = headline(fresh, protocol_json(ledger, frozen.versions[fresh["version"] - 1]))
+        outcome.not_proven.append(
+            f"The figures of {report}, which {software} wrote and a later report supersedes. It says: "
+            f"{stored_headline(ledger, frozen, entry)} Today's rules give: {today} ({some(found, 3)}.)"
+        )
+    return False
 
 
 def standings(ledger: Ledger, outcome: Outcome) -> list[dict[str, Any]]:

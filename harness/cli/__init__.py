@@ -22,6 +22,7 @@ from harness.cli import (
     grade,
     power,
     publish,
+    recover,
     rejoin,
     run,
     stamp,
@@ -55,6 +56,8 @@ _COMMANDS = (
     stamp.stamp,
     verify.verify,
     rejoin.rejoin,
+    recover.redate,
+    recover.rekey,
     publish.publish,
     compare.compare,
 )

@@ -1,8 +1,9 @@
 """`harness collect`: pull each feed, and seal what is new."""
 
 from collections.abc import Callable
-from dataclasses import asdict
-from functools import cache
+from dataclasses import asdict, replace
+from datetime import timedelta
+from functools import cache, partial
 from typing import Any
 
 from harness.commands.add import reading_options
@@ -27,6 +28,8 @@ FETCHERS: dict[str, Callable[[Pull, Any], None]] = {
     "url": files.url,
     "folder": files.folder,
 }
+# A cache on the way may hand out a reply under its first date.
+_OLDEST_REPLY = timedelta(days=1)
 
 
 def collect(workspace: Workspace, web: Web | None = None) -> dict[str, Any]:
@@ -62,8 +65,11 @@ def _latest_news(ledger: Ledger) -> int:
 
 def _pull(workspace: Workspace, feed: Feed, web: Web, all_needs: Callable[[], list[Need]]) -> dict[str, Any]:
     def sealer(reading: Reading) -> dict[str, Any]:
-        return seal(workspace, [reading], withhold=feed.withhold, feed=feed.label)[0]
+        extra = {"publisher": feed.kind if feed.is_publisher else None}
+        return seal(workspace, [reading], withhold=feed.withhold, feed=feed.label, extra=extra)[0]
 
+    if feed.is_publisher:
+        web = replace(web, hear=partial(workspace.ledger.hear, slack=_OLDEST_REPLY))
     pull = Pull(feed, workspace.ledger, workspace.cache, web, reading_options(workspace), all_needs, sealer)
     outcome = pull.outcome
     try:

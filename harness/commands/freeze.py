@@ -9,14 +9,24 @@ from harness.commands.drafts import check_name, is_edited, read_draft
 from harness.commands.power import planned_power
 from harness.commands.sealing import seal_shipped
 from harness.commands.studies import rehearsal
+from harness.documents import load
 from harness.errors import InputError, OutOfReach, Problem
 from harness.grading.coverage import just_missed, lacking, why_empty
 from harness.ledger.entries import Entry
-from harness.pages.power import power_sentences
+from harness.pages.power import pacing, power_sentences
 from harness.pages.registration import registration_page
-from harness.protocol.changes import changes
 from harness.protocol.checks import read_protocol
-from harness.record import Frozen, frozen_named, frozen_protocols, outline, protocol_json, protocol_path
+from harness.protocol.model import Protocol
+from harness.record import (
+    Frozen,
+    changes_in,
+    frozen_named,
+    frozen_protocols,
+    load_protocol,
+    outline,
+    protocol_path,
+    version_path,
+)
 from harness.workspace import Workspace
 
 UNWITNESSED = (
@@ -88,10 +98,14 @@ def refreeze(
     ledger, protocol = workspace.ledger, read_protocol(content, f"protocols/{name}.yaml")
     with ledger.locked():
         earlier = frozen_named(ledger.entries, name)[0].versions if reason else []
-        version, timezone, dump = len(earlier) + 1, workspace.about.timezone, protocol.model_dump(mode="json")
+        version, timezone = len(earlier) + 1, workspace.about.timezone
+        protocol = _carried_over(workspace, earlier[-1], protocol) if earlier else protocol
         seal_shipped(workspace, protocol.sample.league)
-        power, at = planned_power(workspace, protocol), ledger.now()
-        changed = changes(protocol_json(ledger, earlier[-1]), dump) if earlier else []
+        power, at = (
+            planned_power(workspace, protocol, earlier[0].time if earlier else ledger.now()),
+            ledger.now(),
+        )
+        changed = changes_in(protocol, ledger, earlier[-1]) if earlier else []
         files = {
             protocol_path(name, version, "yaml"): content,
             protocol_path(name, version, "json"): protocol.model_dump_json(indent=2).encode() + b"\n",
@@ -105,9 +119,22 @@ def refreeze(
             "timezone": timezone,
             **outline(protocol),
             "power": power,
+            **workspace.authorship(),
         }
         data |= {"reason": reason} if reason else {}
         return ledger.append("amend" if reason else "freeze", {**data, **(extra or {})}, files, at)
+
+
+def _carried_over(workspace: Workspace, earlier: Entry, protocol: Protocol) -> Protocol:
+    """A market's key that neither file states keeps its frozen value, whatever today's default is."""
+    path = version_path(earlier, "yaml")
+    stated = load(workspace.ledger.read(earlier, path), path, Protocol).priced
+    forecasters = dict(protocol.forecasters)
+    for key, frozen in load_protocol(workspace.ledger, earlier).priced.items():
+        if spec := protocol.priced.get(key):
+            written = spec.model_fields_set | stated[key].model_fields_set
+            forecasters[key] = spec.model_copy(update={k: v for k, v in frozen if k not in written})
+    return protocol.model_copy(update={"forecasters": forecasters})
 
 
 def _standing(workspace: Workspace, name: str) -> Frozen:
@@ -118,6 +145,8 @@ def _standing(workspace: Workspace, name: str) -> Frozen:
 
 
 def _frozen(workspace: Workspace, entry: Entry, new: bool, warnings: list[str]) -> dict[str, Any]:
+    protocol = load_protocol(workspace.ledger, entry)
+    paced = protocol.forward and not protocol.stop.sequential
     return {
         "protocol": entry.data["protocol"],
         "version": entry.data["version"],
@@ -125,6 +154,9 @@ def _frozen(workspace: Workspace, entry: Entry, new: bool, warnings: list[str]) 
         "new": new,
         "page": next(path for path in entry.files if path.endswith(".md")),
         "power": entry.data["power"],
-        "outlook": {name: power_sentences(power) for name, power in entry.data["power"].items()},
+        "outlook": {
+            name: power_sentences(power) + [pacing(power)] * paced
+            for name, power in entry.data["power"].items()
+        },
         **close(workspace, warnings),
     }

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from typing import Any
@@ -11,10 +12,12 @@ from harness.commands.closing import write_index
 from harness.commands.drafts import edits
 from harness.commands.standing import Standing, mostly_lost, standing
 from harness.errors import OutOfReach
-from harness.figures import Analysis, Figures, Grading, State, differences
+from harness.figures import Corrects, Figures, Grading, State
 from harness.ledger.entries import post_line
 from harness.pages.verdict import headline, verdict_sentence
 from harness.record import Frozen, frozen_named, grading_path, latest_grading, protocol_json
+from harness.result import differences, moved, result_of
+from harness.software import is_ours
 from harness.times import duration, iso
 from harness.workspace import Workspace
 
@@ -55,7 +58,7 @@ def state_of(figures: Figures, last: Grading | None, ended: bool) -> State:
     if figures["withdrawal"]:
         return "withdrawn"
     if last and ended:
-        return "correction" if any(differences(last, figures, Analysis)) else "final"
+        return "correction" if moved(last, figures) else "final"
     if figures["finished"]:
         return "final"
     return "interim" if last or figures["progress"]["started"] else "waiting"
@@ -65,7 +68,7 @@ def current(
     workspace: Workspace, frozen: Frozen, found: Standing, last: Grading | None, now: datetime
 ) -> Grading:
     """The grading as it stands, which is the last one if no figure has changed since."""
-    if last and not any(differences(last, found["figures"], Figures)):
+    if last and not any(differences(result_of(last), result_of(found["figures"]))):
         return last
     version, head = frozen.versions[found["figures"]["version"] - 1], workspace.ledger.head
     ended = any(entry.data["state"] == "final" for entry in frozen.gradings)
@@ -79,6 +82,7 @@ def current(
         upto=head.n,
         head=head.hash,
         report=last["report"] if last else None,
+        corrects=None,
         **found["figures"],
         **found["provenance"],
     )
@@ -88,6 +92,8 @@ def _graded(
     workspace: Workspace, frozen: Frozen, found: Standing, last: Grading | None, now: datetime
 ) -> dict[str, Any]:
     grading = current(workspace, frozen, found, last, now)
+    if last and grading is not last:
+        grading["corrects"] = _corrects(workspace, frozen, last, grading)
     if (
         new := grading is not last
         and grading["state"] != "waiting"
@@ -98,10 +104,27 @@ def _graded(
         grading["report"] = report = _free_name(frozen, now)
         stored = json.dumps(grading, indent=1, ensure_ascii=False, allow_nan=False).encode() + b"\n"
         data = {"protocol": frozen.name, "state": grading["state"], "upto": grading["upto"], "report": report}
+        data |= workspace.authorship()
         workspace.ledger.append(
             "grading", data, {grading_path(report): stored, **report_page(workspace, grading)}, now
         )
     return _told(workspace, frozen, grading, new)
+
+
+def _corrects(workspace: Workspace, frozen: Frozen, last: Grading, grading: Grading) -> Corrects | None:
+    """New rows correct a finished result. A release corrects any that its rules would not have given."""
+    entry, found = frozen.gradings[-1], Corrects(report=frozen.gradings[-1].data["report"], causes=[])
+    then: Figures = last
+    if not is_ours(entry.data):
+        from harness.grading.redoing import examined
+
+        with suppress(OutOfReach):
+            then = examined(workspace.ledger, entry, workspace.cache).figures
+    if (last["finished"] or grading["state"] == "correction") and moved(then, grading):
+        found["causes"].append("data")
+    if any(differences(result_of(last), result_of(then))):
+        found["causes"].append("release")
+    return found if found["causes"] else None
 
 
 def _told(workspace: Workspace, frozen: Frozen, grading: Grading, new: bool) -> dict[str, Any]:
@@ -118,7 +141,7 @@ def _told(workspace: Workspace, frozen: Frozen, grading: Grading, new: bool) -> 
 def _due(workspace: Workspace, frozen: Frozen, grading: Grading, last: Grading | None, now: datetime) -> bool:
     """`report.every` thins out only the pages that bring running figures and no other news."""
     every = protocol_json(workspace.ledger, frozen.versions[-1])["report"]["every"]
-    if not (every and last) or grading["state"] == "correction" or _news(grading) != _news(last):
+    if not (every and last) or grading["corrects"] or _news(grading) != _news(last):
         return True
     return now - frozen.gradings[-1].time >= duration(every)
 
@@ -133,6 +156,6 @@ def _news(grading: Grading) -> list[Any]:
 
 def _free_name(frozen: Frozen, now: datetime) -> str:
     day = now.astimezone(ZoneInfo(frozen.versions[0].data["timezone"])).date()
-    taken = {entry.data["report"] for entry in frozen.gradings}
+    taken = {entry.data["report"] for entry in [*frozen.gradings, *frozen.set_aside]}
     names = (f"reports/{frozen.name}/{day}{f'-{n}' if n > 1 else ''}.md" for n in count(1))
     return next(name for name in names if name not in taken)

@@ -1,23 +1,28 @@
 """`harness power`: how many games a test needs, and what it can detect with those planned."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from datetime import date
-from functools import cache
+from datetime import date, datetime
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
+from harness.arrays import Integers
 from harness.commands.studies import rehearsal, study_named
 from harness.errors import InputError, OutOfReach, Problem
 from harness.figures import Finding, Power
-from harness.grading.contest import contest, score_spec
+from harness.grading.contest import contest, games_for, score_spec
 from harness.grading.gaps import Gap
+from harness.grading.moments import moment_of
 from harness.grading.study import Study
+from harness.grading.table import Table
 from harness.pages.power import power_sentences
 from harness.protocol.forecasters import Favourite, Market
-from harness.protocol.model import Hypothesis, Protocol
+from harness.protocol.model import Describe, Hypothesis, Protocol
 from harness.record import frozen_named, frozen_protocols, latest_grading
-from harness.stats.games import MIN_GAMES
+from harness.stats.dependence import ASSUMED, Dependence, estimate
+from harness.stats.games import MIN_GAMES, effective_games, totals
 from harness.stats.power import Design, from_estimate, from_forecasts, typical
 from harness.workspace import Workspace
 
@@ -42,7 +47,7 @@ def stated_estimate(difference: float | None, se: float | None, games: int | Non
 
 
 def stated_power(estimate: Estimate | None, planned: int | None) -> dict[str, Any]:
-    """With no protocol: one fixed, two-sided test at 5%."""
+    """With no protocol: one two-sided t-test at 5%."""
     if estimate is None:
         raise InputError(
             Problem(
@@ -57,46 +62,51 @@ def stated_power(estimate: Estimate | None, planned: int | None) -> dict[str, An
         sequential=False,
         planned_games=planned or estimate[2],
     )
-    return _result(None, {"stated": from_estimate(*estimate, basis="stated", **design)})
+    return _result(None, {"stated": from_estimate(*estimate, basis="stated", with_bet=False, **design)})
 
 
 def power(
     workspace: Workspace, name: str, estimate: Estimate | None, like: str | None, planned: int | None
 ) -> dict[str, Any]:
-    protocol = study_named(workspace, name).protocol
+    terms = study_named(workspace, name).terms
+    protocol, frozen_at = terms.protocol, moment_of(terms.frozen_at)
     if not protocol.hypotheses:
         raise InputError(
             Problem(f"`{name}` has no hypothesis, so it has no power.", "Add one under `hypotheses`.")
         )
     finished = {} if estimate else _finished(workspace, like or name, required=like is not None)
     if not (estimate or finished):
-        return _result(name, planned_power(workspace, protocol, planned))
-    games, found = planned or _planned_games(protocol, _relaxed(workspace, protocol, {})), {}
+        return _result(name, planned_power(workspace, protocol, frozen_at, planned))
+    own, found = _relaxed(workspace, protocol, {}, frozen_at), {}
     for key, claim in protocol.hypotheses.items():
         basis = estimate or _estimate(finished.get(key) or next(iter(finished.values())), claim)
-        design = _design(protocol, claim, games)
+        design = _design(protocol, claim, own, planned)
         found[key] = from_estimate(
             *basis, basis="stated" if estimate else "finished", score=score_spec(claim), **design
         )
     return _result(name, found)
 
 
-def planned_power(workspace: Workspace, protocol: Protocol, planned: int | None = None) -> dict[str, Power]:
-    """From the forecasts and prices in the lab. No outcome is used."""
+def planned_power(
+    workspace: Workspace, protocol: Protocol, frozen_at: datetime, planned: int | None = None
+) -> dict[str, Power]:
+    """From the forecasts and prices in the lab. Outcomes show only how a game's questions move together."""
     if not protocol.hypotheses:
         return {}
-    own = _relaxed(workspace, protocol, {})
-    games, found = planned or _planned_games(protocol, own), {}
+    own, found = _relaxed(workspace, protocol, {}, frozen_at), {}
     # The sample's own games are the best guide. Failing those, any in the lab will do.
     wider = cache(lambda: _relaxed(workspace, protocol, _ANY_DAY))
     for key, claim in protocol.hypotheses.items():
-        design = _design(protocol, claim, games)
-        known = _from_lab(own, claim, design) or _from_lab(wider(), claim, design)
+        design = _design(protocol, claim, own, planned)
+        dependence = partial(_dependence, workspace, protocol, claim)
+        known = _from_lab(own, claim, design, dependence) or _from_lab(wider(), claim, design, dependence)
         found[key] = known or typical(score_spec(claim), **design)
     return found
 
 
-def _relaxed(workspace: Workspace, protocol: Protocol, dates: dict[str, date]) -> Study | None:
+def _relaxed(
+    workspace: Workspace, protocol: Protocol, dates: dict[str, date], frozen_at: datetime | None = None
+) -> Study | None:
     """The protocol without its rules of timing, since only the size of the disagreement matters."""
     relaxed = {
         key: spec.model_copy(update={"max_age": "3650d"})
@@ -110,11 +120,13 @@ def _relaxed(workspace: Workspace, protocol: Protocol, dates: dict[str, date]) -
     sample = protocol.sample.model_copy(update=dates)
     loose = protocol.model_copy(update={"mode": "retrospective", "forecasters": relaxed, "sample": sample})
     with suppress(OutOfReach):
-        return rehearsal(workspace, loose)
+        return rehearsal(workspace, loose, frozen_at)
     return None
 
 
-def _from_lab(study: Study | None, claim: Hypothesis, design: Design) -> Power | None:
+def _from_lab(
+    study: Study | None, claim: Hypothesis, design: Design, dependence: Callable[[], Dependence]
+) -> Power | None:
     if study is None:
         return None
     try:
@@ -123,37 +135,70 @@ def _from_lab(study: Study | None, claim: Hypothesis, design: Design) -> Power |
         return None
     rows = found.asked & (found.answers.gap == Gap.NONE)
     g = study.panel.questions.g[rows]
-    if len(np.unique(g)) < MIN_GAMES:
+    if study.panel.count(g) < MIN_GAMES or len(np.unique(study.panel.cluster[g])) < 2:
         return None
-    # Power counts games, so a day's games are not pooled here.
     return from_forecasts(
         found.score,
         found.forecaster[rows],
         found.against[rows],
         found.partial[rows],
-        g.astype(np.int64),
+        study.panel.twins.game[g],
+        cluster=study.panel.cluster[g],
+        dependence=dependence() if len(g) > study.panel.count(g) else ASSUMED,
         **design,
     )
 
 
-def _planned_games(protocol: Protocol, study: Study | None) -> int | None:
-    """The stop's games, or else the sample's, if the sealed schedule seems to reach its end."""
-    if protocol.stop.games or not (study and study.sample.games):
-        return protocol.stop.games
+def _dependence(workspace: Workspace, protocol: Protocol, claim: Hypothesis) -> Dependence:
+    """From the rival's errors in any finished games, which say nothing of who is ahead."""
+    alone: dict[str, Any] = {
+        "forecasters": protocol.sources(claim.against),
+        "hypotheses": {},
+        "describe": Describe(),
+    }
+    if all(
+        isinstance(spec, Market) and spec.at == "forecast"
+        for spec in protocol.sources(claim.against).values()
+    ):
+        alone["forecasters"] = protocol.sources(claim.forecaster, claim.against)
+    if study := _relaxed(workspace, protocol.model_copy(update=alone), _ANY_DAY):
+        with suppress(OutOfReach):
+            panel = study.panel
+            table = Table(panel, len(panel.games))
+            rows = table.scored & table.takes_part[claim.against]
+            rows &= panel.questions.of(*claim.markets or protocol.sample.markets)
+            prob, happened = table.answers[claim.against].prob[rows, 0], panel.settled.outcome[rows, 0]
+            return estimate(prob, happened, panel.twins.game[panel.questions.g[rows]])
+    return ASSUMED
+
+
+def _schedule(protocol: Protocol, claim: Hypothesis, study: Study | None) -> Integers:
+    """The cluster of each game that the hypothesis can score, if the sealed schedule seems whole."""
+    if not (study and study.sample.games):
+        return np.zeros(0, np.int64)
     games, terms = study.sample.games, study.terms
     whole = not protocol.forward or games[-1].start - terms.opens > 0.75 * (terms.ends - terms.opens)
-    return len(games) if whole else None
+    # A forward protocol counts no game that has started.
+    ahead = study.panel.start > terms.frozen_at if protocol.forward else True
+    return study.panel.cluster[games_for(study.panel, claim) & whole & ahead]
 
 
-def _design(protocol: Protocol, claim: Hypothesis, games: int | None) -> Design:
-    return Design(
+def _design(protocol: Protocol, claim: Hypothesis, study: Study | None, planned: int | None) -> Design:
+    clusters, stop = _schedule(protocol, claim, study), protocol.stop
+    limits = filter(None, [stop.games, stop.planned or len(clusters)])
+    design = Design(
         expect=claim.expect,
         margin=claim.margin,
         alpha=protocol.alpha,
         hypotheses=len(protocol.hypotheses),
-        sequential=protocol.stop.sequential,
-        planned_games=games,
+        sequential=stop.sequential,
+        planned_games=planned or min(limits, default=None),
     )
+    if protocol.cluster == "day":
+        days = (protocol.sample.last - protocol.sample.first).days + 1
+        sizes = totals(clusters[: design["planned_games"]])[0]
+        design["days"] = float(effective_games(sizes)[-1]) if len(sizes) and not planned else days
+    return design
 
 
 def _finished(workspace: Workspace, name: str, required: bool) -> dict[str, Finding]:

@@ -3,11 +3,12 @@
 from functools import partial
 from typing import Any
 
-from harness.cache import code_version
+from harness.ledger.entries import REDATE
 from harness.ledger.files import digest
 from harness.record import frozen_named
 from harness.site.addresses import HOME
 from harness.site.folder import Folder
+from harness.software import code_hash
 from harness.workspace import SETTINGS_FILE, Workspace
 
 
@@ -31,9 +32,10 @@ def publish(workspace: Workspace) -> dict[str, Any]:
 def _edition(workspace: Workspace) -> str:
     """Names all that the site depends on. Batches and stamps show in it only through a report."""
     ledger = workspace.ledger
-    shown = next((entry for entry in reversed(ledger.entries) if "protocol" in entry.data), ledger.entries[0])
+    news = (entry for entry in reversed(ledger.entries) if "protocol" in entry.data or entry.kind == REDATE)
+    shown = next(news, ledger.entries[0])
     settings = (workspace.root / SETTINGS_FILE).read_bytes()
-    return digest(f"{code_version()} {shown.hash} {workspace.today()} ".encode() + settings)
+    return digest(f"{code_hash()} {shown.hash} {workspace.today()} ".encode() + settings)
 
 
 def _rows_csv(workspace: Workspace, name: str) -> bytes:

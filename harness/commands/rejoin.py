@@ -156,7 +156,12 @@ class _Replay:
         skipped = [Problem(row["cause"], line=row["line"]) for row in data["skipped"]]
         about = (data["source"], data["source_sha256"], data["format"])
         reading = Reading(*about, tables, data["credit"], data["withheld"], skipped, [])
-        seal(self.workspace, [reading], feed=data["feed"], extra=_trace(entry))
+        seal(
+            self.workspace,
+            [reading],
+            feed=data["feed"],
+            extra=_trace(entry) | {k: data[k] for k in data.keys() & {"publisher"}},
+        )
         return next(e for e in reversed(self.ledger.entries) if e.kind == "batch")
 
     def _content(self, item: Unpushed, sha256: str) -> bytes:
@@ -171,13 +176,15 @@ class _Replay:
             raise InputError(Problem(f"The other copy encrypts with another {KEY_VARIABLE}."))
         lacking = without_copy(self.ledger)
         parts = [part for part in item.entry.data["parts"] if part in lacking]
-        return self._copy(item, map(copy_path, parts), parts=parts) if parts else self.ledger.head
+        paths = (copy_path(part, item.entry.data.get("key_number", 1)) for part in parts)
+        return self._copy(item, paths, parts=parts) if parts else self.ledger.head
 
     def _retract(self, item: Unpushed) -> Entry:
         batch = self.placed.get(origin(item.side.entry(item.entry.data["entry"])))
         if batch is None:
             raise InputError(Problem("The batch that it retracts was left out."))
-        twins = (e for e in self.ledger.entries if e.kind == "retract" and e.data["entry"] == batch.n)
+        said = (e for e in self.ledger.entries if e.kind == "retract" and e.data["entry"] == batch.n)
+        twins = (e for e in said if e.data.get("lost") or not item.entry.data.get("lost"))
         return next(twins, None) or self._copy(item, entry=batch.n)
 
     def _withdraw(self, item: Unpushed) -> Entry:

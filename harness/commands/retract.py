@@ -6,23 +6,41 @@ from typing import Any
 
 from harness.commands.closing import close, given_reason
 from harness.errors import InputError, Problem
+from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
+from harness.ledger.parts import has_part, lost_batches
 from harness.record import standing_batches
 from harness.workspace import Workspace
+
+_LOST = (
+    "The rows of entry {} are not in this copy, so it is recorded as lost. Grading goes on without it, "
+    "and a verdict must hold whatever it held."
+)
 
 
 def retract(workspace: Workspace, names: Sequence[int | str], reason: str) -> dict[str, Any]:
     """Each name is a batch's entry number, or the name of its source file."""
     ledger, reason = workspace.ledger, given_reason(reason)
     with ledger.locked():
-        standing = [entry for entry in standing_batches(ledger.entries) if not entry.data["shipped"]]
-        found = [_named(name, standing) for name in names] or [Problem("Name a batch to retract.")]
+        gone = {entry.n: entry for entry in unreadable(ledger)}
+        standing = {entry.n: entry for entry in standing_batches(ledger.entries) if not entry.data["shipped"]}
+        found = [_named(name, [*(standing | gone).values()]) for name in names]
+        found = found or [Problem("Name a batch to retract.")]
         if problems := [each for each in found if isinstance(each, Problem)]:
             raise InputError(*problems)
         sources = {each.n: each.data["source"] for each in found if not isinstance(each, Problem)}
         for n in sources:
-            ledger.append("retract", {"entry": n, "reason": reason})
-    return {"retracted": [{"entry": n, "source": name} for n, name in sources.items()], **close(workspace)}
+            ledger.append("retract", {"entry": n, "reason": reason, "lost": n in gone})
+    retracted = [{"entry": n, "source": name} for n, name in sources.items()]
+    lost = [n for n in sources if n in gone]
+    return {"retracted": retracted, "lost": lost, **close(workspace, map(_LOST.format, lost))}
+
+
+def unreadable(ledger: Ledger) -> list[Entry]:
+    """The withheld batches whose rows this copy lacks, and that are not yet recorded as lost."""
+    lost = lost_batches(ledger.entries)
+    withheld = (e for e in ledger.entries if e.kind == "batch" and e.data["withheld"] and e.n not in lost)
+    return [e for e in withheld if not all(has_part(ledger, p["sha256"], True) for p in e.data["parts"])]
 
 
 def _named(name: int | str, standing: Sequence[Entry]) -> Entry | Problem:

@@ -9,8 +9,9 @@ from harness.audit.contents import check_sealed, check_strays, check_withheld
 from harness.audit.figures import check_figures, standings
 from harness.audit.head import check_head
 from harness.audit.outcome import Outcome
+from harness.audit.pages import check_headlines
 from harness.audit.stamps import check_stamps
-from harness.audit.wording import check_headlines
+from harness.audit.times import check_times
 from harness.errors import HarnessError, InputError, Problem
 from harness.ledger import journal
 from harness.ledger.chain import Ledger
@@ -40,6 +41,7 @@ def verify(
         check_claims(ledger, outcome)
     # Each later step relies on the entries being well formed.
     if not outcome.problems:
+        check_times(ledger, outcome)
         check_stamps(ledger, trust, outcome)
         check_withheld(ledger, present, outcome)
         check_headlines(ledger, outcome)

@@ -158,7 +158,10 @@ class _Asker:
     def _due(self, need: Need, game: NeededGame, what: str, missed: bool = False) -> bool:
         now, last = self.pull.ledger.now(), self.pull.last(self._source(what))
         every = duration(self.feed.every) if self.feed.every else None
-        return any(prices_due(game.start, market, last, now, every, missed) for market in need.moments)
+        return any(
+            prices_due(game.start, market, last, now, every, missed, game.forecast_at)
+            for market in need.moments
+        )
 
     def _starts(self) -> dict[str, datetime]:
         """The latest start that this feed sealed for each game."""

@@ -27,16 +27,21 @@ def prices_due(
     now: datetime,
     every: timedelta | None = None,
     missed: bool = False,
+    forecast_at: datetime | None = None,
 ) -> bool:
     """Whether to take a game's prices now, having last taken them at `last`.
 
     They are taken once they would be young enough at the cutoff, and again each time the wait for it
     has halved. So those that count are at most twice as old as the best that any run could have got.
     A game that the last call `missed` is asked for again sooner, since it may have no price at all.
+    So is one whose first forecast, at `forecast_at`, is too much newer than its prices to be paired.
     """
     if now >= start or (last and now - last < LEAST_GAP):
         return False
     moment, max_age = cutoff(start, market), duration(market.max_age)
+    outrun = market.limits_lag and forecast_at and last and forecast_at - last > duration(market.max_lag)
+    if outrun and (moment is None or moment - max_age <= now <= moment):
+        return True
     if moment is None:
         every = every or min(PULSE, max_age / 2)
     if every is not None and (last is None or now - last >= every):

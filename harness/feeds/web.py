@@ -5,9 +5,11 @@ import re
 import ssl
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 from functools import cache, cached_property
 from typing import Any
 
@@ -69,6 +71,8 @@ class Web:
     waits: tuple[float, ...] = (2, 10)
     # The seconds of silence after which a call is given up.
     timeout: float = 20
+    # Told the time by the server's clock.
+    hear: Callable[[datetime], None] = lambda _: None
 
     def get(self, address: str, *, agent: str = AGENT, as_json: bool = False) -> Reply:
         """A reply with data in it. Whatever may pass is retried, and anything else is a FeedError."""
@@ -80,6 +84,9 @@ class Web:
             elif passing := _passing_fault(reply, as_json):
                 fault, asked = passing, _retry_after(reply)
             else:
+                with suppress(KeyError, ValueError, OverflowError):
+                    made = parsedate_to_datetime(reply.headers["date"]).replace(tzinfo=UTC)
+                    self.hear(made + timedelta(seconds=int(reply.headers.get("age", 0))))
                 return reply
             if not waits or asked > MAX_WAIT:
                 raise fault

@@ -27,7 +27,7 @@ def unmatched(panel: Panel, keys: Sequence[str], markets: Sequence[str], stop: S
     rows = panel.sample.forecasts.filter(pl.col("reason").is_not_null(), pl.col("market").is_in(markets))
     if EVERY_SERVICE not in names:
         rows = rows.filter(pl.col("who").is_in(names))
-    ends = int(panel.start[stop.limit - 1]) + 1 if stop.at_a_game else terms.ends
+    ends = int(panel.place[stop.limit - 1]) + 1 if stop.at_a_game else terms.ends
     places = {played.game.index: g for g, played in enumerate(panel.games)}
 
     sample = protocol.sample

@@ -46,17 +46,9 @@ def after_start(views: list[View], rebuild: Rebuild, limit: int, lost: pl.DataFr
 
 
 def _by_matching_or_voiding(view: View, limit: int) -> Iterator[_Case]:
-    panel, gap, late = view.panel, view.gap, view.answers.late
+    panel, gap, late = view.panel, view.gap, np.maximum(view.answers.late, view.panel.settled.late)
     g, paired = panel.questions.g, view.answers.gap == Gap.NONE
-    settled_late = (
-        panel.sample.sealed.times["sealed"].to_numpy()[panel.settled.entry]
-        >= panel.times["earliest"].to_numpy()[g]
-    )
-    void = np.array([played.void is not None for played in panel.games], bool)[g]
-    foreseen = np.array([played.called_off for played in panel.games], bool)[g]
-    voided = (
-        paired & in_state(gap, "void") & (gap != Gap.QUARTER_LINE) & np.where(void, ~foreseen, settled_late)
-    )
+    voided = view.voided_late
     revised = paired & panel.settled.revised & in_state(gap, "push", "scored")
     histories = [list(_late_history(panel, played)) for played in panel.games]
     eventful = np.array([bool(history) for history in histories], bool)[g]
@@ -102,7 +94,7 @@ def _by_moved_starts(views: list[View], rebuild: Rebuild, limit: int) -> Iterato
     """Grades the games whose start moved after it had come again, as they then stood, and compares."""
     panel = views[0].panel
     sample = panel.sample
-    last = panel.start[limit - 1] if 0 < limit < len(panel.games) else NEVER
+    last = panel.place[limit - 1] if 0 < limit < len(panel.games) else NEVER
     moved = [played for played in sample.as_promised() if min(played.start, played.timing.start) <= last]
     if not moved:
         return

@@ -18,8 +18,13 @@ _OFFER = QUOTE[:-1]
 _PRICE = ["book", "k", "price", "quoted_at", "entry", "late"]
 
 
-def as_of(quotes: pl.DataFrame, questions: Questions, moments: Floats, spec: Market) -> pl.DataFrame:
-    """For each question, numbered as `asker`, every book's latest quote at that question's own moment."""
+def as_of(
+    quotes: pl.DataFrame, questions: Questions, moments: Floats, spec: Market, lag: int | None
+) -> pl.DataFrame:
+    """For each question, numbered as `asker`, every book's latest quote at that question's own moment.
+
+    One that is older than `lag` gives way to the book's next, if there is one.
+    """
     moment = pl.Series(moments, nan_to_null=True).cast(pl.Int64)
     asked = questions.frame.select(*_OFFER, asker="q", moment=moment)
     times = quotes.select(*QUOTE, "quoted_at").unique().sort("quoted_at")
@@ -36,6 +41,14 @@ def as_of(quotes: pl.DataFrame, questions: Questions, moments: Floats, spec: Mar
             check_sortedness=False,
         )
     )
+    if lag is not None:
+        later = times.rename({"quoted_at": "next"})
+        stale = pl.col("moment") - pl.col("quoted_at") > lag
+        chosen = chosen.join_asof(
+            later, left_on="moment", right_on="next", by=QUOTE, strategy="forward", check_sortedness=False
+        ).select(
+            pl.exclude("quoted_at", "next"), quoted_at=pl.coalesce(pl.when(stale).then("next"), "quoted_at")
+        )
     return quotes.join(chosen, on=[*QUOTE, "quoted_at"], maintain_order="left")
 
 
@@ -48,11 +61,19 @@ def _consensus(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> pl.D
     key = [name for name in ("asker", *KEY) if name in quotes.schema]
     offered = Questions(quotes.select(*key, "subject"), cells, key, ordered=False)
     scorelines = ["market", "outcome"] if offered.partial.any() else []
-    rows = offered.numbered(quotes, keep=[*_PRICE, *scorelines])
+    # Only a forward protocol's quotes carry their sealing, which dates those that have a label.
+    dated = ["dated"] if "sealed" in quotes.schema else []
+    quotes = quotes.with_columns(dated=pl.coalesce("quoted_at", "sealed")) if dated else quotes
+    rows = offered.numbered(quotes, keep=[*_PRICE, *dated, *scorelines])
     late = np.zeros(offered.count, np.int8)
     np.maximum.at(late, rows["q"].to_numpy(), rows["late"].to_numpy())
     books = _fair(offered, _with_other_scorelines(offered, rows) if scorelines else rows, spec)
-    medians = books.group_by("q").agg(pl.exclude("entry").median(), pl.max("entry"), books=pl.len())
+    medians = books.group_by("q").agg(
+        pl.exclude("entry", "dated").median(),
+        pl.max("entry"),
+        *(pl.col(name).quantile(0.5, "lower") for name in dated),
+        books=pl.len(),
+    )
     return offered.frame.with_columns(late=late).join(medians, on="q", how="left").drop("q")
 
 
@@ -73,6 +94,8 @@ def market(questions: Questions, offered: pl.DataFrame, spec: Market) -> Answer:
     answer.prob[q, : len(places)] = (middle / np.nansum(middle, axis=1, keepdims=True))[:, :-1]
     answer.gap[q] = Gap.NONE
     answer.at[q], answer.entry[q] = rows["quoted_at"].to_numpy(), rows["entry"].to_numpy()
+    if "dated" in rows.schema:
+        answer.dated[q] = rows["dated"].to_numpy()
     answer.awaited[:] = spec.archive & (answer.gap != Gap.NONE)
     return answer
 
@@ -82,7 +105,7 @@ def _fair(questions: Questions, rows: pl.DataFrame, spec: Market) -> pl.DataFram
     rows = rows.drop_nulls("k")
     pair = rows["q"].to_numpy().astype(np.int64) << 32 | rows["book"].to_physical().to_numpy()
     _, first, slot = np.unique(pair, return_index=True, return_inverse=True)
-    books, k = rows.select("q", "quoted_at")[first], rows["k"].to_numpy()
+    books, k = rows.select(pl.col("^(q|quoted_at|dated)$"))[first], rows["k"].to_numpy()
     q = books["q"].to_numpy()
     width, entry = questions.width[q], np.zeros(len(first), np.int64)
     np.maximum.at(width, slot, k.astype(np.int64) + 1)

@@ -1,6 +1,7 @@
 """One hypothesis's questions, with both sides' probabilities and where each question ends."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -11,7 +12,7 @@ from harness.grading.gaps import Gap
 from harness.grading.panel import Panel
 from harness.grading.questions import Answer
 from harness.grading.view import View
-from harness.protocol.model import Between, Hypothesis
+from harness.protocol.model import Between, Condition, Hypothesis
 from harness.stats.losses import Paired, ScoreSpec, pair
 
 
@@ -38,18 +39,24 @@ class Contest(View):
     def paired(self, rows: Flags) -> Paired:
         return self._pair(rows, self.forecaster[rows], self.against[rows], self.outcome[rows])
 
-    def filled(self, rows: Flags, worst: bool) -> Paired:
-        """These rows, with the open ones at their best or their worst for `forecaster`."""
+    def filled(self, rows: Flags, worst: bool, doubted: Flags | bool = False) -> Paired:
+        """These rows, with the open and the `doubted` ones at their best or their worst for `forecaster`."""
         forecaster, against, outcome = self.forecaster[rows], self.against[rows], self.outcome[rows]
-        missing = self.open[rows]
-        extremes = self._extremes(rows & self.open, 1 if worst else -1)
-        forecaster[missing], against[missing], outcome[missing] = extremes
+        missing = self.open | doubted
+        known = (self.panel.settled.gap == Gap.NONE) & ~np.asarray(doubted)
+        extremes = self._extremes(rows & missing, known[rows & missing, None], 1 if worst else -1)
+        forecaster[missing[rows]], against[missing[rows]], outcome[missing[rows]] = extremes
         return self._pair(rows, forecaster, against, outcome)
 
-    def _extremes(self, rows: Flags, sign: int) -> Floats:
+    @cached_property
+    def let_in(self) -> Flags:
+        """The games that only the author's word after their start puts in the sample."""
+        sample, where = self.panel.sample, _columns(self.panel, self.hypothesis)
+        return np.array([sample.let_in(played, where) for played in self.panel.games], bool)
+
+    def _extremes(self, rows: Flags, known: Flags, sign: int) -> Floats:
         listed = self.panel.questions.listed[rows] if self.only is None else np.ones((rows.sum(), 2), bool)
         columns, possible = np.arange(listed.shape[1]), listed.sum(axis=1) + self.partial[rows]
-        known = (self.panel.settled.gap[rows] == Gap.NONE)[:, None]
         found = np.zeros((3, *listed.shape))
         furthest = np.full(len(listed), -np.inf)
         for k, *guesses_right in product(range(possible.max(initial=0)), (True, False), (True, False)):
@@ -76,11 +83,21 @@ def score_spec(hypothesis: Hypothesis) -> ScoreSpec:
     return hypothesis.score if isinstance(hypothesis.score, str) else hypothesis.score.beta
 
 
+def _columns(panel: Panel, hypothesis: Hypothesis) -> dict[str, Condition]:
+    return {
+        name: wanted for name, wanted in hypothesis.where.items() if name not in panel.protocol.forecasters
+    }
+
+
+def games_for(panel: Panel, hypothesis: Hypothesis) -> Flags:
+    columns = _columns(panel, hypothesis)
+    return np.array([panel.sample.passes(played, columns) for played in panel.games], bool)
+
+
 def contest(panel: Panel, hypothesis: Hypothesis) -> Contest:
     protocol, questions = panel.protocol, panel.questions
     company = (hypothesis.forecaster, hypothesis.against)
-    columns = {name: wanted for name, wanted in hypothesis.where.items() if name not in protocol.forecasters}
-    games = np.array([panel.sample.passes(played, columns) for played in panel.games], bool)
+    games = games_for(panel, hypothesis)
     asked = (
         panel.asked(company)
         & games[questions.g]

@@ -43,7 +43,7 @@ def _stamp_times(entries: Sequence[Entry]) -> Integers:
 def _could_be_backdated(sample: Sample, limit: int, stamped: Integers, frozen_in: int) -> bool:
     """Whether an entry that can take a game out claims to precede its start, and no stamp bears that out."""
     sealed = sample.sealed
-    last = sample.games[limit - 1].start if 0 < limit < len(sample.games) else sample.terms.now
+    last = sample.games[limit - 1].place if 0 < limit < len(sample.games) else sample.terms.now
     starts = sorted({start.at for played in sample.candidates for start in played.game.starts})
     name = sealed.entries[frozen_in - 1].data["protocol"]
     for entry in sealed.entries[frozen_in:]:

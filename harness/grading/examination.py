@@ -14,8 +14,7 @@ from harness.grading.study import Study
 from harness.grading.terms import Terms
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
-from harness.protocol.changes import changes
-from harness.record import frozen_named, load_protocol, protocol_json
+from harness.record import changes_in, frozen_named, load_protocol
 from harness.times import iso
 
 
@@ -40,6 +39,7 @@ class Examination:
             frozen_at=ticks(since.time),
             now=ticks(self.now),
             withdrawn_at=ticks(withdrawal.time) if withdrawal else NEVER,
+            planned={name: power["planned_games"] for name, power in version.data["power"].items()},
         )
         return Study(Sealed(self.ledger, self.entries, terms, self.cache), since.n)
 
@@ -58,7 +58,7 @@ class Examination:
                 entry=version.n,
                 at=iso(version.time),
                 reason=version.data["reason"],
-                changes=changes(protocol_json(self.ledger, previous), protocol_json(self.ledger, version)),
+                changes=changes_in(amended.protocol, self.ledger, previous),
                 games_started=started,
                 registered=registered,
             )

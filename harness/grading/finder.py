@@ -59,14 +59,15 @@ def _places(fits: list[Fit], among: int) -> dict[Fit, int | None]:
 
 
 class Finder:
-    def __init__(self, names: Names, forward: bool) -> None:
-        self.names, self.forward = names, forward
+    def __init__(self, names: Names, forward: bool, without_overrides: bool) -> None:
+        self.names, self.forward, self.without_overrides = names, forward, without_overrides
         # Each league's teams, by key.
         self.teams: dict[str, dict[str, str]] = defaultdict(dict)
         self._by_team: dict[tuple[str, str, int], list[Game]] = defaultdict(list)
         self._sides: dict[tuple[Fixture, bool], tuple[str, str]] = {}
-        # Leagues in which two teams meet on consecutive days, so that a date cannot be a day out.
-        self._series: set[str] = set()
+        # Leagues in which two teams meet on consecutive days, so that a date cannot be a day out, with
+        # the moment from which that holds.
+        self._series: dict[str, int] = {}
 
     def as_of(self, fixture: Fixture) -> int:
         """The moment whose aliases hold for this game."""
@@ -85,7 +86,7 @@ class Finder:
             self._sides[fixture, hindsight] = known
         return known
 
-    def enter(self, game: Game, start: Start) -> None:
+    def enter(self, game: Game, start: Start, sealed: int) -> None:
         fixture = game.fixture
         for hindsight in self.passes(fixture):
             for name, key in zip((fixture.home, fixture.away), self.sides(fixture, hindsight), strict=True):
@@ -98,7 +99,7 @@ class Finder:
                 14 * HOUR < abs(o.start.at - start.at) < 36 * HOUR and set(self.sides(o)) == teams
                 for o in others
             ):
-                self._series.add(fixture.league)
+                self._series[fixture.league] = sealed if self.without_overrides else 0
 
     def _around(self, fixture: Fixture, name: str, hindsight: bool) -> dict[Game, None]:
         key, day = self.key(fixture, name, hindsight), fixture.start.at // DAY
@@ -112,7 +113,7 @@ class Finder:
                 (not in_time, fit)
                 for start, in_time in game.starts.items()
                 if (fit := closeness(start, fixture.start)) is not None
-                and not (fit == NEXT_DAY and fixture.league in self._series)
+                and not (fit == NEXT_DAY and self._series.get(fixture.league, NEVER) < max(game.due, 1))
                 and not (start.day and not fixture.start.day and _timed_since(game, start))
             ]
             if fits:

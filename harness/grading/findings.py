@@ -1,93 +1,18 @@
-"""From contests to verdicts: the stop, the test, the correction and the guards on a verdict."""
+"""From trials to verdicts: the correction, and the guards that take a verdict back."""
 
-from dataclasses import replace
-from functools import cached_property
+from collections.abc import Callable
+from functools import partial
+from typing import cast
 
-import numpy as np
-import polars as pl
-
-from harness.arrays import Flags
-from harness.figures import Comparison, Finding, MissingResults, RunningPoint, Verdict
-from harness.grading.accounting import account, period, unmatched
-from harness.grading.contest import Contest
-from harness.grading.stop import Stop, find_stop, nth_game
+from harness.figures import Comparison, Finding, MissingResults, Overrides, Verdict
+from harness.grading.accounting import account, period
+from harness.grading.doubts import hides_questions
+from harness.grading.trial import Trial
 from harness.protocol.model import Protocol
-from harness.stats.losses import Paired
-from harness.stats.paired import running
-from harness.stats.verdicts import Assessment, assess, decide
+from harness.result import differences
+from harness.stats.verdicts import Assessment, Decision, decide
 
-MOST_UNMATCHED = 0.05
-
-
-class Trial:
-    """One contest, taken as far as its stop allows."""
-
-    def __init__(self, contest: Contest) -> None:
-        self.contest, self.panel = contest, contest.panel
-        self.protocol, self.g = self.panel.protocol, self.panel.questions.g
-        self.sequential = self.protocol.stop.sequential
-        crossing = (lambda rows: self._assess(contest.paired(rows)).crossing) if self.sequential else None
-        self.stop: Stop = find_stop(contest, contest.games, crossing)
-        within = contest.before(self.stop.limit)
-        self.asked, self.scored, self.open = (
-            contest.asked & within,
-            contest.scored & within,
-            contest.open & within,
-        )
-
-    @cached_property
-    def paired(self) -> Paired:
-        return self.contest.paired(self.scored)
-
-    @cached_property
-    def running(self) -> list[RunningPoint]:
-        alpha = self.protocol.alpha / (len(self.protocol.hypotheses) if self.sequential else 1)
-        points = running(self.paired, alpha, self.sequential)
-        _, sizes = np.unique(self.panel.cluster[np.unique(self.g[self.scored])], return_counts=True)
-        games = sizes.cumsum()
-        return [point | {"games": int(games[point["games"] - 1])} for point in points]
-
-    @cached_property
-    def assessment(self) -> Assessment:
-        found = self._assess(self.paired)
-        if found.crossing and not self.stop.reached:
-            # It crossed only by leaving out a game that is still open, so it has not crossed.
-            last = self.running[-1]
-            return replace(self._assess(self.paired, False), low=last["low"], high=last["high"], p=None)
-        return found
-
-    def bounded(self, worst: bool) -> Assessment:
-        """The test as it would stand with every open question at its worst, or at its best."""
-        if not self.open.any():
-            return self.assessment
-        rows: Flags = self.scored | self.open
-        limit = nth_game(self.g[rows], self.protocol.stop.games) or self.stop.limit
-        return self._assess(self.contest.filled(rows & (self.g < limit), worst))
-
-    @cached_property
-    def unmatched(self) -> pl.DataFrame:
-        hypothesis = self.contest.hypothesis
-        markets = hypothesis.markets or self.protocol.sample.markets
-        return unmatched(self.panel, self.contest.company, markets, self.stop)
-
-    @property
-    def too_many_unmatched(self) -> bool:
-        company = self.contest.company
-        for key, spec in self.protocol.sources(*company).items():
-            source = spec.of if spec.kind == "summed" else key
-            if source in self.protocol.submitted:
-                lost = (self.unmatched["who"] == self.protocol.submitted[source].lower()).sum()
-                found = (self.panel.answer(key, company).posed & self.asked).sum()
-                if found and lost > MOST_UNMATCHED * (lost + found):
-                    return True
-        return False
-
-    def _assess(self, paired: Paired, sequential: bool = True) -> Assessment:
-        hypothesis, protocol = self.contest.hypothesis, self.protocol
-        sequential &= self.sequential
-        return assess(
-            paired, hypothesis.expect, hypothesis.margin, protocol.alpha, sequential, len(protocol.hypotheses)
-        )
+DECISIVE = ("supported", "contradicted")
 
 
 def comparison(found: Assessment, games: int) -> Comparison:
@@ -105,60 +30,88 @@ def comparison(found: Assessment, games: int) -> Comparison:
 
 
 def findings(protocol: Protocol, trials: dict[str, Trial]) -> dict[str, Finding]:
-    def verdicts(assessments: list[Assessment | None]) -> list[Verdict]:
-        return [decision.verdict for decision in decide(assessments, protocol.correction, protocol.alpha)]
+    def decided(test: Callable[[Trial], Assessment], unfinished: Assessment | None = None) -> list[Decision]:
+        found = [test(trial) if trial.stop.reached else unfinished for trial in trials.values()]
+        return decide(found, protocol.correction, protocol.alpha)
 
-    done = [trial.assessment if trial.stop.reached else None for trial in trials.values()]
-    decisions = decide(done, protocol.correction, protocol.alpha)
-    best, worst = (
-        verdicts([trial.bounded(side) if trial.stop.reached else None for trial in trials.values()])
-        for side in (False, True)
-    )
+    decisions = decided(lambda trial: trial.assessment)
     # The unfinished hypotheses may yet come in so strongly that the correction eases for the rest.
-    eased = verdicts([found or Assessment(protocol.stop.sequential, p=0.0) for found in done])
+    eased = decided(lambda trial: trial.assessment, Assessment(protocol.stop.sequential, p=0.0))
+    bounds = [decided(partial(Trial.bounded, worst=worst)) for worst in (False, True)]
+    doubts = [decided(partial(Trial.doubting, worst=worst)) for worst in (False, True)]
 
     results = {}
     for index, (name, trial) in enumerate(trials.items()):
-        found, decision = trial.assessment, decisions[index]
-        accounting, reasons = account(trial.contest.gap[trial.asked], trial.unmatched)
-        finding = Finding(
-            **comparison(found, len(np.unique(trial.g[trial.scored]))),
-            p_adjusted=decision.p_adjusted,
-            verdict=decision.verdict,
-            because=decision.because,
-            stopped=trial.stop.reached,
-            period=period(trial.panel, trial.g[trial.scored]),
-            plain_se=found.plain_se,
-            guarded_se=found.guarded_se,
-            effective_games=found.effective_games,
-            coefficient=found.coefficient,
-            coefficient_se=found.coefficient_se,
-            accounting=accounting,
-            reasons=reasons,
-            missing_results=None,
-            running=trial.running,
-        )
+        results[name] = finding = _finding(trial, decisions[index])
         if trial.stop.reached:
-            if trial.open.any() or {best[index], worst[index]} != {decision.verdict}:
+            settled, (best, worst) = finding["verdict"], (side[index].verdict for side in bounds)
+            if trial.open.any() or {best, worst} != {settled}:
                 finding["missing_results"] = MissingResults(
-                    questions=int(trial.open.sum()),
-                    settled=decision.verdict,
-                    best=best[index],
-                    worst=worst[index],
+                    questions=int(trial.open.sum()), settled=settled, best=best, worst=worst
                 )
-            _guard(finding, trial, {best[index], worst[index]}, eased[index])
-        results[name] = finding
+            _guard(finding, trial, {best, worst}, eased[index].verdict)
+            _doubt(finding, trial, {side[index].verdict for side in doubts} - {best, worst})
     return results
+
+
+def _finding(trial: Trial, decision: Decision) -> Finding:
+    found, games = trial.assessment, trial.g[trial.scored]
+    accounting, reasons = account(trial.contest.gap[trial.asked], trial.unmatched)
+    return Finding(
+        **comparison(found, trial.panel.count(games)),
+        p_adjusted=decision.p_adjusted,
+        verdict=decision.verdict,
+        because=decision.because,
+        stopped=trial.stop.reached,
+        period=period(trial.panel, games),
+        plain_se=found.plain_se,
+        guarded_se=found.guarded_se,
+        effective_games=found.effective_games,
+        coefficient=found.coefficient,
+        coefficient_se=found.coefficient_se,
+        accounting=accounting,
+        reasons=reasons,
+        missing_results=None,
+        overrides=None,
+        doubts=None,
+        running=trial.running,
+    )
 
 
 def _guard(finding: Finding, trial: Trial, bounds: set[Verdict], eased: Verdict) -> None:
     """Take back a verdict that rests on something which the author could have chosen."""
     verdict = finding["verdict"]
+    # Without overrides, no forecast is unmatched for the way that its game went.
+    chosen = not trial.panel.terms.without_overrides
     if eased != verdict:
         finding.update({"verdict": "pending", "because": "other_hypotheses"})
     elif bounds != {verdict}:
         finding.update({"verdict": "inconclusive", "because": "missing_results"})
-    elif verdict == "supported" and trial.too_many_unmatched:
+    elif verdict in DECISIVE and hides_questions(trial.contest, trial.stop.limit, trial.unmatched.height):
+        finding.update({"verdict": "inconclusive", "because": "lost"})
+    elif verdict == "supported" and chosen and trial.too_many_unmatched:
         finding.update({"verdict": "inconclusive", "because": "unmatched"})
     elif verdict != "contradicted" and trial.stop.cut_short:
         finding.update({"verdict": "inconclusive", "because": "withdrawn"})
+
+
+def _doubt(finding: Finding, trial: Trial, others: set[Verdict]) -> None:
+    """`others` are the further verdicts that the doubted questions could bring about."""
+    if finding["verdict"] == "inconclusive":
+        others &= {"contradicted"}
+    if others and finding["verdict"] != "pending" and trial.doubted.any():
+        finding["doubts"] = trial.doubted.counted(min(others))
+
+
+def weaken(finding: Finding, without: Finding) -> None:
+    """Make a verdict the weaker of itself and that of the same test without overrides."""
+    figures = cast(
+        Comparison, {key: value for key, value in without.items() if key in Comparison.__annotations__}
+    )
+    verdict, other = finding["verdict"], without["verdict"]
+    if verdict == "pending" or (verdict == other and not any(differences(figures, finding))):
+        return
+    finding["overrides"] = Overrides(verdict_with=verdict, verdict_without=other, without=figures)
+    if verdict != other and (verdict in DECISIVE or other == "contradicted"):
+        weaker: Verdict = "pending" if other == "pending" else "inconclusive"
+        finding.update({"verdict": weaker, "because": "overrides", "doubts": None})

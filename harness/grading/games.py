@@ -71,6 +71,8 @@ class Listing(NamedTuple):
     # Whether it has no id and only came along with a price or a result.
     incidental: bool
     kind: Kind
+    # Whether a publisher's feed gave it.
+    published: bool
 
     @property
     def official(self) -> bool:
@@ -94,6 +96,11 @@ class Game:
     first_sealed: int = NEVER
     # Whether an alias sealed after the start joined a second source's game to it.
     joined_late: bool = False
+
+    @property
+    def foreseen(self) -> bool:
+        """Whether it was listed before its start, or else by a publisher."""
+        return any(self.starts.values()) or any(one.published for one in self.listings)
 
 
 class Link(NamedTuple):

@@ -18,6 +18,7 @@ class Gap(IntEnum):
     ON_THE_LINE = auto()
     # Ahead of the forecasters' gaps: until the start, those can still be filled.
     NOT_STARTED = auto()
+    LOST = auto()
     LATE = auto()
     NO_FORECAST = auto()
     INCOMPLETE = auto()
@@ -25,6 +26,7 @@ class Gap(IntEnum):
     OTHER_LINE = auto()
     UNUSABLE_PRICE = auto()
     FEW_BOOKS = auto()
+    STALE_PRICE = auto()
     NO_RESULT = auto()
     NO_STAT = auto()
     NONE = auto()
@@ -39,6 +41,7 @@ WORDING = {
     Gap.TIE: ("push", "the game was tied"),
     Gap.ON_THE_LINE: ("push", "the result fell on the line"),
     Gap.NOT_STARTED: ("pending", "the game has not started"),
+    Gap.LOST: ("pending", "its forecast or price may have been in a batch that is lost"),
     Gap.LATE: ("late", "the forecast came after its cutoff"),
     Gap.NO_FORECAST: ("unforecast", "no probability was given"),
     Gap.INCOMPLETE: ("unforecast", "the forecast does not cover the outcomes"),
@@ -46,6 +49,7 @@ WORDING = {
     Gap.OTHER_LINE: ("unpriced", "the books offered only other lines"),
     Gap.UNUSABLE_PRICE: ("unpriced", "no book priced every outcome in a way that the de-vig method takes"),
     Gap.FEW_BOOKS: ("unpriced", "too few books priced it"),
+    Gap.STALE_PRICE: ("unpriced", "the forecast was newer than the price by more than max_lag"),
     Gap.NO_RESULT: ("pending", "no result that settles it is sealed"),
     Gap.NO_STAT: ("pending", "no stat is sealed for the player"),
     Gap.NONE: ("scored", "scored"),

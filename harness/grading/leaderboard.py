@@ -1,8 +1,8 @@
 """Every pick service's record, and each one paired with the market on its own picks."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -11,63 +11,32 @@ from harness import odds
 from harness.arrays import Floats, Integers
 from harness.figures import Comparison, Mean, Service
 from harness.grading.accounting import account, period
-from harness.grading.consensus import market
-from harness.grading.derived import together
+from harness.grading.consensus import as_of, market
 from harness.grading.describe import calibration
 from harness.grading.findings import comparison
 from harness.grading.gaps import Gap, in_state
-from harness.grading.panel import Panel
-from harness.grading.questions import KEY, RETRACTED, Questions, outcome_index
+from harness.grading.questions import outcome_index
+from harness.grading.services import Services
 from harness.grading.submitted import standing
 from harness.grading.table import mean
-from harness.grading.view import View
 from harness.protocol.model import Leaderboard
 from harness.stats.losses import losses, pair
 from harness.stats.paired import mean_interval
-from harness.stats.verdicts import assess
+from harness.stats.verdicts import at_any_look
 
-
-class Services(Panel):
-    """A panel with a row for each question of each service."""
-
-    @cached_property
-    def key(self) -> str:
-        return next(key for key in self.protocol.forecasters if key not in self.protocol.named)
-
-    @cached_property
-    def questions(self) -> Questions:
-        rows = self.rows_of(self.key).filter(~RETRACTED, pl.col("market").is_in(self.protocol.sample.markets))
-        key = [*KEY, "service"]
-        return Questions(rows.select(*key, "subject", "forecaster"), self.protocol.sample.cells, key)
-
-    @cached_property
-    def view(self) -> View:
-        """The picks that were in time, with or without a probability. The company ends with their rival."""
-        wanted = self.protocol.describe.leaderboard
-        company = (
-            self.key,
-            *([wanted.against] if wanted and wanted.against else list(self.protocol.priced)[:1]),
-        )
-        answers = [self.answer(key, company) for key in company]
-        gap = np.where(answers[0].entry > 0, Gap.NONE, answers[0].gap).astype(np.int8)
-        return View(
-            self,
-            company,
-            np.ones(self.questions.count, bool),
-            replace(together(answers), gap=gap, awaited=answers[0].awaited),
-        )
+# A price in another notation can round to this much above the quote.
+_ROUNDING = 0.005
 
 
 class _Board:
     def __init__(self, panel: Services) -> None:
         self.panel = panel
         questions, markets, company = panel.questions, panel.protocol.priced, panel.view.company
-        self.own = panel.answer(panel.key, company)
-        self.rival = panel.answer(company[1], company) if company[1:] else questions.blank(Gap.NO_PRICE)
+        self.own = panel.sides[0]
         self.gap = panel.gaps(self.own.gap)
         self.settled = panel.gaps(np.full(questions.count, Gap.NONE, np.int8))
         self.cluster = panel.cluster[questions.g]
-        self.picks = self._picks(panel.lead(panel.key, company))
+        self.picks = self._capped(self._picks(panel.lead(panel.key, company)))
         self.closing = questions.blank(Gap.NO_PRICE).prob
         if markets:
             listed = next((spec for spec in markets.values() if spec.at == "close"), None)
@@ -90,6 +59,20 @@ class _Board:
         )
         picks = pl.concat([rows.filter(backed), rest.with_columns(k=pl.Series(likeliest, dtype=pl.Int32))])
         return picks.sort("q", "k")
+
+    def _capped(self, picks: pl.DataFrame) -> pl.DataFrame:
+        """A pick is paid at its own price only up to `best`, the best sealed quote at its moment and line."""
+        panel, price, best = self.panel, pl.col("price"), pl.col("best")
+        spec = next(iter(panel.protocol.priced.values()), None)
+        if spec is None or not picks["price"].count():
+            return picks.with_columns(best=pl.lit(None, pl.Float64), capped=False)
+        spec = spec.model_copy(update={"at": "forecast", "books": None})
+        quotes = as_of(panel.quotes(spec), panel.questions, self.own.at, spec, None).rename({"asker": "q"})
+        offered = panel.questions.numbered(quotes, ["q", "line"]).group_by("q", "k").agg(best=price.max())
+        capped = (price > best + _ROUNDING).fill_null(False)
+        return picks.join(offered, on=["q", "k"], how="left", maintain_order="left").with_columns(
+            capped=capped, price=pl.when(capped).then(best).otherwise(price)
+        )
 
     def row(
         self, name: str, market: str, rows: Integers, picks: pl.DataFrame, lost: pl.DataFrame, tests: int
@@ -115,6 +98,10 @@ class _Board:
             log=mean(losses("log", own[scored], outcome[scored], partial[scored])),
             period=period(panel, panel.questions.g[scored if len(scored) else q[decided]]),
             against_market=self._against_market(scored, tests),
+            beats_market=False,
+            doubts=None,
+            capped=int(picks["capped"].sum()),
+            unquoted=int((picks["price"].is_not_null() & picks["best"].is_null()).sum()),
             closing_line_value=self._mean(np.where(decided | pushed, value, np.nan), q),
             flat_return=self._mean(np.select([pushed, decided], [0 * price, won * price - 1], np.nan), q),
             calibration=calibration(panel, own[q, k][stated], won[stated], q[stated]),
@@ -127,16 +114,34 @@ class _Board:
         return mean_interval(values[known], self.cluster[q[known]], self.panel.protocol.alpha)
 
     def _against_market(self, scored: Integers, tests: int) -> Comparison:
-        panel, rows = self.panel, scored[self.rival.gap[scored] == Gap.NONE]
-        sides = (self.own.prob[rows], self.rival.prob[rows], panel.settled.outcome[rows])
+        panel, contest = self.panel, self.panel.contest
+        rows = scored[contest.scored[scored]]
+        sides = (contest.forecaster[rows], contest.against[rows], panel.settled.outcome[rows])
         paired = pair("brier", *sides, panel.questions.partial[rows], self.cluster[rows])
-        found = assess(paired, "different", None, panel.protocol.alpha / tests, False, 1)
+        found = at_any_look(paired, panel.protocol.alpha / tests)
         corrected = replace(found, p=None if found.p is None else min(1.0, found.p * tests))
-        return comparison(corrected, len(np.unique(panel.questions.g[rows])))
+        return comparison(corrected, panel.count(panel.questions.g[rows]))
 
 
-def leaderboard(panel: Services, wanted: Leaderboard, limit: int, lost: pl.DataFrame) -> list[Service]:
-    """`lost` holds the services' unmatched questions."""
+def leaderboard(
+    panel: Services,
+    wanted: Leaderboard,
+    limit: int,
+    lost: pl.DataFrame,
+    without_overrides: Callable[[], tuple[Services, int] | None],
+) -> list[Service]:
+    """`lost` holds the services' unmatched questions. `without_overrides` gives that panel and its limit."""
+
+    def ranked(service: Service) -> bool:
+        return service["questions"] >= wanted.min_picks
+
+    def judge(row: Service, service: object, alpha: float) -> None:
+        rows = panel.picks_of(service, row["market"], limit)
+        ahead = panel.ahead(rows, limit, row["accounting"]["unmatched"], alpha)
+        if ahead and (other := without_overrides()):
+            ahead = other[0].ahead(other[0].picks_of(service, row["market"], other[1]), other[1], 0, alpha)
+        row.update({"beats_market": ahead, "doubts": panel.doubts(rows, alpha) if ahead else None})
+
     board, by = _Board(panel), ["service", "market"]
     asked = panel.questions.frame.filter(pl.col("g") < limit).partition_by(by, as_dict=True)
     picks = board.picks.filter(pl.col("g") < limit).partition_by(by, as_dict=True)
@@ -148,10 +153,9 @@ def leaderboard(panel: Services, wanted: Leaderboard, limit: int, lost: pl.DataF
         name = names.setdefault(key[0], (asked[key] if key in asked else missed[key])["forecaster"][0])
         rows = asked[key]["q"].to_numpy().astype(np.int64) if key in asked else np.empty(0, np.int64)
         own = picks.get(key, board.picks.clear()), missed.get(key, lost.clear())
-        services.append(board.row(name, str(key[1]), rows, *own, max(len(asked), 1)))
-
-    def ranked(service: Service) -> bool:
-        return service["questions"] >= wanted.min_picks
+        services.append(row := board.row(name, str(key[1]), rows, *own, max(len(asked), 1)))
+        if ranked(row) and (row["against_market"]["high"] or 0) < 0:
+            judge(row, key[0], panel.protocol.alpha / len(asked))
 
     services.sort(key=lambda s: (s["market"], not ranked(s), s["brier"] is None, s["brier"], s["service"]))
     places: dict[str, dict[float | None, int]] = {}

@@ -55,7 +55,7 @@ def _strangers(study: Study) -> Iterator[dict[str, Any]]:
     sample, sealed = study.sample, study.sealed
     found = {table: pl.concat(frames) for table, frames in sample.references.items() if frames}
     found["games"] = links(
-        references_of(sample.schedule.rows[sample.schedule.unplaced]), sample.schedule, sealed
+        references_of(sample.schedule.rows[sample.schedule.unplaced]), sample.schedule, sealed, "games"
     )
     found["forecasts"] = study.unmatched
     offered: set[str] = set()
@@ -174,7 +174,8 @@ def _upcoming(study: Study) -> Iterator[dict[str, Any]]:
             have, lacks = set(panel.rows_of(key).filter(~RETRACTED)["g"]), f"forecast from {key}"
         elif isinstance(spec, Market) and not spec.archive:
             counting = panel.quotes(spec) if spec.at == "forecast" else panel.offers(spec)
-            have, lacks = set(counting["g"]), f"price that counts for {key}"
+            stale = panel.questions.g[panel.answer(key, company).gap == Gap.STALE_PRICE]
+            have, lacks = set(counting["g"]).difference(stale.tolist()), f"price that counts for {key}"
         else:
             continue
         lead = panel.lead(key, company if spec.kind == "submitted" else (key,))

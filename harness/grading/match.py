@@ -7,6 +7,7 @@ import polars as pl
 
 from harness.grading.games import (
     LATE_ALIAS,
+    LATE_LISTING,
     NO_GAME,
     SEVERAL_TIMES,
     UNKNOWN_ID,
@@ -36,14 +37,20 @@ _LINKS = {
 }
 
 
-def links(references: pl.DataFrame, schedule: Schedule, sealed: Sealed) -> pl.DataFrame:
+def links(references: pl.DataFrame, schedule: Schedule, sealed: Sealed, table: str) -> pl.DataFrame:
     """Each reference with its game's `index`, `swapped`, and any `reason` or `late` cause."""
     given = references.rows()
-    found = [_link(schedule, sealed, *reference) for reference in given]
+    as_it_stood = sealed.terms.without_overrides and table in ("forecasts", "prices")
+    found = [(_link_as_it_stood if as_it_stood else _link)(schedule, sealed, *row) for row in given]
     # A row a day away from a game that its own source names exactly means the teams' next game.
     taken = {(link.game, row[3:]) for link, row in zip(found, given, strict=True) if link.closeness == SAME}
     for number, link in enumerate(found):
-        if link.game and link.closeness == NEXT_DAY and (link.game, given[number][3:]) in taken:
+        if (
+            link.game
+            and link.closeness == NEXT_DAY
+            and (link.game, given[number][3:]) in taken
+            and not as_it_stood
+        ):
             found[number] = Link(None, reason=NO_GAME)
     values = [
         (link.game and link.game.index, link.swapped, link.reason, link.late, link.closeness)
@@ -75,7 +82,23 @@ def _link(schedule: Schedule, sealed: Sealed, game: str | None, league: str | No
         # The schedule took this time for another game of the same teams.
         return listed
     late = link.game and schedule.forward and sealed.joined(league) >= link.game.due
+    if late and sealed.terms.without_overrides:
+        return Link(None, reason=NO_GAME)
     return link._replace(late=max(link.late, LATE_ALIAS)) if late else link
+
+
+def _link_as_it_stood(schedule: Schedule, sealed: Sealed, *reference: Any) -> Link:
+    """The link of a row that had to be in time. A games row sealed after the start cannot redirect it."""
+    link = _link(schedule, sealed, *reference)
+    if link.game and link.game.foreseen and link.late != LATE_LISTING:
+        return link
+    game, league, start, home, away = reference
+    if all(reference[1:]) and sealed.league(league) in sealed.leagues:
+        fixture = Fixture(sealed.league(league), start_of(start), home, away)
+        found = schedule.find(fixture, number_in(game), lambda other, _: other.foreseen)
+        if found.game and found.late != LATE_LISTING and sealed.joined(league) < found.game.due:
+            return found
+    return Link(None, reason=NO_GAME) if link.late == LATE_LISTING else link
 
 
 def linked(rows: pl.DataFrame, found: pl.DataFrame) -> pl.LazyFrame:

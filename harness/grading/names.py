@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -41,6 +41,8 @@ class _Alias(NamedTuple):
     key: str
     sealed: int
     retracted: int
+    # Whether it may serve a game that had started when it was sealed.
+    in_hindsight: bool
 
 
 class Names:
@@ -50,17 +52,23 @@ class Names:
     new meaning for a game that has started.
     """
 
-    def __init__(self, aliases: pl.DataFrame, batches: Iterable[Entry]) -> None:
+    def __init__(
+        self, aliases: pl.DataFrame, batches: Iterable[Entry], in_hindsight: Container[int] | None = None
+    ) -> None:
+        """`in_hindsight` holds the only entries whose aliases may serve games that had started."""
         # The lab's own aliases come last, and so win over the shipped ones.
         shipped = [entry.n for entry in batches if entry.data["shipped"]]
         aliases = aliases.sort(~pl.col("entry").is_in(shipped), maintain_order=True)
         self._aliases: dict[tuple[str, str], list[_Alias]] = defaultdict(list)
         self._known: dict[tuple[str, str, int, bool], Meaning] = {}
         self._changes = sorted({*aliases["sealed"], *aliases["retracted"]} - {NEVER})
-        rows = aliases.select("league", "alias", "name", "sealed", "retracted").rows()
-        for league, alias, name, *times in sorted(rows, key=lambda row: row[0] != EVERY_LEAGUE):
+        rows = aliases.select("league", "alias", "name", "entry", "sealed", "retracted").rows()
+        for league, alias, name, entry, sealed, retracted in sorted(
+            rows, key=lambda row: row[0] != EVERY_LEAGUE
+        ):
             scope = league if league == EVERY_LEAGUE else self.league(league)
-            self._aliases[scope, fold(alias)].append(_Alias(fold(name), *times))
+            late = in_hindsight is None or entry in in_hindsight or league == EVERY_LEAGUE
+            self._aliases[scope, fold(alias)].append(_Alias(fold(name), sealed, retracted, late))
 
     def era(self, at: int) -> int:
         """A number that two moments share if no alias came or went between them."""
@@ -88,7 +96,7 @@ class Names:
         while standing := [
             alias
             for alias in self._aliases.get((league, path[-1]), ())
-            if alias.retracted >= at and (hindsight or alias.sealed < at)
+            if alias.retracted >= at and (alias.sealed < at or (hindsight and alias.in_hindsight))
         ]:
             alias = next((a for a in reversed(standing) if a.sealed < at), standing[0])
             if alias.key in path:

@@ -1,11 +1,16 @@
 """What the unfinished protocols still need, so that feeds fetch no more than that."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 
+import polars as pl
+
 from harness.cache import Cache
+from harness.errors import OutOfReach
 from harness.grading.examination import Examination
 from harness.grading.moments import day_of, moment_of
+from harness.grading.questions import KEY, RETRACTED
 from harness.grading.study import Study
 from harness.ledger.chain import Ledger
 from harness.protocol.forecasters import Market
@@ -20,6 +25,8 @@ class NeededGame:
     start: datetime
     # Final or cancelled.
     settled: bool
+    # When its newest question first had a forecast, where a price must be about as fresh as that.
+    forecast_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -52,13 +59,29 @@ def _still_wanting(ledger: Ledger, frozen: Frozen) -> bool:
     return missing or not all(each["finished"] for each in (grading, grading["amended"]) if each)
 
 
+def _first_forecasts(study: Study) -> dict[int, datetime]:
+    if all(study.terms.lag(spec) is None for spec in study.protocol.priced.values()):
+        return {}
+    # A clone that lacks some withheld forecasts must still collect prices.
+    with suppress(OutOfReach):
+        rows = study.panel.forecasts.filter(~RETRACTED, pl.col("start") > study.terms.now)
+        firsts = rows.group_by(*KEY, "who").agg(pl.min("sealed")).group_by("g").agg(pl.max("sealed"))
+        return {g: moment_of(sealed) for g, sealed in firsts.iter_rows()}
+    return {}
+
+
 def _need(name: str, league: str, study: Study) -> Need:
     protocol, terms = study.protocol, study.terms
+    forecast_at = _first_forecasts(study)
     games = [
         NeededGame(
-            p.game.id, p.game.ids, moment_of(p.start), bool(p.result and p.result.status != "postponed")
+            p.game.id,
+            p.game.ids,
+            moment_of(p.start),
+            bool(p.result and p.result.status != "postponed"),
+            forecast_at.get(g),
         )
-        for p in study.sample.games
+        for g, p in enumerate(study.sample.games)
         if p.game.fixture.league == league
     ]
     moments = list(protocol.priced.values())

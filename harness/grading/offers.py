@@ -19,7 +19,7 @@ def offers(
 ) -> pl.DataFrame:
     """The rows of `consensus` for these games. `quotes` gives the prices on part of a timetable."""
     protocol, cache = sample.terms.protocol, sample.sealed.cache
-    rules = repr((spec, protocol.sample, protocol.forward))
+    rules = repr((spec, protocol.sample, protocol.forward, sample.terms.without_overrides))
     item, key = CACHED_AS + digest(rules.encode())[:16], f"{rules} {sample.sealed.alias_history}"
     times = timetable(games).with_columns(
         game=pl.Series([played.game.id for played in games], dtype=pl.Categorical),

@@ -7,15 +7,16 @@ import numpy as np
 import polars as pl
 
 from harness.arrays import Flags, Floats, Integers
-from harness.grading import derived, submitted
+from harness.grading import derived, lost, submitted
 from harness.grading.consensus import as_of, consensus, market
 from harness.grading.gaps import Gap, Gaps
 from harness.grading.moments import day_of, span
 from harness.grading.offers import offers
 from harness.grading.questions import KEY, RETRACTED, Answer, Questions, in_games, timetable
-from harness.grading.quotes import quotes
+from harness.grading.quotes import QUOTE, quotes
 from harness.grading.sample import Played, Sample
 from harness.grading.settle import Settled, settle
+from harness.grading.twins import Twins, twins
 from harness.markets import market_named
 from harness.protocol.forecasters import EVERY_SERVICE, Blend, Constant, Favourite, Market, Submitted, Summed
 
@@ -31,6 +32,9 @@ class Panel:
         self.protocol = sample.terms.protocol
         self.times = timetable(games)
         self.start = self.times["start"].to_numpy()
+        self.place = np.array([played.place for played in games], np.int64)
+        # The games whose missing results the stop waits for.
+        self.awaited = np.ones(len(games), bool)
         self.begun = self.times["closes"].to_numpy() <= self.terms.now
         if not self.terms.forward:
             self.begun |= np.array(
@@ -40,6 +44,7 @@ class Panel:
         self.rated_games = len(games)
         self._quotes: dict[str, pl.DataFrame] = {}
         self._offers: dict[str, pl.DataFrame] = {}
+        self._markets: dict[str, Answer] = {}
         self._answers: dict[tuple[str, ...], Answer] = {}
 
     @cached_property
@@ -64,9 +69,12 @@ class Panel:
         found = self._scan(spec, self.times)
         if spec.at != "forecast" or not company:
             return found
-        senders = [key for key, other in self.protocol.sources(*company).items() if other.kind in _SENT]
-        answers = [self.questions.blank(Gap.NONE), *(self.answer(key, company) for key in senders)]
-        return as_of(found, self.questions, derived.together(answers).at, spec)
+        sent = (self.answer(key, company) for key in self._senders(company))
+        moments = derived.together([self.questions.blank(Gap.NONE), *sent]).at
+        return as_of(found, self.questions, moments, spec, self.terms.lag(spec))
+
+    def _senders(self, company: Company) -> list[str]:
+        return [key for key, spec in self.protocol.sources(*company).items() if spec.kind in _SENT]
 
     def offers(self, spec: Market, company: Company = ()) -> pl.DataFrame:
         """The consensus on every question that the market offered."""
@@ -118,8 +126,17 @@ class Panel:
     def cluster(self) -> Integers:
         """For each game, a number that rises with the start and is shared by games that move together."""
         if self.protocol.cluster == "game":
-            return np.arange(len(self.games))
-        return np.array([day_of(start, self.terms.zone).toordinal() for start in self.start], np.int64)
+            return self.twins.cluster
+        days = np.array([day_of(place, self.terms.zone).toordinal() for place in self.place], np.int64)
+        return days[self.twins.cluster]
+
+    @cached_property
+    def twins(self) -> Twins:
+        return twins(self.sample, self.games)
+
+    def count(self, g: Integers) -> int:
+        """How many games these are."""
+        return len(np.unique(self.twins.game[g]))
 
     def gaps(self, given: Gaps) -> Gaps:
         """Where each question ends, given the forecasters' own gaps."""
@@ -129,10 +146,55 @@ class Panel:
     def lead(self, key: str, company: Company) -> int:
         """How long before the start a submitted forecast is due: by default, when the market is read."""
         spec = self.protocol.forecasters[key]
+        spec = self.protocol.forecasters[spec.of] if isinstance(spec, Summed) else spec
         if isinstance(spec, Submitted) and spec.before:
             return span(spec.before)
-        markets = [other for other in self.protocol.sources(*company).values() if isinstance(other, Market)]
-        return max((span(market.at) for market in markets if market.lead is not None), default=0)
+        return max((span(spec.at) for spec in self._priced(company) if spec.lead is not None), default=0)
+
+    def _priced(self, company: Company) -> list[Market]:
+        return [spec for spec in self.protocol.sources(*company).values() if isinstance(spec, Market)]
+
+    def _allowance(self, spec: Market, key: str, company: Company) -> float:
+        """How much newer than a price this forecast may be. A `before` that is later by design adds to it."""
+        if (lag := self.terms.lag(spec)) is None:
+            return np.nan
+        return lag + max(0, (0 if spec.lead is None else span(spec.at)) - self.lead(key, company))
+
+    def until(self, key: str, company: Company) -> Floats | None:
+        """For each question, the last moment at which this forecast is not too much newer than the prices."""
+        limits = [
+            self._newest_price(spec) + self._allowance(spec, key, company)
+            for spec in self._priced(company)
+            if self.terms.lag(spec) is not None
+        ]
+        return np.fmin.reduce(limits) if limits else None
+
+    def _newest_price(self, spec: Market) -> Floats:
+        if spec.at != "forecast":
+            return self._market(spec, ()).dated
+        last = self.quotes(spec).group_by(QUOTE).agg(pl.max("quoted_at"))
+        rows = self.questions.numbered(
+            last.group_by(QUOTE[:-1]).agg(pl.col("quoted_at").quantile(0.5, "lower"))
+        )
+        newest = np.full(self.questions.count, np.nan)
+        newest[rows["q"].to_numpy()] = rows["quoted_at"].to_numpy()
+        return newest
+
+    def _market(self, spec: Market, company: Company) -> Answer:
+        if (key := repr((spec, spec.at == "forecast" and company))) not in self._markets:
+            self._markets[key] = market(self.questions, self.offers(spec, company), spec)
+        return self._markets[key]
+
+    def _fresh(self, spec: Market, company: Company) -> Answer:
+        """A market's answer, but not where a forecast could have copied a later line."""
+        answer, stale = self._market(spec, company), np.zeros(self.questions.count, bool)
+        for key in self._senders(company) if self.terms.lag(spec) is not None else ():
+            stale |= self.answer(key, company).at > answer.dated + self._allowance(spec, key, company)
+        return answer.lacking(stale, Gap.STALE_PRICE) if stale.any() else answer
+
+    def lacking(self, spec: Market | None) -> Flags:
+        """The questions for which a lost batch could have held this market's price, or else a forecast."""
+        return np.asarray(lost.games_lacking(self.sample.sealed, self.times, spec)[self.questions.g])
 
     def answer(self, key: str, company: Company) -> Answer:
         memo = (key, *self._context(key, company))
@@ -143,29 +205,38 @@ class Panel:
     def _context(self, key: str, company: Company) -> list[str]:
         """All that an answer takes from its company, so that equal answers are worked out once."""
         sources = self.protocol.sources(key).values()
-        follows = any(isinstance(spec, Market) and spec.at == "forecast" for spec in sources)
+        limiting = [repr(spec) for spec in self._priced(company) if self.terms.lag(spec) is not None]
+        follows = limiting or any(isinstance(spec, Market) and spec.at == "forecast" for spec in sources)
         senders = self.posers(company) if follows else self.protocol.sources(key)
         timed = [name for name in senders if name in self.protocol.submitted]
         rated = any(isinstance(spec, Favourite) and spec.rate is None for spec in sources)
-        return [*(f"{name} {self.lead(name, company)}" for name in timed), str(rated and self.rated_games)]
+        return [
+            *(f"{name} {self.lead(name, company)}" for name in timed),
+            *limiting,
+            str(rated and self.rated_games),
+        ]
 
     def _work_out(self, key: str, company: Company) -> Answer:
         questions = self.questions
         match spec := self.protocol.forecasters[key]:
-            case Submitted():
-                return submitted.submitted(questions, self.rows_of(key), self.lead(key, company))
-            case Summed():
-                return submitted.summed(questions, self.rows_of(spec.of), self.lead(spec.of, company))
+            case Submitted() | Summed():
+                read, source = (
+                    (submitted.summed, spec.of) if spec.kind == "summed" else (submitted.submitted, key)
+                )
+                answer = read(
+                    questions, self.rows_of(source), self.lead(key, company), self.until(key, company)
+                )
+                return lost.unknown(answer, self.lacking(None))
             case Market():
-                return market(questions, self.offers(spec, company), spec)
+                return lost.unknown(self._fresh(spec, company), self.lacking(spec))
             case Constant():
                 return derived.constant(questions, spec)
             case Favourite():
-                source = self.answer(spec.of, company)
+                other = self.answer(spec.of, company)
                 rate = (
-                    self.favourite_rates(source) if spec.rate is None else np.full(questions.count, spec.rate)
+                    self.favourite_rates(other) if spec.rate is None else np.full(questions.count, spec.rate)
                 )
-                return derived.favourite(questions, source, rate)
+                return derived.favourite(questions, other, rate)
             case Blend():
                 return derived.blend(questions, [self.answer(part, company) for part in spec.weights], spec)
 

@@ -55,6 +55,8 @@ class Answer:
     gap: Gaps
     # When its number dates from, or NaN.
     at: Floats
+    # For a market in a forward protocol: a moment that most of its books' quotes are no older than.
+    dated: Floats
     # The newest entry that it rests on.
     entry: Integers
     # Whether an entry sealed after the start decided its match: see `Link.late`.
@@ -63,6 +65,14 @@ class Answer:
     posed: Flags
     # Whether all that it lacks is an archive's price, which may still come.
     awaited: Flags
+
+    def lacking(self, which: Flags, gap: Gap) -> "Answer":
+        """With no answer to these questions after all."""
+        return replace(
+            self,
+            gap=np.where(which, gap, self.gap).astype(np.int8),
+            prob=np.where(which[:, None], np.nan, self.prob),
+        )
 
     def giving(self, prob: Floats) -> "Answer":
         return replace(self, prob=np.where((self.gap == Gap.NONE)[:, None], prob, np.nan))
@@ -97,6 +107,7 @@ class Questions:
             prob=np.full(self.listed.shape, np.nan),
             gap=np.full(self.count, gap, np.int8),
             at=np.full(self.count, np.nan),
+            dated=np.full(self.count, np.nan),
             entry=np.zeros(self.count, np.int64),
             late=np.zeros(self.count, np.int8),
             posed=np.zeros(self.count, bool),

@@ -20,35 +20,46 @@ QUOTE = ["g", "market", "player", "book"]
 _AT_ONCE = 125_000
 _MATCH = ["index", "g", "swapped", "reason", "late"]
 _NEEDED = [*_MATCH, "market", "subject", "line", "outcome", "book", "price", "quoted_at", "label", "entry"]
+_TIMES = ["stated_at", "sealed"]
 
 
 def exclusions(spec: Market, forward: bool) -> dict[str, pl.Expr]:
     """Each reason to leave a price out, whatever else was quoted."""
-    book, quoted, start = pl.col("book"), pl.col("quoted_at"), pl.col("start")
+    book, quoted, stated, start = map(pl.col, ("book", "quoted_at", "stated_at", "start"))
     rules = {"retracted before the start": RETRACTED}
     if spec.books:
         rules["not one of the protocol's books"] = ~book.is_in(spec.books)
     else:
         rules["a summary of other books"] = book.is_in(SUMMARY_BOOKS)
-    rules["quoted at or after the start"] = quoted >= start
+    rules["quoted at or after the start"] = stated >= start
     if forward and not spec.archive:
         rules["sealed after the start or the result"] = pl.col("sealed") >= pl.col("closes")
     rules["labelled as another moment than the protocol's"] = pl.col("label") != spec.at
     moment = start if spec.lead is None else start - span(spec.at)
     if spec.lead is not None:
-        rules["quoted after the protocol's moment"] = quoted > moment
+        rules["quoted after the protocol's moment"] = stated > moment
     if spec.at not in ("open", "forecast"):
         rules["older than max_age at that moment"] = quoted < moment - span(spec.max_age)
+    if forward and spec.at == "close":
+        early = pl.col("sealed") < start - span(spec.max_age)
+        rules["labelled close, and sealed over max_age before the start"] = quoted.is_null() & early
     return rules
 
 
-def latest(rows: pl.LazyFrame, spec: Market, by: Sequence[str]) -> pl.DataFrame:
+def latest(rows: pl.LazyFrame, spec: Market, by: Sequence[str], forward: bool) -> pl.DataFrame:
     """Each book's one quote: the row labelled for this moment, else its last (for `open`, its first)."""
-    if spec.at == "forecast":
-        return rows.collect()
-    quoted, entry = pl.col("quoted_at"), pl.col("entry")
-    rank = (-quoted if spec.at == "open" else quoted).fill_null(NEVER)
-    found = rows.filter(rank == rank.max().over(by)).collect()
+    quoted, entry, sign = pl.col("quoted_at"), pl.col("entry"), -1 if spec.at == "open" else 1
+    rank = (sign * quoted).fill_null(NEVER)
+    if forward and spec.at == "close":
+        # A close is no later than its sealing, so a later quote replaces it.
+        rows = rows.with_columns(_label=pl.when(quoted.is_null()).then(pl.col("sealed") + 1).max().over(by))
+        rank = pl.coalesce(quoted, "_label")
+    chosen = rows if spec.at == "forecast" else rows.filter(rank == rank.max().over(by))
+    found = chosen.drop("_label", strict=False).collect()
+    if forward and (found["stated_at"] > found["quoted_at"]).any():
+        # Quotes that all date from their sealing go by the times that they state.
+        stated = sign * pl.col("stated_at")
+        found = found.filter(stated.eq_missing(stated.max().over(*by, "quoted_at")))
     if found["quoted_at"].has_nulls():
         # A label has no time to tell two quotes apart, so each side takes the one sealed last.
         return found.filter(quoted.is_not_null() | (entry == entry.max().over(*by, "outcome")))
@@ -58,11 +69,16 @@ def latest(rows: pl.LazyFrame, spec: Market, by: Sequence[str]) -> pl.DataFrame:
 def scan(sample: Sample, times: pl.DataFrame, keep: Callable[[pl.LazyFrame], pl.DataFrame]) -> pl.DataFrame:
     """What `keep` takes from each run's prices on these games in the sample's markets, in ledger order."""
     wanted = pl.col("market").is_in(sample.terms.protocol.sample.markets)
+    stated = pl.col("quoted_at")
+    # A price cannot be quoted later than it was sealed.
+    quoted = stated.clip(upper_bound="sealed") if sample.terms.forward else stated
 
     def kept(priced: tuple[Run, pl.DataFrame]) -> pl.DataFrame:
         run, links = priced
         rows = linked(sample.sealed.dated(run.rows()), links.join(times, on="index", suffix="_of_game"))
-        return keep(rows.with_columns(start="start_of_game").filter(wanted))
+        return keep(
+            rows.with_columns(start="start_of_game", stated_at=stated, quoted_at=quoted).filter(wanted)
+        )
 
     games, (run, links) = set(times["index"]), sample.prices[0]
     ours = [priced for priced in sample.prices if not games.isdisjoint(priced[1]["index"])]
@@ -71,13 +87,15 @@ def scan(sample: Sample, times: pl.DataFrame, keep: Callable[[pl.LazyFrame], pl.
 
 def quotes(sample: Sample, times: pl.DataFrame, spec: Market) -> pl.DataFrame:
     """The prices that count, each game's in ledger order. For `at: forecast`, all that might."""
-    left_out = pl.any_horizontal(exclusions(spec, sample.terms.forward).values()).fill_null(False)
+    forward = sample.terms.forward
+    left_out = pl.any_horizontal(exclusions(spec, forward).values()).fill_null(False)
 
     def reduced(rows: pl.LazyFrame) -> pl.DataFrame:
-        return latest(rows.filter(~left_out).select(_NEEDED), spec, ["g", "market", "subject", "book"])
+        counting = rows.filter(~left_out).select(*_NEEDED, *_TIMES * forward)
+        return latest(counting, spec, ["g", "market", "subject", "book"], forward)
 
     def merged(rows: pl.DataFrame) -> pl.DataFrame:
-        found = latest(as_questions(rows, sample.schedule).lazy(), spec, QUOTE)
+        found = latest(as_questions(rows, sample.schedule).lazy(), spec, QUOTE, forward)
         return found.with_columns(outcome_index(sample.terms.protocol.sample.cells))
 
     return by_games(merged, scan(sample, times, reduced))

@@ -1,7 +1,7 @@
 """Each game's results, told from its own home side, and which of them stands."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -91,3 +91,18 @@ def last_result(results: list[Result]) -> Result | None:
         if not (repeats and result.home_score is None):
             last = result
     return last
+
+
+def without_overrides(results: list[Result], start: int, published: Container[int]) -> list[Result]:
+    """Without the author's results that overrule a final, or a cancellation once the game has started."""
+    kept: list[Result] = []
+    for result in results:
+        last = last_result(kept)
+        if last is None or last.status == "postponed" or result.entry in published:
+            adds = True
+        elif last.status == "cancelled":
+            adds = result.sealed < start
+        else:
+            adds = result.status == "final" and result.winner == last.winner and last.home_score is None
+        kept += [result] * adds
+    return kept

@@ -2,19 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 
 import polars as pl
 
 from harness.batches import FURTHER, Run, side_by_side
-from harness.grading.games import NO_GAME, UNKNOWN_ID, Game
+from harness.grading.games import NO_GAME, UNKNOWN_ID, Game, Listing
 from harness.grading.gaps import Gap
 from harness.grading.match import as_questions, linked, links, sided, told_apart
 from harness.grading.moments import NEVER, NEXT_DAY, moment_of
-from harness.grading.results import Result, last_result, passed_over, results_by_game
-from harness.grading.schedule import Schedule
+from harness.grading.results import Result, last_result, passed_over, results_by_game, without_overrides
+from harness.grading.schedule import Schedule, made_up_id
 from harness.grading.sealed import Sealed
 from harness.grading.starts import Postponement, Timing, timing
 from harness.protocol.forecasters import EVERY_SERVICE
@@ -27,7 +27,7 @@ from harness.times import iso
 class Played:
     """One game under one protocol's rules."""
 
-    game: Game
+    game: Game = field(compare=False)
     timing: Timing
     start: int
     # Nothing sealed from this moment on is in time: the start, or an earlier result.
@@ -37,6 +37,19 @@ class Played:
     corrected: bool
     # Whether it was void, or bound to be, by what had been sealed when its start came.
     called_off: bool
+    # Its id as it stood at the start, which orders the games of one moment.
+    first_id: str
+    # Whether it was listed in time, or by a publisher.
+    foreseen: bool
+
+    @property
+    def place(self) -> int:
+        """Its moment in the order of games. Only a postponement changes that once it has started."""
+        return self.start if self.void == Gap.POSTPONED else max(self.start, self.timing.promised)
+
+    @property
+    def order(self) -> tuple[int, str]:
+        return self.place, self.first_id
 
     @property
     def undated(self) -> bool:
@@ -76,6 +89,8 @@ class Sample:
     def _results(self) -> pl.DataFrame:
         """A result dated a day from a game that has its own is taken for the teams' next game, unlisted."""
         rows = sided(self.link("results"), "winner", self.schedule)
+        if self.terms.without_overrides:
+            return rows
         loose, final = pl.col("closeness") == NEXT_DAY, pl.col("status") == "final"
         stray = loose & pl.col("index").is_not_null() & (final & ~loose).any().over("index")
         reason = pl.lit(NO_GAME, pl.Categorical)
@@ -87,7 +102,7 @@ class Sample:
     def link(self, table: str, rows: pl.DataFrame | None = None) -> pl.DataFrame:
         """A table's rows, or some of them, each with the game that it refers to."""
         rows = self.sealed.rows(table) if rows is None else rows
-        found = links(references_of(rows), self.schedule, self.sealed)
+        found = links(references_of(rows), self.schedule, self.sealed, table)
         self.references[table].append(found)
         return linked(rows, found).collect()
 
@@ -95,7 +110,9 @@ class Sample:
     def prices(self) -> list[tuple[Run, pl.DataFrame]]:
         """Each run of prices, with the game that each of its references means. Never none."""
         runs = list(self.sealed.runs("prices"))
-        found = [links(each, self.schedule, self.sealed) for each in side_by_side(Run.references, runs)]
+        found = [
+            links(each, self.schedule, self.sealed, "prices") for each in side_by_side(Run.references, runs)
+        ]
         self.references["prices"] = found
         return list(zip(runs, found, strict=True))
 
@@ -124,10 +141,12 @@ class Sample:
 
     def _played(self, game: Game, results: list[tuple[Result, int]]) -> Played:
         terms = self.terms
-        times = timing(game.listings, [], terms.forward)
+        times = timing(game.listings, [], terms)
         statuses = [r for r, retracted in results if not passed_over(r, retracted, times, terms.forward)]
+        if terms.without_overrides:
+            statuses = without_overrides(statuses, times.promised, self.sealed.published)
         if postponements := [Postponement(r.entry, r.sealed) for r in statuses if r.status == "postponed"]:
-            times = timing(game.listings, postponements, terms.forward)
+            times = timing(game.listings, postponements, terms)
         kept = [r for r in statuses if not passed_over(r, NEVER, times, terms.forward)]
         result, start, void = last_result(kept), times.start, None
         window = terms.postponed
@@ -141,11 +160,17 @@ class Sample:
         known = min((r.sealed for r in finals if terms.forward), default=NEVER)
         scores = {(r.home_score, r.away_score) for r in finals if r.home_score is not None}
         winners = {r.winner for r in finals}
-        then = last_result([r for r in kept if r.sealed < times.promised])
+        then = last_result([r for r in kept if r.sealed < min(times.promised, times.start)])
         put_off = times.stood is not None and not 0 < times.stood - (times.origin or 0) <= window
         called_off = put_off or (then is not None and then.status == "cancelled")
         corrected = len(scores) > 1 or len(winners) > 1
-        return Played(game, times, start, min(start, known), result, void, corrected, called_off)
+        if terms.without_overrides and called_off and not (result and result.entry in self.sealed.published):
+            void = void or Gap.CANCELLED
+        closes = min(start, known)
+        in_time = [one for one in game.listings if one.sealed < min(closes, times.promised)]
+        first_id = _id_from(in_time or game.listings) if terms.forward else game.id
+        foreseen = not terms.forward or bool(in_time) or any(one.published for one in game.listings)
+        return Played(game, times, start, closes, result, void, corrected, called_off, first_id, foreseen)
 
     def value(self, played: Played, column: str) -> tuple[str | None, bool]:
         """A game's value in a column, and whether that was sealed only after the start.
@@ -166,6 +191,11 @@ class Sample:
         ]
         in_time, _, text = max(values, default=(True, 0, None))
         return text, not in_time
+
+    def let_in(self, played: Played, where: Mapping[str, Condition]) -> bool:
+        """Whether it is in the sample only by a `where` value, or a listing, that came after its start."""
+        columns = [*self.terms.protocol.sample.where, *(column.lower() for column in where)]
+        return not played.foreseen or any(self.value(played, column)[1] for column in columns)
 
     def fixture_of(self, played: Played) -> tuple[str, str, str, str]:
         """A game's league, start, home and away, as a table shows them."""
@@ -202,7 +232,12 @@ class Sample:
 
 
 def in_order(games: list[Played]) -> list[Played]:
-    return sorted(games, key=lambda played: (played.start, played.game.id))
+    return sorted(games, key=lambda played: played.order)
+
+
+def _id_from(listings: list[Listing]) -> str:
+    first = next((one for one in listings if one.official), listings[0])
+    return first.id or made_up_id(first.fixture)
 
 
 def _comparable(text: str) -> float | str:

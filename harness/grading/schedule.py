@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
+from itertools import groupby, product
 
 import polars as pl
 
@@ -32,7 +33,7 @@ class Schedule(Finder):
     """The games of the sample's leagues."""
 
     def __init__(self, sealed: Sealed) -> None:
-        super().__init__(sealed.names, sealed.terms.forward)
+        super().__init__(sealed.names, sealed.terms.forward, sealed.terms.without_overrides)
         self.rows = sealed.games()
         self.games: list[Game] = []
         self.by_id: dict[str, Link] = {}
@@ -50,14 +51,17 @@ class Schedule(Finder):
             [n for n in self.rows["league"].unique() if sealed.league(n) in sealed.leagues]
         )
         self.foreign_ids = set(self.rows.filter(~ours)["game"])
-        listings = list(_listings(sealed, self.rows.with_row_index("_row").filter(ours)))
+        self._ever_listed = list(_listings(sealed, self.rows.with_row_index("_row").filter(ours)))
+        listings = [one for one, retracted in self._ever_listed if retracted >= one.fixture.start.at]
         self.doubleheaders = Doubleheaders(sealed, listings, self.sides)
         self._kinds = {listing.kind for listing in listings}
         for listing in listings:
             self._ids[listing.entry].add(listing.id)
-        for official in (True, False):
+        # Without overrides, batches go in turn, so that none changes how an earlier one was placed.
+        turns = groupby(listings, key=lambda one: self.without_overrides and one.entry)
+        for turn, official in product([list(turn) for _, turn in turns], (True, False)):
             # Close fits go first, so that a loose one cannot take the game that they belong to.
-            loose = [one for one in listings if one.official == official and not self._place(one, SAME)]
+            loose = [one for one in turn if one.official == official and not self._place(one, SAME)]
             for listing in loose:
                 self._place(listing, NEXT_DAY)
         for game in self.games:
@@ -69,6 +73,17 @@ class Schedule(Finder):
         firsts: dict[tuple[str, int], int] = {}
         eras = ((g.fixture.league, self.names.era(self.as_of(g.fixture))) for g in self.games)
         return pl.Series([firsts.setdefault(era, index) for index, era in enumerate(eras)], dtype=pl.Int32)
+
+    def announced(self) -> list[tuple[int, int]]:
+        """When each game was first listed, and for when. Nothing sealed later changes what a row adds."""
+        found: dict[object, tuple[int, int]] = {}
+        for one in sorted((one for one, _ in self._ever_listed), key=lambda one: one.sealed):
+            league, start, *teams = one.fixture
+            keys = frozenset(self.names.meaning(league, team, one.sealed + 1, False).key for team in teams)
+            # An American evening belongs to the date before its own in UTC.
+            day = (start.at + (DAY // 2 if start.day else -DAY // 3)) // DAY
+            found.setdefault((league, keys, day), (one.sealed, start.at))
+        return list(found.values())
 
     def _place(self, listing: Listing, loosest: int) -> bool:
         """Give a listing to its game, or to a new one. False if it must wait for a looser pass."""
@@ -83,12 +98,13 @@ class Schedule(Finder):
                 return False
             if link.reason == NO_GAME and not self._looks_misnamed(listing):
                 self.games.append(
-                    Game(len(self.games), listing.id or _made_up_id(fixture), fixture, fixture.start.at)
+                    Game(len(self.games), listing.id or made_up_id(fixture), fixture, fixture.start.at)
                 )
                 link = Link(self.games[-1])
             elif link.game:
                 link.game.joined_late |= link.late == LATE_ALIAS
-                if listing.id and not self._in_time(listing, link.game):
+                excused = self.without_overrides and listing.published
+                if listing.id and not (self._in_time(listing, link.game) or excused):
                     link = link._replace(late=LATE_LISTING)
         if listing.id:
             self.by_id[listing.id] = link._replace(closeness=SAME)
@@ -160,10 +176,13 @@ class Schedule(Finder):
     def _list(self, listing: Listing, game: Game) -> None:
         start, in_time = listing.fixture.start, self._in_time(listing, game)
         if start not in game.starts:
-            self.enter(game, start)
+            self.enter(game, start, listing.sealed)
         game.starts[start] = game.starts.get(start, False) or in_time
         if in_time and not (game.ids and listing.incidental) and not (start.day and game.listings):
             game.due = start.at
+            if self.forward and start.at < game.fixture.start.at:
+                # Aliases hold as of this start, and must not be free to change until the old one.
+                game.fixture = game.fixture._replace(start=start)
         game.listings.append(listing)
         game.sources.add(listing.source)
         game.entries.add(listing.entry)
@@ -175,21 +194,23 @@ class Schedule(Finder):
             self._official.setdefault((listing.fixture.league, start.at // DAY), listing.entry)
 
 
-def _listings(sealed: Sealed, rows: pl.DataFrame) -> Iterator[Listing]:
+def _listings(sealed: Sealed, rows: pl.DataFrame) -> Iterator[tuple[Listing, int]]:
+    """Each with when it was retracted."""
     formats = {entry.n: entry.data["format"] for entry in sealed.batches}
     tables = {entry.n: {part["table"] for part in entry.data["parts"]} for entry in sealed.batches}
     columns = rows.select("_row", "entry", "sealed", "retracted", *REFERENCE)
     for row, entry, at, retracted, game, league, start, home, away in columns.iter_rows():
         fixture = Fixture(sealed.league(league), start_of(start), home, away)
-        if retracted >= fixture.start.at and PLACEHOLDERS.isdisjoint((fold(home), fold(away))):
+        if PLACEHOLDERS.isdisjoint((fold(home), fold(away))):
             source = Source(formats[entry], game is not None, home, away)
             kind = Kind(formats[entry], bool(game) and not number_in(game), "prices" in tables[entry])
             incidental = not game and len(tables[entry]) > 1
             # A row joins the sample's league only when the alias that puts it there is sealed.
-            yield Listing(row, entry, max(at, sealed.joined(league)), game, fixture, source, incidental, kind)
+            known, published = max(at, sealed.joined(league)), entry in sealed.published
+            yield Listing(row, entry, known, game, fixture, source, incidental, kind, published), retracted
 
 
-def _made_up_id(fixture: Fixture) -> str:
+def made_up_id(fixture: Fixture) -> str:
     start = fixture.start
     when = date.fromordinal(start.day).isoformat() if start.day else f"{moment_of(start.at):%Y-%m-%dT%H%M}"
     return f"{when}-{fold(fixture.away)}-at-{fold(fixture.home)}"

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -16,10 +17,17 @@ from harness.grading.names import Names
 from harness.grading.terms import Terms
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
+from harness.ledger.parts import lost_batches
 
 # A row's own date may be this far from its game's.
 _SLACK = 2 * DAY
 _MOMENTS = pl.col(pl.Datetime).dt.epoch("us")
+_PUBLISHERS = ("odds-api", "nflverse", "football-data", "espn", "squiggle")
+
+
+def _from_publisher(batch: Entry) -> bool:
+    """A batch that does not say goes by its feed's label, which by default starts with the feed's kind."""
+    return batch.data.get("publisher", (batch.data["feed"] or "").partition(":")[0]) in _PUBLISHERS
 
 
 class Sealed:
@@ -42,7 +50,16 @@ class Sealed:
         }
         # A retraction after a forward freeze spares started games. Any other takes the whole batch.
         spared_from = terms.frozen_at + 1 if terms.forward else NEVER
-        self.batches = [e for e in entries if e.kind == "batch" and retracted[e.n] >= spared_from]
+        spared, lost = (
+            [e for e in entries if e.kind == "batch" and retracted[e.n] >= spared_from],
+            lost_batches(entries),
+        )
+        self.batches = [batch for batch in spared if batch.n not in lost]
+        self._lost = [batch for batch in spared if batch.n in lost]
+        # The batches that are not the author's own word.
+        self.published = {
+            batch.n for batch in self.batches if batch.data["shipped"] or _from_publisher(batch)
+        }
         self._holding: dict[str, list[Entry]] = defaultdict(list)
         for batch in self.batches:
             for table in {part["table"] for part in batch.data["parts"]}:
@@ -54,7 +71,36 @@ class Sealed:
 
     @cached_property
     def names(self) -> Names:
-        return Names(self._load(self._reachable("aliases"), "aliases"), self.batches)
+        if not self.terms.without_overrides:
+            return self._any_names
+        # An alias filed under another spelling of the league is only as old as that spelling's own alias.
+        joined = pl.Series([self.joined(league) for league in self._aliases["league"]], dtype=pl.Int64)
+        return Names(
+            self._aliases.with_columns(sealed=pl.max_horizontal("sealed", joined)),
+            self.batches,
+            self.published,
+        )
+
+    @cached_property
+    def _aliases(self) -> pl.DataFrame:
+        return self._load(self._reachable("aliases"), "aliases")
+
+    @cached_property
+    def _any_names(self) -> Names:
+        return Names(self._aliases, self.batches)
+
+    def aliased_since(self, moment: int) -> bool:
+        """Whether the author has sealed an alias since then."""
+        own = (batch for batch in self._holding["aliases"] if batch.n not in self.published)
+        return any(ticks(batch.time) >= moment for batch in own)
+
+    def lost(self, *tables: str) -> Iterator[tuple[Entry, int]]:
+        """The lost batches that bear on the sample, of these tables or any, with when each was retracted."""
+        for batch in self._lost:
+            if self.concerns(batch) and (
+                not tables or any(batches.parts([batch], table) for table in tables)
+            ):
+                yield batch, self._retracted[batch.n]
 
     @cached_property
     def leagues(self) -> dict[str, str]:
@@ -62,14 +108,16 @@ class Sealed:
         return {self.league(name): name for name in self.terms.protocol.sample.league}
 
     def league(self, name: str) -> str:
-        return self.names.league(name, self._leagues_as_of)
+        return self._any_names.league(name, self._leagues_as_of)
 
     def joined(self, name: str) -> int:
         """When an alias made this spelling mean one of the sample's leagues, or 0 if it always did."""
         own = self.leagues.get(self.league(name), name)
         if name == own:
             return 0
-        return max(self.names.meaning(EVERY_LEAGUE, one, self._leagues_as_of).sealed for one in (name, own))
+        return max(
+            self._any_names.meaning(EVERY_LEAGUE, one, self._leagues_as_of).sealed for one in (name, own)
+        )
 
     @cached_property
     def listed_leagues(self) -> set[str]:
@@ -144,14 +192,17 @@ class Sealed:
         runs = batches.runs(self.ledger, entries, table, self.cache)
         return self.dated(pl.concat((run.rows() for run in runs), how="diagonal"))
 
-    def history_of(self, run: batches.Run) -> list[tuple[str, str, int]]:
+    def history_of(self, run: batches.Run) -> list[tuple[str, str, datetime, int]]:
         """All that decides a run's dated rows."""
-        return [(part.sha256, part.entry.hash, self._retracted[part.entry.n]) for part in run.parts]
+        return [
+            (part.sha256, part.entry.hash, part.entry.time, self._retracted[part.entry.n])
+            for part in run.parts
+        ]
 
     @cached_property
-    def alias_history(self) -> list[tuple[str, int]]:
+    def alias_history(self) -> list[tuple[str, datetime, int]]:
         """All that decides `names`."""
-        return [(entry.hash, self._retracted[entry.n]) for entry in self._reachable("aliases")]
+        return [(entry.hash, entry.time, self._retracted[entry.n]) for entry in self._reachable("aliases")]
 
     def dated(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from harness.arrays import Flags, Floats, Integers
 from harness.grading.gaps import Gap, Gaps
 from harness.grading.match import as_questions, with_players
 from harness.grading.questions import KEY, RETRACTED, Questions, in_games, outcome_index, timetable
 from harness.grading.sample import Played, Sample
+from harness.grading.sealed import Sealed
 from harness.markets import GAME_MARKETS
 
 ANY_STAT = "*"
@@ -28,6 +30,12 @@ class Settled:
     entry: Integers
     # Whether another row had settled it differently, or a settlement alone made it a push.
     revised: Flags
+    # Whether more than one row spoke of it, so that one could have overridden another.
+    contested: Flags
+    # Whether a settlement decided it with no result or stat behind it.
+    unbacked: Flags
+    # Whether its stat found it only through an entry sealed after the start: see `Link.late`.
+    late: NDArray[np.int8]
 
     def record(self, which: Flags | Integers, k: Integers | int) -> None:
         self.outcome[which] = np.arange(self.outcome.shape[1]) == np.asarray(k)[..., None]
@@ -41,12 +49,15 @@ def settle(sample: Sample, games: Sequence[Played], questions: Questions) -> Set
         np.full(count, Gap.NO_RESULT, np.int8),
         np.zeros(count, np.int64),
         np.zeros(count, bool),
+        np.zeros(count, bool),
+        np.zeros(count, bool),
+        np.zeros(count, np.int8),
     )
     line = questions.frame["line"].to_numpy()
     edge = _from_results(settled, games, questions, line)
     props = ~questions.of(*GAME_MARKETS)
     if props.any():
-        value = _from_stats(settled, questions, props, stats(sample, times))
+        value = _from_stats(settled, questions, props, stats(sample, times), sample.sealed)
         edge = np.where(props, value - np.nan_to_num(line, nan=_AT_ALL), edge)
     decided = questions.two_way & ~np.isnan(edge)
     settled.record(decided, (edge[decided] < 0).astype(np.int64))
@@ -54,7 +65,7 @@ def settle(sample: Sample, games: Sequence[Played], questions: Questions) -> Set
     settled.gap[level] = np.where(moneyline[level], Gap.TIE, Gap.ON_THE_LINE)
     if sample.terms.protocol.settle.tie == "half":
         settled.outcome[level & moneyline, :2], settled.gap[level & moneyline] = 0.5, Gap.NONE
-    _from_settlements(settled, questions, settlements(sample, times))
+    _from_settlements(settled, questions, settlements(sample, times), sample.sealed)
     settled.gap[np.isin(line % 1, (0.25, 0.75))] = Gap.QUARTER_LINE
     void = np.array([played.void or Gap.NONE for played in games], np.int8)
     np.minimum(settled.gap, void[questions.g], out=settled.gap)
@@ -93,7 +104,9 @@ def stats(sample: Sample, times: pl.DataFrame) -> pl.DataFrame:
     return with_players(rows.filter(~RETRACTED).collect(), sample.schedule)
 
 
-def _from_stats(settled: Settled, questions: Questions, props: Flags, rows: pl.DataFrame) -> Floats:
+def _from_stats(
+    settled: Settled, questions: Questions, props: Flags, rows: pl.DataFrame, sealed: Sealed
+) -> Floats:
     """Each prop's stat, or NaN: a missing row is unknown, not zero."""
     settled.gap[props] = Gap.NO_STAT
     value, entry, q = pl.col("value"), pl.col("entry"), pl.col("q")
@@ -102,6 +115,10 @@ def _from_stats(settled: Settled, questions: Questions, props: Flags, rows: pl.D
     rows = pl.concat(
         [questions.numbered(rows, KEY[:3]), questions.numbered(rows.filter(whole_game), ["g", "player"])]
     ).filter(pl.lit(pl.Series(props)).gather(q))
+    if rows["entry"].n_unique() > 1:
+        settled.contested[rows.filter(entry != entry.min().over(q))["q"].to_numpy()] = True
+    if sealed.terms.without_overrides:
+        rows = _as_first_sealed(rows, sealed)
     values = np.full(questions.count, np.nan)
     numbers = rows.filter(value.is_not_null(), ~absent)
     sides = numbers.select(
@@ -113,6 +130,7 @@ def _from_stats(settled: Settled, questions: Questions, props: Flags, rows: pl.D
     numbers = numbers.filter(value.min().over(q) == value.max().over(q))
     values[numbers["q"].to_numpy()] = numbers["value"].to_numpy()
     settled.entry[numbers["q"].to_numpy()] = numbers["entry"].to_numpy()
+    settled.late[numbers["q"].to_numpy()] = numbers["late"].to_numpy()
     # The last word on whether the player played. Within a file, a stat outweighs a row that says not.
     said = rows.filter(value.is_not_null() | pl.col("played").is_not_null())
     out = said.sort(entry, ~absent).unique("q", keep="last").filter(absent)
@@ -123,18 +141,40 @@ def _from_stats(settled: Settled, questions: Questions, props: Flags, rows: pl.D
     return values
 
 
+def _as_first_sealed(stats: pl.DataFrame, sealed: Sealed) -> pl.DataFrame:
+    """Without the author's rows that follow a stat, or a word that the player was out, after the start."""
+    entry, absent, early = (
+        pl.col("entry"),
+        pl.col("played").eq_missing(False),
+        pl.col("sealed") < pl.col("earliest"),
+    )
+    out_at_the_start = absent & (entry == entry.filter(early).max().over("q"))
+    fact = pl.col("value").is_not_null() | (absent & ~early) | out_at_the_start.fill_null(False)
+    first = stats.select(pl.when(fact).then(entry).alias("first"), "q").select(
+        pl.col("first").min().over("q")
+    )
+    return stats.filter((entry <= first["first"]).fill_null(True) | entry.is_in(sealed.published))
+
+
 def settlements(sample: Sample, times: pl.DataFrame) -> pl.DataFrame:
     rows = in_games(sample.link("settlements"), times)
     return as_questions(rows.filter(~RETRACTED).collect(), sample.schedule).filter(pl.col("reason").is_null())
 
 
-def _from_settlements(settled: Settled, questions: Questions, rows: pl.DataFrame) -> None:
-    """A settlement stands unless a result or stat was sealed after it."""
+def _from_settlements(settled: Settled, questions: Questions, rows: pl.DataFrame, sealed: Sealed) -> None:
+    """A settlement stands unless a result or stat was sealed after it. Without overrides, the first does."""
     rows = questions.numbered(rows, KEY).with_columns(outcome_index(questions.cells))
-    for q, k, result, entry, market in rows.select("q", "k", "result", "entry", "market").iter_rows():
-        settled.revised[q] |= entry < settled.entry[q] and result == "void"
+    undecided = np.isin(settled.gap, (Gap.NO_RESULT, Gap.NO_STAT))
+    settled.contested[rows["q"].to_numpy()] = True
+    columns = rows.select("q", "k", "result", "entry", "market", pl.col("sealed") >= pl.col("earliest"))
+    for q, k, result, entry, market, late in columns.iter_rows():
+        outdated = entry < settled.entry[q]
+        settled.revised[q] |= outdated and result == "void"
+        if sealed.terms.without_overrides and settled.gap[q] not in (Gap.NO_RESULT, Gap.NO_STAT):
+            overrides = late and entry not in sealed.published
+            outdated = settled.entry[q] in sealed.published if outdated else overrides
         # That one outcome of several lost does not say which won.
-        if entry < settled.entry[q] or (result == "lost" and not questions.two_way[q]):
+        if outdated or (result == "lost" and not questions.two_way[q]):
             continue
         gap, outcome = settled.gap[q], settled.outcome[q].copy()
         if result in ("void", "push"):
@@ -144,4 +184,4 @@ def _from_settlements(settled: Settled, questions: Questions, rows: pl.DataFrame
             settled.record(q, -1 if k is None else k if result == "won" else 1 - k)
         differs = gap != settled.gap[q] or (outcome != settled.outcome[q]).any()
         settled.revised[q] |= differs and (result == "push" or gap not in (Gap.NO_RESULT, Gap.NO_STAT))
-        settled.entry[q] = entry
+        settled.entry[q], settled.unbacked[q] = entry, undecided[q] and result != "void"

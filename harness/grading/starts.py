@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from harness.grading.games import Listing
 from harness.grading.moments import SAME, Start, closeness
+from harness.grading.terms import Terms
 
 
 class Postponement(NamedTuple):
@@ -22,11 +23,12 @@ class Timing(NamedTuple):
     stood: int | None
 
 
-def timing(listings: Sequence[Listing], postponements: Sequence[Postponement], forward: bool) -> Timing:
+def timing(listings: Sequence[Listing], postponements: Sequence[Postponement], terms: Terms) -> Timing:
     """The latest sealed start counts, and a time beats a date.
 
     In a forward protocol, a start that has passed moves later only with a postponement.
     """
+    forward = terms.forward
     listings = _that_count(listings, forward)
     start = previous = first = listings[0].fixture.start
     promised = origin = None
@@ -50,6 +52,11 @@ def timing(listings: Sequence[Listing], postponements: Sequence[Postponement], f
         if new == start or (new.day and not start.day and closeness(new, start) is not None):
             continue
         gives_time = start.day and not new.day and closeness(new, start) == SAME
+        # A start that is moved into the past had come, whatever was listed.
+        if forward and event.sealed >= (new.at if gives_time else min(start.at, new.at)):
+            if terms.without_overrides and not event.published:
+                continue
+            promised = start.at if promised is None else promised
         if passed and new.at > start.at and not postponed and not gives_time:
             refused = new
         else:

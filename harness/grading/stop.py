@@ -7,6 +7,7 @@ import numpy as np
 
 from harness.arrays import Flags, Integers
 from harness.grading.moments import day_of
+from harness.grading.panel import Panel
 from harness.grading.view import View
 
 
@@ -26,14 +27,16 @@ def frontier(view: View, games: Flags) -> int:
     void = np.array([played.void is not None for played in panel.games], bool)
     waiting = games & ~panel.begun & ~void
     open_games = panel.questions.g[view.open]
-    waiting[open_games[panel.start[open_games] + panel.terms.grace > panel.terms.now]] = True
+    in_grace = panel.awaited & (panel.start + panel.terms.grace > panel.terms.now)
+    waiting[open_games[in_grace[open_games]]] = True
     return int(waiting.argmax()) if waiting.any() else len(waiting)
 
 
-def nth_game(g: Integers, count: int | None) -> int | None:
-    """The limit that takes the first `count` of these games, if there are that many."""
-    games = np.unique(g)
-    return int(games[count - 1]) + 1 if count and len(games) >= count else None
+def nth_game(panel: Panel, g: Integers) -> int | None:
+    """The limit that takes as many of these games as the stop asks for, if there are that many."""
+    count, same = panel.protocol.stop.games, panel.twins.game[g]
+    games = np.unique(same)
+    return int(g[same <= games[count - 1]].max()) + 1 if count and len(games) >= count else None
 
 
 def find_stop(view: View, games: Flags, crossing: Callable[[Flags], int | None] | None = None) -> Stop:
@@ -42,7 +45,7 @@ def find_stop(view: View, games: Flags, crossing: Callable[[Flags], int | None] 
     terms, g, total = panel.terms, panel.questions.g, len(panel.games)
     clear = frontier(view, games)
     over = clear == total and terms.now >= terms.ends - 1 and (total > 0 or terms.ends < terms.planned_end)
-    limit = nth_game(g[scored & (g < clear)], panel.protocol.stop.games)
+    limit = nth_game(panel, g[scored & (g < clear)])
     if crossing:
         seen = scored & (g < (limit or clear))
         if not (limit or over) and panel.protocol.cluster == "day":
@@ -51,7 +54,7 @@ def find_stop(view: View, games: Flags, crossing: Callable[[Flags], int | None] 
             seen &= panel.cluster[g] < min([today, *panel.cluster[clear : clear + 1]])
         if clusters := crossing(seen):
             last = np.unique(panel.cluster[g[seen]])[clusters - 1]
-            limit = int(g[seen & (panel.cluster[g] == last)].max()) + 1
+            limit = int(g[seen & (panel.cluster[g] <= last)].max()) + 1
     if limit:
         return Stop(limit, True, at_a_game=True)
     return Stop(total, over, over and terms.ends < terms.planned_end)

@@ -1,27 +1,34 @@
 """One version of a protocol, run on the ledger: everything from its sample to its figures."""
 
+from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import polars as pl
 
-from harness.figures import AfterStart, Analysis, Progress, Reason, Service
+from harness.figures import AfterStart, Analysis, Finding, Progress, Reason, Service
 from harness.grading.accounting import account, period, unmatched
 from harness.grading.after_start import after_start
 from harness.grading.contest import Contest, contest
 from harness.grading.describe import describe
 from harness.grading.evidence import evidence
-from harness.grading.findings import Trial, findings
-from harness.grading.leaderboard import Services, leaderboard
+from harness.grading.findings import findings, weaken
+from harness.grading.leaderboard import leaderboard
+from harness.grading.lost import lost_entries
+from harness.grading.match import links
 from harness.grading.moments import NEVER, day_of, midnight
 from harness.grading.panel import Panel
 from harness.grading.sample import Sample
 from harness.grading.sealed import Sealed
+from harness.grading.services import Services
 from harness.grading.stop import Stop, find_stop, frontier
 from harness.grading.table import Table
+from harness.grading.trial import Trial
 from harness.grading.view import View
 from harness.protocol.forecasters import Favourite
+from harness.tables import REFERENCE
 
 
 class Study:
@@ -47,7 +54,48 @@ class Study:
 
     @cached_property
     def trials(self) -> dict[str, Trial]:
-        return {name: Trial(view) for name, view in self.named_views.items() if isinstance(view, Contest)}
+        views, planned = self.named_views.items(), self.terms.planned
+        return {name: Trial(view, planned.get(name)) for name, view in views if isinstance(view, Contest)}
+
+    @cached_property
+    def findings(self) -> dict[str, Finding]:
+        found = findings(self.protocol, self.trials)
+        if any(finding["stopped"] for finding in found.values()) and (other := self.without_overrides):
+            for name, finding in found.items():
+                weaken(finding, other.findings[name])
+        return found
+
+    @cached_property
+    def without_overrides(self) -> "Study | None":
+        """The same study without what the author overrode after the games, if that could differ."""
+        sealed = self.sealed
+        if not self.terms.forward or self.terms.without_overrides:
+            return None
+        terms = replace(self.terms, without_overrides=True)
+        other = Study(Sealed(sealed.ledger, sealed.entries, terms, sealed.cache), self.frozen_in)
+        if not any(view.panel.settled.contested.any() for view in self.views) and self._same_rows(
+            other.sample
+        ):
+            return None
+        waiting = {
+            view.panel.games[g].order for view in self.views for g in set(view.panel.questions.g[view.open])
+        }
+        other.panel.awaited[:] = [played.order in waiting for played in other.panel.games]
+        return other
+
+    def _same_rows(self, other: Sample) -> bool:
+        """Whether another sample has the same games, names and results, and gives each row the same game."""
+        first = min((played.earliest for played in self.sample.candidates), default=NEVER)
+        return (
+            self.sample.games == other.games
+            and not self.sealed.aliased_since(first)
+            and all(
+                links(found.select(*REFERENCE), other.schedule, other.sealed, table).equals(found)
+                for table, frames in self.sample.references.items()
+                for found in frames
+                if table != "results"
+            )
+        )
 
     @property
     def named_views(self) -> dict[str, View]:
@@ -87,7 +135,11 @@ class Study:
     def finished(self) -> bool:
         """Whether it has stopped, and the rest of its page awaits no result that would make a correction."""
         rest = [view for view in (self.table.view, self.views[-1]) if not isinstance(view, Contest)]
-        return self.stop.reached and all(frontier(view, self._every_game) >= self.stop.limit for view in rest)
+        return (
+            self.stop.reached
+            and all(frontier(view, self._every_game) >= self.stop.limit for view in rest)
+            and all(finding["verdict"] != "pending" for finding in self.findings.values())
+        )
 
     @cached_property
     def unmatched(self) -> pl.DataFrame:
@@ -104,7 +156,7 @@ class Study:
             view.panel.questions.g[view.scored & view.before(limit)] for view in [*self.views, table.view]
         ]
         # The table can hold games that no hypothesis scored, as when a forecaster has no rows at all.
-        scored = np.unique(np.concatenate(games[:-1] if self.trials else games))
+        scored = np.concatenate(games[:-1] if self.trials else games)
         accounting, reasons = None, list[Reason]()
         if not self.trials:
             view = self.views[-1] if self.protocol.describe.leaderboard else table.view
@@ -112,15 +164,19 @@ class Study:
             accounting, reasons = account(view.gap[view.asked & view.before(limit)], lost)
         return Analysis(
             finished=self.finished,
-            progress=Progress(started=int(panel.begun[:limit].sum()), scored=len(scored)),
+            progress=Progress(
+                started=panel.count(np.flatnonzero(panel.begun[:limit])), scored=panel.count(scored)
+            ),
             period=period(panel, np.concatenate(games)),
             scores=table.scores(np.flatnonzero(table.scored)),
-            hypotheses=findings(self.protocol, self.trials),
+            hypotheses=self.findings,
             accounting=accounting,
             reasons=reasons,
             describe=describe(table),
             leaderboard=self._leaderboard(),
             after_start=self._after_start(),
+            lost=lost_entries(self.sealed, panel.times[:limit]),
+            redated=self._redated(),
             evidence=evidence([*self.views, table.view], limit, self.frozen_in),
         )
 
@@ -128,7 +184,25 @@ class Study:
         wanted, services = self.protocol.describe.leaderboard, self.views[-1].panel
         if not (wanted and isinstance(services, Services)):
             return []
-        return leaderboard(services, wanted, self.stop.limit, self.unmatched)
+
+        def without_overrides() -> tuple[Services, int] | None:
+            other = self.without_overrides
+            return (cast(Services, other.views[-1].panel), other.stop.limit) if other else None
+
+        return leaderboard(services, wanted, self.stop.limit, self.unmatched, without_overrides)
+
+    def _redated(self) -> list[int]:
+        """The redated entries whose time could matter."""
+        sealed = self.sealed
+        misdated = [entry for entry in sealed.entries if entry.misdated and self.terms.forward]
+        name = misdated and sealed.entries[self.frozen_in - 1].data.get("protocol")
+        return [
+            entry.n
+            for entry in misdated
+            if (entry.kind == "batch" and sealed.concerns(entry))
+            or entry.kind == "retract"
+            or (entry.kind != "grading" and entry.data.get("protocol") == name)
+        ]
 
     def _after_start(self) -> list[AfterStart]:
         if not self.terms.forward:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from harness.arrays import Floats
 from harness.grading.gaps import Gap
 from harness.grading.questions import KEY, RETRACTED, Answer, Questions, outcome_index
 from harness.markets import SUM_TOLERANCE
@@ -27,10 +28,28 @@ def exclusions(lead: int) -> dict[str, pl.Expr]:
     }
 
 
+def outrun(lead: int, key: Sequence[str]) -> pl.Expr:
+    """A forecast that is newer than `until`, which its price allows, where an earlier one is not."""
+    at, until = pl.col("at"), pl.col("until")
+    return ((at > until) & (_in_time(lead) & (at <= until)).any().over(key)).fill_null(False)
+
+
+def _in_time(lead: int) -> pl.Expr:
+    return ~pl.any_horizontal(exclusions(lead).values()).fill_null(False)
+
+
+def _counting(given: pl.DataFrame, lead: int, until: Floats | None) -> pl.DataFrame:
+    if until is not None:
+        limits = pl.Series(until, nan_to_null=True).gather(given["q"])
+        if (given["at"] > limits).any():
+            given = given.with_columns(until=limits).filter(~outrun(lead, ["q"]))
+    return standing(given, lead, ["q"])
+
+
 def standing(rows: pl.DataFrame, lead: int, key: Sequence[str] = KEY) -> pl.DataFrame:
     """The rows of each question's last forecast that was in time."""
     entry, made = pl.col("entry"), pl.col("made_at").fill_null(0)
-    in_time = rows.filter(~pl.any_horizontal(exclusions(lead).values()).fill_null(False))
+    in_time = rows.filter(_in_time(lead))
     last = in_time.sort("at", entry, made, maintain_order=True).filter(entry == entry.last().over(key))
     # The outcomes of a 1x2 or a grid may be stamped a moment apart; two sides must be one statement.
     whole = pl.col("market").is_in(["1x2", "score"]) | (made == made.last().over(key))
@@ -60,21 +79,21 @@ def _answer(questions: Questions, given: pl.DataFrame, counted: pl.DataFrame) ->
     return answer
 
 
-def submitted(questions: Questions, rows: pl.DataFrame, lead: int) -> Answer:
+def submitted(questions: Questions, rows: pl.DataFrame, lead: int, until: Floats | None) -> Answer:
     given = questions.numbered(rows)
     return _answer(
-        questions, given, standing(given, lead, ["q"]).with_columns(outcome_index(questions.cells))
+        questions, given, _counting(given, lead, until).with_columns(outcome_index(questions.cells))
     )
 
 
-def summed(questions: Questions, rows: pl.DataFrame, lead: int) -> Answer:
+def summed(questions: Questions, rows: pl.DataFrame, lead: int, until: Floats | None) -> Answer:
     """Home, draw and away from scorelines, rescaled by the little mass that the grid leaves out."""
     grids = rows.filter(pl.col("market") == "score").with_columns(market=pl.lit("1x2", pl.Categorical))
     given = questions.numbered(grids)
     goals = pl.col("outcome").cast(pl.String).str.split("-").cast(pl.List(pl.Int32))
     side, prob = 1 - (goals.list.first() - goals.list.last()).sign(), pl.col("prob")
     sums = (
-        standing(given, lead, ["q"])
+        _counting(given, lead, until)
         .group_by("q")
         .agg(
             pl.col("at", "entry", "late").max(),

@@ -72,7 +72,7 @@ class Table:
         ahead = (self.panel.start[g] - answer.at[rows]) / SECOND
         scores = Scores(
             questions=len(rows),
-            games=len(np.unique(g)),
+            games=self.panel.count(g),
             brier=mean(self.losses[key]["brier"][rows]),
             log=mean(self.losses[key]["log"][rows]),
             lead=None if np.isnan(ahead).all() else float(np.nanmedian(ahead)),

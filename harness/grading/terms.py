@@ -1,11 +1,13 @@
 """A protocol together with the moments that a grading of it depends on."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from harness.grading.moments import NEVER, midnight, span
+from harness.protocol.forecasters import Market
 from harness.protocol.model import Protocol
 
 
@@ -16,6 +18,10 @@ class Terms:
     frozen_at: int
     now: int
     withdrawn_at: int = NEVER
+    # For each hypothesis, the games that its freeze recorded as planned.
+    planned: Mapping[str, int | None] = field(default_factory=dict)
+    # Whether to pass over what the author sealed after a game, where it overrides a sealed fact.
+    without_overrides: bool = False
 
     @property
     def forward(self) -> bool:
@@ -43,6 +49,10 @@ class Terms:
     @cached_property
     def postponed(self) -> int:
         return span(self.protocol.settle.postponed)
+
+    def lag(self, market: Market) -> int | None:
+        """How much newer than this market's price a forecast may be, if there is a limit."""
+        return span(market.max_lag) if self.forward and market.limits_lag else None
 
     def covers(self, start: int) -> bool:
         return self.opens <= start < self.ends

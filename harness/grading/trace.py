@@ -42,12 +42,20 @@ def forecast_rows(panel: Panel, key: str, company: Company) -> list[dict[str, An
     rows = in_games(panel.sample.forecasts, panel.times).with_row_index("row").collect()
     rows = submitted.timed(rows, panel.terms.forward)
     rows = rows if key not in protocol.named else rows.filter(pl.col("who") == name)
-    counted = submitted.standing(rows.filter(pl.col("reason").is_null()), lead, [*KEY, "who"])["row"]
+    until = panel.until(key, company) if key in protocol.named else None
+    limits = pl.lit(None, pl.Float64) if until is None else pl.Series(until, nan_to_null=True)
+    asked = panel.questions.frame.select(*KEY).with_columns(until=limits)
+    rows = rows.join(asked, on=KEY, how="left", nulls_equal=True, maintain_order="left")
+    rows = rows.with_columns(outrun=submitted.outrun(lead, [*KEY, "who"]))
+    counted = submitted.standing(
+        rows.filter(pl.col("reason").is_null(), ~pl.col("outrun")), lead, [*KEY, "who"]
+    )["row"]
     summed = ["score"] * any(spec.kind == "summed" for spec in protocol.forecasters.values())
     rules = {
         "its outcome is neither of the game's teams": pl.col("reason").is_not_null(),
         "not one of the protocol's markets": ~pl.col("market").is_in([*protocol.sample.markets, *summed]),
         **submitted.exclusions(lead),
+        "newer than the price by more than max_lag": pl.col("outrun"),
         USED: pl.col("row").is_in(counted.implode()),
         "replaced by a later forecast": pl.lit(True),
     }

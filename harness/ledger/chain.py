@@ -2,16 +2,16 @@
 
 import os
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Self
 
 from harness.errors import CheckError, InputError, Problem
 from harness.ledger import journal
-from harness.ledger.entries import FORMAT, SKEW, Entry, encode, entry_path, marker_path
+from harness.ledger.entries import FORMAT, REDATE, SKEW, Entry, encode, entry_path, extended, marker_path
 from harness.ledger.files import (
     ENTRIES,
     JOURNAL,
@@ -27,7 +27,11 @@ from harness.ledger.files import (
     walk,
 )
 from harness.ledger.history import follow, read_history
-from harness.times import Clock, iso
+from harness.times import Clock, in_words, iso
+
+REDATE_FIX = "If this computer's clock is right, run `harness redate --reason ...`. If not, set it right."
+# After a silence this long, the clock is checked against the witnesses before anything is sealed.
+_SILENCE = timedelta(hours=1)
 
 _GIT_LINES = {
     # A checkout that changed line endings would change the hashes.
@@ -47,11 +51,20 @@ _GIT_LINES = {
 
 
 class Ledger:
-    def __init__(self, root: Path, clock: Clock, entries: list[Entry] | None = None) -> None:
+    def __init__(
+        self,
+        root: Path,
+        clock: Clock,
+        entries: list[Entry] | None = None,
+        ask_time: Callable[[], datetime | None] = lambda: None,
+    ) -> None:
         """Open a lab's ledger, or a view of `entries` where the caller has already read them."""
         self.root = Path(root)
         self.clock = clock
         self.entries = entries or self._load()
+        self._ask_time = ask_time
+        # The time by an outside clock, and how far that may be behind.
+        self._heard: tuple[datetime, timedelta] | None = None
         self._threads = threading.RLock()
         self._holding = False
 
@@ -77,6 +90,10 @@ class Ledger:
     def simulated(self) -> bool:
         return bool(self.entries[0].data.get("simulated"))
 
+    def before(self, entry: Entry) -> "Ledger":
+        """A view of the ledger as it stood when this entry, which is not misdated, was appended."""
+        return Ledger(self.root, lambda: entry.time, self.entries[: entry.n - 1])
+
     def _load(self) -> list[Entry]:
         entries, problems = read_history(self.root)
         if problems:
@@ -91,7 +108,9 @@ class Ledger:
             except CheckError:
                 self.entries = self._load()
             while (self.root / entry_path(n := self.head.n + 1)).exists():
-                self.entries = [*self.entries, follow(self.head, n, read_file(self.root, entry_path(n)))]
+                self.entries = extended(
+                    self.entries, follow(self.head, n, read_file(self.root, entry_path(n)))
+                )
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -134,9 +153,26 @@ class Ledger:
         if moment.tzinfo is None:
             raise InputError(Problem("The clock gives no time zone.", "Use one like `datetime.now(UTC)`."))
         if moment < self.head.time - SKEW:
-            cause = f"The clock says {iso(moment)}, but the ledger's last entry is of {iso(self.head.time)}."
-            raise CheckError(Problem(cause, "Set this computer's clock right, and try again."))
+            cause = (
+                f"The ledger's last entry is dated {iso(self.head.time)}, "
+                f"{in_words(self.head.time - moment)} ahead of the clock, which says {iso(moment)}."
+            )
+            raise CheckError(Problem(cause, REDATE_FIX))
         return max(moment.astimezone(UTC), self.head.time)
+
+    def hear(self, time: datetime, slack: timedelta) -> None:
+        """Take note of what time an outside clock says that it is."""
+        self._heard = max(filter(None, [self._heard, (time, slack)]))
+
+    def _time_for(self, at: datetime | None) -> datetime:
+        """Refuses to date the first entry in the future, which would lock the lab until then."""
+        time = self._not_before_head(at or self.clock())
+        if time - self.head.time > _SILENCE and (witnessed := self._ask_time()):
+            self.hear(witnessed, SKEW)
+        if self._heard and self.head.time <= self._heard[0] + self._heard[1] < time - _SILENCE:
+            cause = f"The clock says {iso(time)}, but a witness or a publisher says {iso(self._heard[0])}."
+            raise CheckError(Problem(cause, "Nothing was sealed. Set this computer's clock right."))
+        return time
 
     def append(
         self,
@@ -150,7 +186,7 @@ class Ledger:
         A staged file is moved. None stands for a withheld part, which is named by its hash.
         """
         with self.locked(), journal.writing(self.root):
-            time = self._not_before_head(at or self.clock())
+            time = (at or self.clock()).astimezone(UTC) if kind == REDATE else self._time_for(at)
             hashes = {path: _hash_of(path, content) for path, content in files.items()}
             new = {
                 path: content
@@ -174,7 +210,7 @@ class Ledger:
                     self._recover()
                 raise
             # A new list, so that one a caller is looping over does not grow.
-            self.entries = [*self.entries, entry]
+            self.entries = extended(self.entries, entry)
             return entry
 
     def _is_new(self, path: str, content_hash: str) -> bool:

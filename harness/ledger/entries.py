@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -12,6 +12,8 @@ from harness.times import iso
 FORMAT = 1
 # How far two honest clocks may disagree.
 SKEW = timedelta(minutes=5)
+# The one kind of entry that may be dated before those that it follows.
+REDATE = "redate"
 
 _CHECK = b'  "check": "%b"\n}\n'
 _CHECK_LENGTH = len(_CHECK % bytes(64))
@@ -28,6 +30,19 @@ class Entry:
     data: dict[str, Any]
     # Lab-relative POSIX paths, with the SHA-256 of each.
     files: dict[str, str]
+    # The time in its file, if a later `redate` entry has given it another.
+    misdated: datetime | None = None
+
+
+def extended(entries: list[Entry], entry: Entry) -> list[Entry]:
+    """A new list with one more entry. After a `redate`, no earlier entry counts as later than it."""
+    return [*(redated(entries, entry) if entry.kind == REDATE else entries), entry]
+
+
+def redated(entries: list[Entry], by: Entry) -> list[Entry]:
+    return [
+        replace(e, time=by.time, misdated=e.misdated or e.time) if e.time > by.time else e for e in entries
+    ]
 
 
 def numbered(n: int) -> str:

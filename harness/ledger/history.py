@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness.errors import CheckError, InputError, Problem
-from harness.ledger.entries import FORMAT, Entry, decode, entry_path, is_intact
+from harness.ledger.entries import FORMAT, REDATE, Entry, decode, entry_path, is_intact, redated
 from harness.ledger.files import ENTRIES, RESTORE, altered, read_file, read_regular, walk
 
 _NUMBER = re.compile(r"(\d{6,9})\.json$")
@@ -48,7 +48,9 @@ def _take(
     try:
         regular = item and item.is_file(follow_symlinks=False)
         content = read_regular(item.path, path) if item and regular else read_file(root, path)
-        entries.append(follow(before, n, content))
+        if (entry := follow(before, n, content)).kind == REDATE:
+            entries[:] = redated(entries, entry)
+        entries.append(entry)
     except CheckError as error:
         problems += error.problems
 
@@ -73,7 +75,7 @@ def follow(before: Entry | None, n: int, content: bytes) -> Entry:
         cause = f"This is not the entry that {entry_path(n)} was written after: one of them was replaced."
         fix = f"If git merged two copies of the lab, run `harness rejoin`. If not: {RESTORE.lower()}"
         raise CheckError(Problem(cause, fix, entry_path(before.n)))
-    if before and entry.time < before.time:
+    if before and entry.time < before.time and entry.kind != REDATE:
         raise _broken(n, "This entry is dated before the one it follows.")
     return entry
 

@@ -2,13 +2,15 @@
 
 import os
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from harness.errors import CheckError, InputError, Problem
 from harness.ledger import journal
 from harness.ledger.chain import Ledger
+from harness.ledger.entries import Entry
 from harness.ledger.files import (
     RESTORE,
     WITHHELD,
@@ -37,8 +39,17 @@ def part_path(sha256: str, withheld: bool) -> str:
     return _addressed(WITHHELD if withheld else "results/batches", sha256, "csv")
 
 
-def copy_path(sha256: str) -> str:
-    return _addressed("results/encrypted", sha256, "enc")
+def copy_path(sha256: str, key_number: int = 1) -> str:
+    return _addressed("results/encrypted", sha256, "enc" if key_number == 1 else f"enc{key_number}")
+
+
+def _key_number(ledger: Ledger) -> int:
+    """Counts the lab's keys. Only the copies under the latest are read."""
+    return int(_last_encryption(ledger).get("key_number", 1))
+
+
+def _last_encryption(ledger: Ledger) -> dict[str, Any]:
+    return next((entry.data for entry in reversed(ledger.entries) if entry.kind == "encrypt"), {})
 
 
 def _addressed(folder: str, sha256: str, suffix: str) -> str:
@@ -56,7 +67,9 @@ def stage_part(folder: Path, content: bytes, withheld: bool) -> tuple[str, dict[
 def has_part(ledger: Ledger, sha256: str, withheld: bool) -> bool:
     if locate(ledger.root, part_path(sha256, withheld)).exists():
         return True
-    return withheld and bool(_passphrase()) and locate(ledger.root, copy_path(sha256)).exists()
+    if not (withheld and _passphrase()):
+        return False
+    return locate(ledger.root, copy_path(sha256, _key_number(ledger))).exists()
 
 
 def read_part(ledger: Ledger, sha256: str, withheld: bool) -> bytes | None:
@@ -78,23 +91,34 @@ def restore_part(ledger: Ledger, content: bytes) -> None:
 def without_copy(ledger: Ledger) -> list[str]:
     """The withheld parts that have no encrypted copy."""
     sealed = {path: sha256 for entry in ledger.entries for path, sha256 in entry.files.items()}
+    number, lost = _key_number(ledger), lost_batches(ledger.entries)
+    wanted = {path: sha256 for e in ledger.entries if e.n not in lost for path, sha256 in e.files.items()}
     return [
-        sha256 for path, sha256 in sealed.items() if is_withheld(path) and copy_path(sha256) not in sealed
+        part for path, part in wanted.items() if is_withheld(path) and copy_path(part, number) not in sealed
     ]
+
+
+def lost_batches(entries: Iterable[Entry]) -> set[int]:
+    """The withheld batches that were retracted when their rows were out of reach."""
+    return {entry.data["entry"] for entry in entries if entry.kind == "retract" and entry.data.get("lost")}
 
 
 def key_in_use(ledger: Ledger) -> str | None:
     """The check value of the key that this lab's copies are encrypted with, if it has any."""
-    return next((entry.data["key_check"] for entry in ledger.entries if entry.kind == "encrypt"), None)
+    return _last_encryption(ledger).get("key_check")
 
 
 def check_key(ledger: Ledger) -> str | None:
     """The check value of the key that is set, if one is. It must be that of the lab's copies."""
-    found = _lab_cipher(ledger).encrypt(b"key check", None).hex() if _passphrase() else None
+    found = _key_check(ledger) if _passphrase() else None
     if found and key_in_use(ledger) not in (None, found):
         cause = f"{KEY_VARIABLE} is not the key that this lab's copies are encrypted with."
-        raise WrongKeyError(Problem(cause, "Set the right key."))
+        raise WrongKeyError(Problem(cause, "Set the right key or, if that is lost, run `harness rekey`."))
     return found
+
+
+def _key_check(ledger: Ledger) -> str:
+    return _lab_cipher(ledger).encrypt(b"key check", None).hex()
 
 
 def copy_warnings(ledger: Ledger) -> list[str]:
@@ -107,26 +131,35 @@ def copy_warnings(ledger: Ledger) -> list[str]:
     ]
 
 
-def encrypt_withheld(ledger: Ledger) -> int:
-    """With a key set, seal an encrypted copy of each withheld part at hand that has none. Gives how many."""
+def encrypt_withheld(ledger: Ledger, new_key: bool = False) -> int:
+    """With a key set, seal an encrypted copy of each withheld part at hand that has none. Gives how many.
+
+    With `new_key`, that key becomes the lab's, and every part at hand gets a copy under it.
+    """
+    if new_key and (not _passphrase() or key_in_use(ledger) in (None, _key_check(ledger))):
+        cause = f"{KEY_VARIABLE} does not hold a new key for a lab that has one."
+        raise InputError(Problem(cause, "Set it to the key that is to replace the lost one."))
     if not _passphrase():
         return 0
     with ledger.staging() as folder:
-        parts = [part for part in without_copy(ledger) if locate(ledger.root, part_path(part, True)).exists()]
-        if not parts:
+        every = {part: None for e in ledger.entries for path, part in e.files.items() if is_withheld(path)}
+        wanted = every if new_key else without_copy(ledger)
+        parts = [part for part in wanted if locate(ledger.root, part_path(part, True)).exists()]
+        if not (parts or new_key):
             return 0
-        cipher, key_check, copies = _lab_cipher(ledger), check_key(ledger), {}
+        key_check = _key_check(ledger) if new_key else check_key(ledger)
+        cipher, number, copies = _lab_cipher(ledger), _key_number(ledger) + new_key, {}
         for part in parts:
             content = read_sealed(ledger.root, part_path(part, True), part)
-            copies[copy_path(part)] = stage(folder, cipher.encrypt(content, [part.encode()]))
-        ledger.append("encrypt", {"parts": parts, "key_check": key_check}, copies)
+            copies[copy_path(part, number)] = stage(folder, cipher.encrypt(content, [part.encode()]))
+        ledger.append("encrypt", {"parts": parts, "key_check": key_check, "key_number": number}, copies)
         return len(parts)
 
 
 def _decrypt(ledger: Ledger, sha256: str) -> bytes:
     from cryptography.exceptions import InvalidTag
 
-    path = copy_path(sha256)
+    path = copy_path(sha256, _key_number(ledger))
     encrypted = read_file(ledger.root, path)
     try:
         content = _lab_cipher(ledger).decrypt(encrypted, [sha256.encode()])
@@ -134,7 +167,7 @@ def _decrypt(ledger: Ledger, sha256: str) -> bytes:
         if digest(encrypted) not in (entry.files.get(path) for entry in ledger.entries):
             raise CheckError(Problem("This file has changed since it was sealed.", RESTORE, path)) from None
         cause = f"{KEY_VARIABLE} is not the key that this copy was encrypted with."
-        fix = "Set the right key, or unset it and add the batch's source file again."
+        fix = "Set the right key, or unset it and add the source file again. For a lost key: `harness rekey`."
         raise WrongKeyError(Problem(cause, fix, path)) from None
     if digest(content) != sha256:
         raise CheckError(Problem("This is not a copy of the part that it is named for.", RESTORE, path))

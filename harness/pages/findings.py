@@ -88,6 +88,16 @@ def _sureness(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Itera
         yield f"A verdict needs at least 30 {protocol.cluster}s' worth of evidence, whatever the figures say."
     if because == "correction":
         yield "Alone, this test would have had a verdict. With several, each must clear a higher bar."
+    if because == "unconfirmed":
+        yield (
+            "The interval alone would give a verdict, but a bet on each game in turn did not win enough to "
+            "rule out forecasts that react to earlier results, or a rare large loss that has yet to come."
+        )
+    if both := finding.get("overrides"):
+        yield (
+            f"Entries sealed after the start changed facts that were already sealed. With them the test is "
+            f"{both['verdict_with']}, and without them {both['verdict_without']}. The weaker one stands."
+        )
     if because == "unmatched":
         yield "Over 5% of the forecasts match no game. They could hide losses, so the claim is not supported."
     if missing := finding["missing_results"]:
@@ -132,6 +142,11 @@ def _rows(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Iterator[
     if hypothesis["expect"] == "adds_information":
         yield f"Weight of {quoted(hypothesis['forecaster'])}", signed(finding["coefficient"], 3)
         yield "Standard error of the weight", figure(finding["coefficient_se"], 3)
+    if both := finding.get("overrides"):
+        without = both["without"]
+        yield "Without the later changes: games", count(without["games"])
+        yield "Without the later changes: difference", signed(without["difference"], digits)
+        yield "Without the later changes: interval", interval(without["low"], without["high"], digits)
     if finding["verdict"] != "pending" and finding["p"] is not None:
         yield (
             "p-value" + " of the weight" * (hypothesis["expect"] == "adds_information"),

@@ -11,6 +11,7 @@ from harness.pages.charts.services import services_chart
 from harness.pages.findings import span
 from harness.pages.frame import Chart, Frame
 from harness.pages.notation import figure
+from harness.pages.verdict import doubted
 from harness.words import counted
 
 
@@ -59,4 +60,13 @@ def _sentence(row: Service, level: str) -> str:
     if not row["rank"]:
         return f"{gap} That is too few picks to rank it."
     told = span(pair, "the service", "the market")
-    return f"{gap} The {level} interval runs {told}." if told else gap
+    if not told:
+        return gap
+    sentence = f"{gap} The {level} interval runs {told}."
+    if doubts := row["doubts"]:
+        return f"{sentence} In the worst case for {doubted(doubts)}, chance could explain that."
+    if (pair["high"] or 0) < 0 and not row["beats_market"]:
+        return (
+            f"{sentence} That does not hold once missing, unmatched and later-changed rows are allowed for."
+        )
+    return sentence

@@ -8,7 +8,7 @@ from harness.ledger.entries import post_line
 from harness.pages.addresses import registration_path
 from harness.pages.charts.power import power_chart
 from harness.pages.frame import Frame
-from harness.pages.power import power_sentences
+from harness.pages.power import pacing, power_sentences
 from harness.pages.tries import count_tries
 from harness.protocol.english import sections
 from harness.protocol.model import Protocol
@@ -42,6 +42,7 @@ def registration_page(
         changes=changes,
         sections=sections(protocol, timezone),
         power={key: (power_sentences(hope), power_chart(hope)) for key, hope in power.items()},
+        pacing={key: pacing(hope) for key, hope in power.items()},
         tries=count_tries(ledger, others),
         stored=protocol_path(name, version, "yaml"),
         digest=sha256(content).hexdigest(),

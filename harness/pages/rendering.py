@@ -42,6 +42,12 @@ def as_markdown(value: object) -> Markup:
     return Markup(_LIST_NUMBER.sub(r"\1\\\2", _MARKDOWN.sub(r"\\\g<0>", one_line(value))))
 
 
+def opening_line(headline: str) -> Markup:
+    """A headline as the quotation that opens a page."""
+    label, _, rest = headline.partition(": ")
+    return Markup(f"> **{as_markdown(label)}:** {as_markdown(rest)}" if rest else f"> {as_markdown(label)}")
+
+
 def _as_svg(value: object) -> Markup:
     if isinstance(value, Markup):
         return value
@@ -57,6 +63,7 @@ def _code(text: str) -> Markup:
 
 _FILTERS: dict[str, Any] = {
     "code": _code,
+    "opening_line": opening_line,
     "url": lambda path: Markup(quote(path)),
     "shell_word": shell_word,
     "counted": words.counted,

@@ -5,7 +5,8 @@ from posixpath import basename, dirname, relpath
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from harness.figures import Analysis, Grading, differences
+from harness import __version__
+from harness.figures import Grading
 from harness.ledger.entries import head_line
 from harness.pages import descriptions, findings, leaderboard
 from harness.pages.addresses import profile_path, registration_path
@@ -76,6 +77,7 @@ def report_page(workspace: Workspace, grading: Grading) -> dict[str, bytes]:
             for other in related(frozen, everything.values())
         ],
         head=head_line(grading["upto"], grading["head"]),
+        set_aside=[basename(entry.data["report"]) for entry in frozen.set_aside],
         **_correction(workspace, frozen, grading),
         **_amended(workspace, frozen, grading),
     )
@@ -87,12 +89,18 @@ def _latest_page(frozen: Frozen) -> str:
 
 
 def _correction(workspace: Workspace, frozen: Frozen, grading: Grading) -> dict[str, Any]:
-    earlier = latest_grading(workspace.ledger, frozen)
-    # A withdrawn protocol keeps that state, and its finished figures can still be corrected.
-    corrected = earlier and earlier["finished"] and any(differences(earlier, grading, Analysis))
-    if not (earlier and (corrected or grading["state"] == "correction")):
+    earlier, corrects = latest_grading(workspace.ledger, frozen), grading["corrects"]
+    if not (earlier and corrects):
         return {"previous": None}
-    return {"previous": basename(_latest_page(frozen)), "changes": side_by_side(earlier, grading)}
+    causes = {
+        "data": "data that came in later",
+        "release": f"a fix to the rules in release {__version__} of forecast-harness",
+    }
+    return {
+        "previous": basename(corrects["report"]),
+        "causes": [causes[cause] for cause in corrects["causes"]],
+        "changes": side_by_side(earlier, grading),
+    }
 
 
 def _amended(workspace: Workspace, frozen: Frozen, grading: Grading) -> dict[str, Any]:

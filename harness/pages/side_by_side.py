@@ -55,4 +55,9 @@ def _details(analysis: Analysis) -> Iterator[tuple[str, str]]:
         whose = f"of {quoted(row['service'])}, {row['market']}"
         yield f"Rank {whose}", count(row["rank"])
         yield f"Brier score {whose}", figure(row["brier"])
+        yield (
+            f"Beat the market: {quoted(row['service'])}, {row['market']}",
+            "yes" if row["beats_market"] else "no",
+        )
+        yield f"Interval {whose}", interval(row["against_market"]["low"], row["against_market"]["high"], 4)
         yield f"Record {whose}", f"{row['won']}–{row['lost']}–{row['pushed']}"

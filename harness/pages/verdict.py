@@ -1,11 +1,12 @@
 """A grading in a sentence, as plain text. Protocols come as their stored JSON, which needs no validator."""
 
 from collections import Counter
+from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Any
 
 from harness import words
-from harness.figures import Analysis, Comparison, Finding, Grading
+from harness.figures import Analysis, Comparison, Doubts, Finding, Grading
 from harness.pages.notation import figure, places_apart, places_for, signed
 from harness.times import duration
 from harness.words import counted, listing, quoted
@@ -23,6 +24,8 @@ _FINDINGS = {
 }
 _BECAUSE = {
     "correction": "which is not enough once the other hypotheses are allowed for",
+    "unconfirmed": "but the confirming bet did not bear it out",
+    "lost": "but a batch that is lost could have held any number of losses",
     "few_games": "which is too few games for a verdict",
     "missing_results": "but results that are still missing could change the verdict",
     "unmatched": "but too many forecasts match no game",
@@ -34,6 +37,7 @@ _BY_CHANCE = {
     "equivalent": "which does not settle whether they are within the margin",
     "adds_information": "which chance could explain",
 }
+_MOST_NAMED = 3
 
 
 def headline(grading: Grading, protocol_json: Stored) -> str:
@@ -49,7 +53,23 @@ def headline(grading: Grading, protocol_json: Stored) -> str:
     else:
         label = "Result" if grading["finished"] else "So far"
         sentence = f"{_label(label, exploratory)}: {_description(grading)}."
-    return f"Withdrawn. {sentence}" if grading["withdrawal"] else sentence
+    return " ".join(["Withdrawn."] * bool(grading["withdrawal"]) + [sentence, *mishaps(grading)])
+
+
+def mishaps(analysis: Analysis) -> Iterator[str]:
+    if lost := analysis["lost"]:
+        yield f"The lab has lost {counted(len(lost), 'withheld batch', 'withheld batches')} of its rows."
+    if redated := analysis["redated"]:
+        yield f"The lab has redated {counted(len(redated), 'entry', 'entries')} after a wrong clock."
+
+
+def doubted(doubts: Doubts) -> str:
+    kinds = {
+        "voided after the start": doubts["voided"],
+        "settled after the start with no result": doubts["settled"],
+        "let in after the start": doubts["let_in"],
+    }
+    return listing(f"{counted(count, 'question')} {what}" for what, count in kinds.items() if count)
 
 
 def verdict_sentence(finding: Finding, hypothesis: Stored, exploratory: bool = False) -> str:
@@ -61,7 +81,10 @@ def verdict_parts(finding: Finding, hypothesis: Stored, exploratory: bool) -> tu
     """The verdict's name, and the rest of its sentence."""
     verdict = finding["verdict"]
     label = _label("No verdict yet" if verdict == "pending" else verdict.capitalize(), exploratory)
-    return label, f"{_finding(finding, hypothesis)}."
+    sentence = f"{_finding(finding, hypothesis)}."
+    if doubts := finding["doubts"]:
+        sentence += f" In the worst case for {doubted(doubts)}, it would be {doubts['verdict']}."
+    return label, sentence
 
 
 def places(comparison: Comparison) -> int:
@@ -121,6 +144,12 @@ def _finding(finding: Finding, hypothesis: Stored) -> str:
         )
         sentence = f"{found + '. ' if found else ''}{forecaster} {tense} {gap} {over}"
 
+    if because == "overrides" and (both := finding["overrides"]):
+        without = "still open" if both["verdict_without"] == "pending" else both["verdict_without"]
+        return (
+            f"{sentence}. That is {both['verdict_with']} with the entries that changed sealed facts after "
+            f"the start, and {without} without them"
+        )
     if because == "chance":
         return f"{sentence}, {_BY_CHANCE.get(expect, 'a gap that chance could explain')}"
     return f"{sentence}, {_BECAUSE[because]}" if because else sentence
@@ -138,7 +167,15 @@ def _tally(grading: Grading) -> str:
             for verdict in ("supported", "contradicted", "inconclusive", "pending")
             if verdicts[verdict]
         )
-    return f"{label}: {tally} after {games}."
+    notes = []
+    for name, finding in grading["hypotheses"].items():
+        if doubts := finding["doubts"]:
+            notes.append(
+                f"In the worst case for {doubted(doubts)}, {quoted(name)} would be {doubts['verdict']}."
+            )
+        if finding["because"] == "overrides":
+            notes.append(f"Entries that changed sealed facts after the start leave {quoted(name)} undecided.")
+    return " ".join([f"{label}: {tally} after {games}.", *notes])
 
 
 def _description(analysis: Analysis) -> str:
@@ -160,15 +197,17 @@ def _standings(analysis: Analysis) -> str:
     ranked = [row for row in board if row["rank"]]
     if not ranked:
         return f"of {services}, none has enough scored picks to be ranked"
-    leaders = [row for row in ranked if row["rank"] == 1]
-    if len(leaders) == 1:
-        best = f"{figure(leaders[0]['brier'])} on {counted(leaders[0]['questions'], 'pick')}"
-        sentence = f"of {services}, {quoted(leaders[0]['service'])} has the best Brier score, {best}"
-    else:
-        sentence = f"of {services}, {len({row['service'] for row in ranked})} have enough picks to be ranked"
-    highs = [(row["service"], high) for row in ranked if (high := row["against_market"]["high"]) is not None]
-    if not highs or not analysis["finished"]:
-        return sentence
-    ahead = len({service for service, high in highs if high < 0})
-    who = counted(ahead, "ranked service") if ahead else "No ranked service"
-    return f"{sentence}. {who} beat the market by more than chance could explain"
+    if all(row["against_market"]["high"] is None for row in ranked):
+        if any(row["against_market"]["questions"] for row in ranked):
+            return f"of {services}, none has enough games paired with the market to be judged"
+        return f"of {services}, none can be paired with a market, so their scores cannot be compared fairly"
+    ahead = [row for row in ranked if row["beats_market"]]
+    names = list(dict.fromkeys(quoted(row["service"]) for row in ahead))
+    who = listing(names) if len(names) <= _MOST_NAMED else f"{len(names):,}"
+    sentence = f"of {services}, {who or 'none'} beat the market by more than chance could explain"
+    notes = (
+        f"In the worst case for {doubted(doubts)}, {quoted(row['service'])} would not have"
+        for row in ahead
+        if (doubts := row["doubts"])
+    )
+    return ". ".join([sentence, *notes])

@@ -77,7 +77,7 @@ def forecaster(protocol: Protocol, key: str) -> str:
         case Submitted():
             meaning = _submitted(protocol, key, spec)
         case Market():
-            meaning = _market(spec)
+            meaning = _market(spec, protocol.forward and bool(protocol.submitted))
         case Constant(prob=float(prob)):
             meaning = f"always gives {share(prob)} to home, over or yes"
         case Constant():
@@ -159,7 +159,7 @@ def _submitted(protocol: Protocol, key: str, spec: Submitted) -> str:
     return f"{last} before the start"
 
 
-def _market(spec: Market) -> str:
+def _market(spec: Market, meets_forecasts: bool) -> str:
     prices = _MOMENTS[spec.at] if spec.lead is None else f"prices {in_words(spec.lead)} before the start"
     books = listing(spec.books) if spec.books else "every book"
     fee = (
@@ -172,6 +172,9 @@ def _market(spec: Market) -> str:
         f"is the {prices}, from {books}, with the fee removed {fee}{median}",
         spec.min_books > 1 and f"A question needs prices from {spec.min_books} books",
         spec.at != "open" and f"A quote that gives its time lapses after {in_words(duration(spec.max_age))}",
+        meets_forecasts
+        and spec.limits_lag
+        and f"No forecast is paired with a price over {in_words(duration(spec.max_lag))} older than itself",
         spec.archive and "Prices may be sealed after the game, so their timing is taken on trust",
     ]
     return ". ".join(sentence for sentence in sentences if isinstance(sentence, str))
@@ -185,6 +188,8 @@ def _testing(protocol: Protocol) -> Iterator[str]:
     method = "by sharing it equally" if protocol.stop.sequential else _CORRECTIONS[protocol.correction]
     corrected = f", corrected for {len(protocol.hypotheses)} hypotheses {method}" if several else ""
     yield f"The accepted chance of a false verdict is {share(protocol.alpha)}{corrected}."
+    if not protocol.stop.sequential:
+        yield "A verdict needs both the t-test and a confirming bet on each game in turn."
     yield (
         "Two forecasters are compared only on questions that both answered, and all the questions of one "
         f"{protocol.cluster} count as one piece of evidence."

@@ -11,6 +11,7 @@ from harness.protocol.values import Duration, Probability, Several, Text, Word, 
 from harness.times import duration
 
 EVERY_SERVICE = "*"
+ANY_LAG = "any"
 MOMENTS = ("open", "close", "pre", "forecast")
 
 
@@ -40,6 +41,12 @@ def _moment(text: str) -> str:
     return text
 
 
+def _lag(text: str) -> str:
+    if text != ANY_LAG:
+        duration(text)
+    return text
+
+
 Method = Literal["proportional", "additive", "power", "shin", "odds_ratio"]
 Devig = Annotated[
     Annotated[Method, BeforeValidator(lower), Tag("devig")] | Annotated[Offset, Tag("offset")],
@@ -61,12 +68,19 @@ class Market(Section):
     """A question quoted by fewer books is unpriced."""
     max_age: Duration = "24h"
     """A quote older than this at that moment is no longer on offer."""
+    max_lag: Annotated[Word, AfterValidator(_lag)] = "1h"
+    """In a forward protocol, how much newer than the price a forecast may be. Or `any`."""
     archive: bool = False
     """Accept prices sealed after the start. Needs `books`, and weakens the evidence to `claimed`."""
 
     @property
     def lead(self) -> timedelta | None:
         return None if self.at in MOMENTS else duration(self.at)
+
+    @property
+    def limits_lag(self) -> bool:
+        """`open` and `pre` are older than a forecast by design, and take a `before` instead."""
+        return self.max_lag != ANY_LAG and self.at not in ("open", "pre")
 
 
 class Constant(Section):

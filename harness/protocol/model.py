@@ -102,6 +102,8 @@ class Stop(Section):
 
     games: Annotated[int, Field(ge=1, le=10_000_000)] | None = None
     """Each hypothesis takes its first so many scored games."""
+    planned: Annotated[int, Field(ge=1, le=10_000_000)] | None = None
+    """The games that you expect to score. It ends nothing, and paces a fixed test's confirming bet."""
     sequential: bool = False
     """Give a verdict as soon as the evidence allows, valid however often anyone looks."""
 

@@ -39,7 +39,7 @@ class Dossier:
     @cached_property
     def changes(self) -> list[Event]:
         """Its amendments and its withdrawal."""
-        return [event for event in self.events[1:] if not event.is_report]
+        return [event for event in self.events[1:] if event.kind in ("amend", "withdraw")]
 
     @cached_property
     def grading(self) -> Grading | None:

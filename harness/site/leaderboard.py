@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from harness.figures import Service
+from harness.pages.charts.axes import Axis
 from harness.pages.leaderboard import boards
 from harness.pages.notation import count, figure, percent
 from harness.site.intervals import Strip, scale, strip
@@ -47,12 +48,18 @@ _COLUMNS = [
 ]
 
 
+def _strip(row: Service, axis: Axis) -> Strip | None:
+    found = strip(row["against_market"], axis) if row["rank"] else None
+    behind = (row["against_market"]["low"] or 0) > 0
+    return found and found._replace(clear_of_zero=row["beats_market"] or behind)
+
+
 def tables(services: list[Service]) -> list[Table]:
     """One for each market, in the grading's order. A column with no figure at all is left out."""
     found = []
     for market, rows, _ in boards(services):
         axis = scale(row["against_market"] for row in rows if row["rank"])
         columns = [column for column in _COLUMNS if any(column.value(row) is not None for row in rows)]
-        strips = [strip(row["against_market"], axis) if row["rank"] else None for row in rows]
+        strips = [_strip(row, axis) for row in rows]
         found.append(Table(market, columns, list(zip(rows, strips, strict=True))))
     return found

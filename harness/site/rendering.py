@@ -13,7 +13,7 @@ from harness.pages import notation
 from harness.pages.addresses import profile_path
 from harness.pages.findings import level
 from harness.pages.rendering import one_line, templates_beside
-from harness.pages.verdict import places
+from harness.pages.verdict import mishaps, places
 from harness.protocol import english
 from harness.record import grading_path, version_path
 from harness.site import addresses
@@ -38,6 +38,7 @@ def _environment() -> Environment:
         grading_path=grading_path,
         head_line=head_line,
         level=level,
+        mishaps=mishaps,
         places=places,
         profile_path=profile_path,
         version_path=version_path,

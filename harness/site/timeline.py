@@ -20,6 +20,7 @@ _LABELS = {
     "final": "Final report",
     "correction": "Correction",
     "withdrawn": "Closing report",
+    "set aside": "Report set aside",
 }
 
 
@@ -41,7 +42,7 @@ class Event:
 
     @property
     def is_report(self) -> bool:
-        return self.entry.kind == "grading"
+        return self.entry.kind == "grading" and not self.entry.misdated
 
 
 def timeline(ledger: Ledger, frozen: Frozen) -> list[Event]:
@@ -51,6 +52,9 @@ def timeline(ledger: Ledger, frozen: Frozen) -> list[Event]:
 
     def event(entry: Entry) -> Event:
         day, data = entry.time.astimezone(zone).date(), entry.data
+        if entry in frozen.set_aside:
+            text = "It was written while the lab's clock was ahead, and counts for nothing."
+            return Event(entry, "set aside", day, data["report"], text)
         if entry.kind == "grading":
             grading = load_grading(ledger, entry)
             text = headline(grading, versions[grading["version"] - 1])
@@ -60,7 +64,7 @@ def timeline(ledger: Ledger, frozen: Frozen) -> list[Event]:
             return Event(entry, entry.kind, day, protocol_address(frozen.name), text)
         return Event(entry, entry.kind, day, registration_path(frozen.name, data["version"]), text)
 
-    entries = [*frozen.versions, *frozen.gradings, *filter(None, [frozen.withdrawal])]
+    entries = [*frozen.versions, *frozen.gradings, *frozen.set_aside, *filter(None, [frozen.withdrawal])]
     return [event(entry) for entry in sorted(entries, key=lambda entry: entry.n)]
 
 

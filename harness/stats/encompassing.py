@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from harness.arrays import Floats
+from harness.arrays import Floats, Integers
 from harness.formulas import FLOOR
 from harness.stats.games import effective_games, totals
 from harness.stats.losses import Paired
@@ -54,6 +54,18 @@ def added(forecaster: Floats, against: Floats, outcome: Floats) -> tuple[Floats,
     root = np.sqrt(fitted * (1 - fitted))
     news = logit - base @ np.linalg.lstsq(base * root[:, None], logit * root)[0]
     return fitted, news * (np.linalg.norm(news) > _COLLINEAR * np.linalg.norm(logit))
+
+
+def news_so_far(forecaster: Floats, against: Floats, position: Integers) -> Floats:
+    """Like the news of `added`, but from no outcome, and for each game from no forecast of a later one."""
+    x, weight = _logit(against), against * (1 - against)
+    lean = _logit(forecaster) - x
+    _, *sums = totals(position, weight, weight * x, weight * x**2, weight * lean, weight * x * lean)
+    ones, xs, squares, leans, products = (each.cumsum()[position] for each in sums)
+    # The line is pulled towards zero, or the first games would explain themselves away.
+    ones, squares = ones + 1, squares + 1
+    slope = (ones * products - xs * leans) / (ones * squares - xs**2)
+    return np.asarray(lean - (leans - slope * xs) / ones - slope * x)
 
 
 def _logit(prob: Floats) -> Floats:

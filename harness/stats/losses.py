@@ -31,6 +31,9 @@ class Paired:
     greatest: Floats
     variance: Floats
     stake: Floats
+    # What d is expected to be if one or the other gives the true chances.
+    if_forecaster_right: Floats
+    if_against_right: Floats
     # Integers that rise in order of start. The rows may come in any order.
     cluster: Integers
     # Of the first outcome, for the encompassing test.
@@ -40,6 +43,11 @@ class Paired:
 
     def take(self, index: Integers | Flags | slice) -> "Paired":
         return Paired(*(getattr(self, field.name)[index] for field in fields(self)))
+
+    def joined(self, other: "Paired") -> "Paired":
+        return Paired(
+            *(np.r_[getattr(self, field.name), getattr(other, field.name)] for field in fields(self))
+        )
 
     @property
     def identical(self) -> bool:
@@ -59,7 +67,8 @@ def pair(
 ) -> Paired:
     forecaster, against, outcome = (np.asfortranarray(given) for given in (forecaster, against, outcome))
     gaps = differences(score, forecaster, against, partial)
-    middle = chances((forecaster + against) / 2, partial)
+    middle, variance = moments(gaps, chances((forecaster + against) / 2, partial))
+    if_against_right = (gaps * chances(against, partial)).sum(axis=1)
     least, greatest = extremes(gaps, forecaster, partial)
     listed = ~np.isnan(forecaster)
     return Paired(
@@ -68,8 +77,10 @@ def pair(
         d=(gaps * _with_other(np.where(listed, outcome, 0.0), partial)).sum(axis=1),
         least=least,
         greatest=greatest,
-        variance=moments(gaps, middle)[1],
+        variance=variance,
         stake=natural_stake(score, listed.sum(axis=1)),
+        if_forecaster_right=2 * middle - if_against_right,
+        if_against_right=if_against_right,
         cluster=np.asarray(cluster),
         forecaster_prob=forecaster[:, 0],
         against_prob=against[:, 0],

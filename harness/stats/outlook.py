@@ -1,18 +1,20 @@
 """What the average game will bring, worked out from two forecasters' probabilities and no outcome."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from scipy import special
 
 from harness.arrays import Flags, Floats, Integers
+from harness.stats.dependence import covariance, cuts
 from harness.stats.encompassing import added
 from harness.stats.games import effective_games, totals
 from harness.stats.losses import ScoreSpec, chances, differences, extremes, moments, natural_stake
 from harness.stats.paired import widening
-from harness.stats.prospects import Bet, Outlook, bets
+from harness.stats.prospects import Outlook, bets
+from harness.stats.toll import Toll
 
-# The games that are played out to see how a sequential test's bets fare, and the most questions in them.
+# The games that are played out to see how the bets fare, and the most questions in them.
 _TRIAL_GAMES, _TRIAL_QUESTIONS = 40_000, 1_000_000
 
 
@@ -22,9 +24,18 @@ class Forecasts:
     forecaster: Floats
     against: Floats
     partial: Flags
+    game: Integers
     cluster: Integers
     # The share of each outcome's latent variance that its game has in common.
     correlation: float
+
+    @cached_property
+    def games(self) -> int:
+        return len(np.unique(self.game))
+
+    @cached_property
+    def clusters(self) -> int:
+        return len(np.unique(self.cluster))
 
     def truth(self, share: float) -> Floats:
         """Chances that lie this share of the way from `against` to `forecaster`."""
@@ -37,11 +48,15 @@ def of_score(given: Forecasts, share: float, sequential: bool) -> Outlook:
     mean, variance = moments(gaps, truth)
     seen, floor = variance.sum() + len(mean) * mean.var(), moments(gaps, given.truth(0.5))[1].sum()
     deviation, evenness = _spread(given, gaps, truth)
-    by_games = (deviation * len(mean)) ** 2 / len(np.unique(given.cluster))
+    by_games = (deviation * len(mean)) ** 2 / given.clusters
     guard = widening(floor, seen, by_games) if deviation else 1.0
-    return Outlook(
-        float(mean.mean()), deviation, guard, evenness, _bets(given, gaps, truth) if sequential else ()
-    )
+    played = _played(given, gaps, truth)
+    outlook = Outlook(float(mean.mean()), deviation, guard, evenness, toll=None if sequential else played)
+    if sequential:
+        stake = natural_stake(given.score, (~np.isnan(given.forecaster)).sum(axis=1)).min()
+        size = len(mean) / given.clusters
+        outlook = replace(outlook, bets=bets(stake * size, played.sums, played.least, played.greatest))
+    return outlook.by_games(given.games / given.clusters)
 
 
 def of_regression(given: Forecasts, share: float) -> Outlook:
@@ -50,9 +65,10 @@ def of_regression(given: Forecasts, share: float) -> Outlook:
     fitted, news = added(given.forecaster[:, 0], given.against[:, 0], truth[:, 0])
     gains = news[:, None] * ((np.arange(truth.shape[1]) == 0) - fitted[:, None])
     deviation, evenness = _spread(given, gains, truth)
-    floor = np.sqrt((news**2 * fitted * (1 - fitted)).sum() * len(np.unique(given.cluster))) / len(news)
+    floor = np.sqrt((news**2 * fitted * (1 - fitted)).sum() * given.clusters) / len(news)
     guard = float(max(1, floor / deviation)) if deviation else 1.0
-    return Outlook(float(moments(gains, truth)[0].mean()), deviation, guard, evenness)
+    mean, played = float(moments(gains, truth)[0].mean()), _played(given, gains, truth)
+    return Outlook(mean, deviation, guard, evenness, toll=played).by_games(given.games / given.clusters)
 
 
 def _spread(given: Forecasts, gaps: Floats, truth: Floats) -> tuple[float, float]:
@@ -60,30 +76,20 @@ def _spread(given: Forecasts, gaps: Floats, truth: Floats) -> tuple[float, float
     mean, variance = moments(gaps, truth)
     sizes, sums = totals(given.cluster, mean)
     spread = variance.sum() + ((sums - sizes * mean.mean()) ** 2).sum()
-    # Questions of one game covary through its factor, which is integrated out.
-    factors, weights = np.polynomial.hermite_e.hermegauss(9)
-    cuts, shared = _cuts(truth), given.correlation
-    for factor, weight in zip(factors, weights / weights.sum(), strict=True):
-        below = special.ndtr((cuts - shared**0.5 * factor) / (1 - shared) ** 0.5)
-        shift = (gaps * np.diff(below, prepend=0)).sum(axis=1) - mean
-        spread += weight * ((totals(given.cluster, shift)[1] ** 2).sum() - (shift**2).sum())
+    spread += covariance(gaps, truth, given.game, given.correlation)
     return float(np.sqrt(spread / len(sizes)) / sizes.mean()), float(effective_games(sizes)[-1] / len(sizes))
 
 
-def _bets(given: Forecasts, gaps: Floats, truth: Floats) -> tuple[Bet, ...]:
-    game = np.unique(given.cluster, return_inverse=True)[1]
-    sizes, least, greatest = totals(game, *extremes(gaps, given.forecaster, given.partial))
+def _played(given: Forecasts, gaps: Floats, truth: Floats) -> Toll:
+    """Each cluster played several times over, in units of the difference a question."""
+    game, cluster = (np.unique(each, return_inverse=True)[1] for each in (given.game, given.cluster))
+    sizes, *known = totals(cluster, *extremes(gaps, given.forecaster, given.partial), moments(gaps, truth)[1])
     rounds = max(1, min(_TRIAL_GAMES // len(sizes), _TRIAL_QUESTIONS // len(game)))
     rng, shared = np.random.default_rng(0), given.correlation
-    luck = shared**0.5 * rng.normal(size=(rounds, len(sizes)))[:, game]
+    luck = shared**0.5 * rng.normal(size=(rounds, given.games))[:, game]
     luck += (1 - shared) ** 0.5 * rng.normal(size=luck.shape)
-    happened = sum(luck > cut for cut in _cuts(truth).T[:-1])
-    played = np.arange(rounds)[:, None] * len(sizes) + game
+    happened = sum(luck > cut for cut in cuts(truth).T[:-1])
+    played = np.arange(rounds)[:, None] * len(sizes) + cluster
     sums = totals(played.ravel(), gaps[np.arange(len(game)), happened].ravel())[1]
-    stake, size = natural_stake(given.score, (~np.isnan(given.forecaster)).sum(axis=1)).min(), sizes.mean()
-    return bets(stake * size, sums / size, np.tile(least, rounds) / size, np.tile(greatest, rounds) / size)
-
-
-def _cuts(truth: Floats) -> Floats:
-    """Where a standard normal draw passes from each outcome to the next."""
-    return np.asarray(special.ndtri(np.clip(truth.cumsum(axis=1), 0, 1)))
+    least, greatest, variance = (np.tile(each, rounds) / sizes.mean() for each in known)
+    return Toll(sums / sizes.mean(), least, greatest, variance / sizes.mean())

@@ -2,21 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal, TypedDict, Unpack
+from typing import Literal, NotRequired, TypedDict, Unpack
 
 import numpy as np
+from scipy import special
 
 from harness.arrays import Flags, Floats, Integers
-from harness.figures import MARGIN_SIDES, Power
+from harness.figures import MARGIN_SIDES, Correlation, Power
+from harness.stats.dependence import ASSUMED, Dependence
+from harness.stats.games import MIN_GAMES
 from harness.stats.losses import ScoreSpec, natural_stake
 from harness.stats.outlook import Forecasts, of_regression, of_score
 from harness.stats.prospects import MOST_GAMES, Outlook, bets, chance
+from harness.stats.toll import Toll
 
 Basis = Literal["lab", "finished", "stated", "typical"]
 TARGET = 0.8
-# Forecasts cannot say how a game's outcomes move together, so a shared normal factor is assumed to explain
-# this much of each. Two even-money props then have a correlation of about 0.2.
-CORRELATION = 0.3
 # To be partly right is to have the truth this share of the way from the other forecaster.
 _PARTLY = 0.75
 
@@ -28,6 +29,8 @@ class Design(TypedDict):
     hypotheses: int
     sequential: bool
     planned_games: int | None
+    # Under `cluster: day`: the days of equal size that the sample is worth, at most.
+    days: NotRequired[float]
 
 
 def from_forecasts(
@@ -35,9 +38,10 @@ def from_forecasts(
     forecaster: Floats,
     against: Floats,
     partial: Flags,
-    cluster: Integers,
+    game: Integers,
     *,
-    correlation: float = CORRELATION,
+    cluster: Integers | None = None,
+    dependence: Dependence = ASSUMED,
     **design: Unpack[Design],
 ) -> Power:
     """From at least one pair of forecasts and no outcome.
@@ -45,18 +49,39 @@ def from_forecasts(
     The side that the claim favours is taken to be the truth. With a margin the two are taken to be equally
     good, and `detectable_difference` is the smallest margin that the planned games can show.
     """
-    given, expect = Forecasts(score, forecaster, against, partial, cluster, correlation), design["expect"]
-    games, sequential = len(np.unique(cluster)), design["sequential"]
-    if expect in MARGIN_SIDES:
-        return _plan(replace(of_score(given, 0.5, sequential), difference=0.0), None, design, "lab", games)
+    clusters, expect = game if cluster is None else cluster, design["expect"]
+    given = Forecasts(score, forecaster, against, partial, game, clusters, dependence.value)
+    best = _outlook(given, 1, design)
+    partly = None if expect in MARGIN_SIDES else _outlook(given, _PARTLY, design, best)
+    power = _plan(best, partly, design, "lab", given.games)
     if expect == "adds_information":
-        power = _plan(of_regression(given, 1), of_regression(given, _PARTLY), design, "lab", games)
         # The regression's statistic is not a difference in score.
         power["difference"] = abs(of_score(given, 1, sequential=False).difference)
         power["detectable_difference"] = None
-        return power
-    best, partly = (0, 1 - _PARTLY) if expect == "worse" else (1, _PARTLY)
-    return _plan(of_score(given, best, sequential), of_score(given, partly, sequential), design, "lab", games)
+    if len(game) > given.games:
+        ends = [_outlook(replace(given, correlation=end), 1, design, best) for end in dependence[1:3]]
+        planned = design["planned_games"]
+        power["correlation"] = Correlation(
+            value=dependence.value,
+            low=dependence.low,
+            high=dependence.high,
+            games=dependence.games,
+            games_needed=[_games_needed(end, design) for end in ends],
+            power=[_power(end, design, planned) for end in ends] if planned else None,
+        )
+    return power
+
+
+def _outlook(given: Forecasts, right: float, design: Design, like: Outlook | None = None) -> Outlook:
+    """With the truth this share of the way to the side that the claim favours. `like` lends its toll."""
+    expect, sequential = design["expect"], design["sequential"]
+    if expect in MARGIN_SIDES:
+        found = replace(of_score(given, 0.5, sequential), difference=0.0)
+    elif expect == "adds_information":
+        found = of_regression(given, right)
+    else:
+        found = of_score(given, 1 - right if expect == "worse" else right, sequential)
+    return replace(found, toll=like.toll) if like else found
 
 
 def from_estimate(
@@ -66,6 +91,7 @@ def from_estimate(
     *,
     basis: Basis,
     score: ScoreSpec = "brier",
+    with_bet: bool = True,
     **design: Unpack[Design],
 ) -> Power:
     """From a difference and its standard error on so many games. Its sign matters only with a margin.
@@ -78,6 +104,9 @@ def from_estimate(
         sums = difference + np.array([-best.deviation, best.deviation])
         stake = float(natural_stake(score, np.array([2]))[0])
         best = replace(best, bets=bets(stake, sums, sums[:1], sums[1:]))
+    elif with_bet:
+        sums = special.ndtri(np.linspace(0, 1, 202)[1:-1])
+        best = replace(best, toll=Toll(sums, -abs(sums), abs(sums), sums**2))
     partly = (
         None if design["expect"] in MARGIN_SIDES else replace(best, difference=difference * (2 * _PARTLY - 1))
     )
@@ -107,6 +136,8 @@ def _plan(best: Outlook, partly: Outlook | None, design: Design, basis: Basis, b
         planned_games=planned,
         detectable_difference=_detectable(best, design, planned) if planned else None,
         power=_power(best, design, planned) if planned else None,
+        planned_days=design.get("days"),
+        correlation=None,
         curve=list(zip(games.astype(int).tolist(), _curve(best, design, games).tolist(), strict=True)),
     )
 
@@ -120,7 +151,12 @@ def _curve(outlook: Outlook, design: Design, games: Floats) -> Floats:
     beyond_zero = (difference, np.inf) if difference > 0 else (np.inf, -difference)
     room = rooms.get(design["expect"], beyond_zero)
     # Holm's first step: the level that holds whatever becomes of the other hypotheses.
-    return chance(outlook, room, design["alpha"] / design["hypotheses"], games)
+    alpha = design["alpha"] / design["hypotheses"]
+    if (days := design.get("days")) is not None:
+        # With no planned games, any number of them still fall on those days.
+        planned = design["planned_games"] or (MOST_GAMES if days < MIN_GAMES else days)
+        outlook = replace(outlook, evenness=min(outlook.evenness, days / planned))
+    return chance(outlook, room, alpha, games)
 
 
 def _power(outlook: Outlook, design: Design, games: float) -> float:

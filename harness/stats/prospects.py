@@ -1,6 +1,6 @@
 """The chance of a `supported` verdict by each number of games, from what one game is expected to bring."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy import special
 from harness.arrays import Floats
 from harness.stats.games import MIN_GAMES
 from harness.stats.sequential import LOG_WEIGHTS, STAKES, log_factors, ruled_out
+from harness.stats.toll import Toll
 
 # No protocol can plan more games than this.
 MOST_GAMES = 10_000_000
@@ -38,6 +39,19 @@ class Outlook:
     evenness: float = 1.0
     # For a sequential test: the bets on a higher and on a lower difference.
     bets: tuple[Bet, ...] = ()
+    # For a fixed test: what its confirming bet costs, and the games in each of the bet's steps.
+    toll: Toll | None = None
+    games_a_cluster: float = 1.0
+
+    def by_games(self, each: float) -> "Outlook":
+        """From the outlook of a cluster that holds this many games, that of one game."""
+        return replace(
+            self,
+            deviation=self.deviation * each**0.5,
+            evenness=self.evenness / each,
+            bets=tuple(Bet(b.stakes / each, b.cost / each, b.deviation / each**0.5) for b in self.bets),
+            games_a_cluster=each,
+        )
 
     @property
     def fewest_games(self) -> int:
@@ -56,6 +70,8 @@ def bets(stake: float, sums: Floats, least: Floats, greatest: Floats) -> tuple[B
 
 def chance(outlook: Outlook, room: tuple[float, float], alpha: float, games: Floats) -> Floats:
     """`room` is how far the true difference lies above the claim's lower end and below its upper one."""
+    if outlook.fewest_games > MOST_GAMES:
+        return np.zeros(len(games))
     enough = np.maximum(games, outlook.fewest_games)
     found = (_by_any_look if outlook.bets else _at_one_look)(outlook, room, alpha, enough)
     return np.where(games >= outlook.fewest_games, found, 0.0)
@@ -65,8 +81,12 @@ def _at_one_look(outlook: Outlook, room: tuple[float, float], alpha: float, game
     if outlook.deviation == 0:
         return np.full(len(games), float(min(room) > 0))
     needed = outlook.guard * special.stdtrit(games * outlook.evenness - 1, 1 - alpha / 2)
-    clear = [special.ndtr(side * np.sqrt(games) / outlook.deviation - needed) for side in room]
-    return np.asarray(np.maximum(clear[0] + clear[1] - 1, 0))
+    missed = np.zeros(len(games))
+    for sign, side in zip((1, -1), room, strict=True):
+        if np.isfinite(side):
+            toll = outlook.toll.at(games / outlook.games_a_cluster, sign, alpha) if outlook.toll else 0
+            missed += special.ndtr(needed + toll - side * np.sqrt(games) / outlook.deviation)
+    return np.asarray(np.maximum(1 - missed, 0))
 
 
 def _by_any_look(outlook: Outlook, room: tuple[float, float], alpha: float, games: Floats) -> Floats:

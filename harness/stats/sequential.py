@@ -22,7 +22,7 @@ STAKES = 2.0**_DOUBLINGS
 _WEIGHTS = (1.0 + abs(_DOUBLINGS)) ** np.where(_DOUBLINGS < 0, -1.5, -3)
 LOG_WEIGHTS = np.log(_WEIGHTS / _WEIGHTS.sum())
 # The most that 1 + λ(s − c) may fall below 1. c is 0 unless the game's worst outcome would go past this.
-_AT_RISK = 0.95
+AT_RISK = 0.95
 
 
 @dataclass(frozen=True)
@@ -72,8 +72,8 @@ def bet(paired: Paired, games: Games) -> Wealth:
 
 def log_factors(stakes: Floats, sums: Floats, least: Floats) -> Floats:
     """The log of what each game multiplies each stake's wealth by."""
-    centre = np.minimum(stakes * least + _AT_RISK, 0)
-    return centre + np.log1p(np.maximum(stakes * sums - centre, -_AT_RISK))
+    centre = np.minimum(stakes * least + AT_RISK, 0)
+    return centre + np.log1p(np.maximum(stakes * sums - centre, -AT_RISK))
 
 
 def ruled_out(log_wealth: Floats, stakes: Floats, alpha: float) -> Floats:

@@ -1,13 +1,15 @@
 """From paired losses to figures, and from every hypothesis's figures to verdicts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from harness.arrays import Flags, Floats
 from harness.figures import Verdict
+from harness.stats.confirming import Plan, Side, confirmed
 from harness.stats.encompassing import encompass
 from harness.stats.games import MIN_GAMES, Games, by_game, effective_games
 from harness.stats.losses import Paired
@@ -52,16 +54,24 @@ class Assessment:
     crossing: int | None = None
     # The verdict, should p be small enough.
     leaning: Verdict = "inconclusive"
+    # For a fixed test: whether the confirming bet bears that verdict out at some level.
+    confirms: Callable[[float], bool] | None = field(default=None, compare=False)
 
 
 class Decision(NamedTuple):
     p_adjusted: float | None
     verdict: Verdict
-    because: Literal["chance", "correction", "few_games", "identical"] | None
+    because: Literal["chance", "correction", "unconfirmed", "few_games", "identical"] | None
 
 
 def assess(
-    paired: Paired, expect: str, margin: float | None, alpha: float, sequential: bool, hypotheses: int
+    paired: Paired,
+    expect: str,
+    margin: float | None,
+    alpha: float,
+    sequential: bool,
+    hypotheses: int,
+    plan: Plan | None = None,
 ) -> Assessment:
     """A sequential test and its interval are at alpha / hypotheses. A fixed test's interval is at alpha."""
     if sequential and expect == "adds_information":
@@ -80,7 +90,35 @@ def assess(
         found = replace(found, coefficient=regression.coefficient, coefficient_se=regression.coefficient_se)
         test = regression.score
     p, supports = _p_values(test, expect, margin or 0)
-    return replace(found, low=low, high=high, p=float(p[0]), leaning=_leaning(supports[0]))
+    sides = _sides(expect, margin or 0, bool(supports[0]), 1 if test.mean > 0 else -1)
+
+    @cache
+    def confirms(level: float) -> bool:
+        information = expect == "adds_information"
+        return all(confirmed(paired, plan or Plan(), side, information, level) for side in sides)
+
+    return replace(found, low=low, high=high, p=float(p[0]), leaning=_leaning(supports[0]), confirms=confirms)
+
+
+def _sides(expect: str, margin: float, supports: bool, sign: int) -> list[Side]:
+    """The bets that a verdict needs. `sign` is that of the difference."""
+    if expect == "equivalent" and supports:
+        return [Side(-1, margin), Side(1, -margin)]
+    if expect in ("equivalent", "different"):
+        return [Side(sign, sign * margin)]
+    claims_above = expect in ("worse", "adds_information")
+    return [Side(1 if claims_above == supports else -1, margin)]
+
+
+def at_any_look(paired: Paired, alpha: float) -> Assessment:
+    """The figures of all the games so far, with an interval and p that hold however often anyone looks."""
+    games = by_game(paired)
+    if not len(games):
+        return Assessment(True)
+    wealth = bet(paired, games)
+    [(low, high)] = wealth.intervals(np.array([len(games)]), alpha)
+    p = float(_p_values(wealth, "different", 0)[0][-1]) if wealth.counts[-1] else None
+    return replace(_describe(paired, games, sequential=True), low=low, high=high, p=p)
 
 
 def decide(assessments: Sequence[Assessment | None], correction: str, alpha: float) -> list[Decision]:
@@ -88,7 +126,27 @@ def decide(assessments: Sequence[Assessment | None], correction: str, alpha: flo
     p = np.array([1.0 if found is None or found.p is None else found.p for found in assessments])
     sequential = any(found and found.sequential for found in assessments)
     adjusted = np.minimum(1, p * len(p)) if sequential else adjust(p, correction)
-    return [_decision(found, float(own), alpha) for found, own in zip(assessments, adjusted, strict=True)]
+    ranks = np.arange(len(p))
+    # Every level at which the correction can test a hypothesis, from the easiest down.
+    levels = alpha / (1 + ranks) if correction == "holm" else alpha * (1 - ranks / max(len(p), 1))
+    bets = np.array([_least_confirmed(found, levels) for found in assessments])
+    passed = adjust(np.maximum(p, bets * (1 - 1e-9)), correction) <= alpha
+    return [
+        _decision(found, float(adjusted[n]), alpha, bool(passed[n]), bool(bets[n]))
+        for n, found in enumerate(assessments)
+    ]
+
+
+def _least_confirmed(found: Assessment | None, levels: Floats) -> float:
+    """The bet's p-value: the last level before one that it fails. 0 if it goes as far as the t-test does."""
+    least = 1.0
+    for level in levels.tolist():
+        if not (found and found.confirms and found.p is not None and found.p <= level):
+            break
+        if not found.confirms(level):
+            return least
+        least = level
+    return 0.0
 
 
 def adjust(p: Floats, correction: str) -> Floats:
@@ -102,18 +160,22 @@ def adjust(p: Floats, correction: str) -> Floats:
     return np.minimum(1, adjusted)
 
 
-def _decision(found: Assessment | None, adjusted: float, alpha: float) -> Decision:
+def _decision(
+    found: Assessment | None, adjusted: float, alpha: float, passed: bool, lost_bet: bool
+) -> Decision:
     if found is None:
         return Decision(None, "pending", None)
     adjusted_p = None if found.p is None else adjusted
     enough = (found.effective_games or 0) >= MIN_GAMES
-    significant = found.crossing is not None if found.sequential else adjusted <= alpha
+    significant = found.crossing is not None if found.sequential else passed
     if enough and significant:
         return Decision(adjusted_p, found.leaning, None)
     if found.identical:
         return Decision(adjusted_p, "inconclusive", "identical")
     if found.p is None or not enough:
         return Decision(adjusted_p, "inconclusive", "few_games")
+    if lost_bet and adjusted <= alpha:
+        return Decision(adjusted_p, "inconclusive", "unconfirmed")
     return Decision(adjusted_p, "inconclusive", "correction" if found.p <= alpha else "chance")
 
 

@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from statsmodels.stats.power import TTestPower
 
 import harness as package
-from tests.kit import CLAIM, World, harness, season
+from tests.kit import CLAIM, DAY, FIRST, HOUR, World, harness, season
 
 GAMES = season(200, market_noise=0.5)
 
@@ -104,3 +104,49 @@ def test_compare_reads_the_sheet_that_it_is_given(tmp_path):
     arguments = ["compare", tmp_path / "t.xlsx", "--forecast", "p", "--against", "q", "--outcome", "y"]
     assert "--sheet" in harness(*arguments).err
     assert harness(*arguments, "--sheet", "new", "--json").json["forecaster_score"] == pytest.approx(0.16)
+
+
+@pytest.mark.parametrize("forecasts", [True, False])
+def test_power_counts_days_where_they_are_the_clusters(world, forecasts):
+    games = season(600, gap=HOUR)
+    if forecasts:
+        world.prepare(games)
+    found = {}
+    for cluster in ("game", "day"):
+        world.write(
+            cluster, sample={"to": "2025-10-02", "from": "2025-09-07"}, cluster=cluster, stop={"planned": 600}
+        )
+        found[cluster] = world.lab.power(cluster)
+    assert (found["game"]["power"] > 0.2, found["day"]["power"]) == (True, 0)
+    assert "and a verdict needs 30" in " ".join(found["day"]["outlook"]["claim"])
+
+
+@pytest.mark.parametrize("finished", [True, False])
+def test_power_on_props_estimates_their_correlation_or_shows_its_range(world, finished):
+    games, rng = season(150, gap=HOUR), np.random.default_rng(0)
+    props = [(n, g, {"market": "points", "subject": f"P{k}"}) for n, g in enumerate(games) for k in range(10)]
+    lean, luck = (rng.normal(size=150) for _ in range(2))
+    world.add(
+        [g.listing() for g in games],
+        [g.forecast(**prop, line=20.5, outcome="over", prob=0.5 + lean[n] / 25) for n, g, prop in props],
+        [row for _, g, prop in props for row in g.prices(0.5, sides=("over", "under"), line=20.5, **prop)],
+    )
+    if finished:
+        values = [
+            {"game": g.id, **prop, "value": 20.5 + 0.7**0.5 * luck[n] + 0.3**0.5 * rng.normal()}
+            for n, g, prop in props
+        ]
+        world.at(FIRST + 10 * DAY).add(values)
+    world.write(sample={"markets": ["points"]}, stop={"planned": 300})
+    result = world.lab.power("test")
+    found, said = result["correlation"], " ".join(result["outlook"]["claim"])
+    assert found["games_needed"][0] < result["games_needed"] < found["games_needed"][1]
+    assert found["power"][0] > result["power"] > found["power"][1]
+    if finished:
+        assert (found["value"], "estimated from 150 finished games" in said) == (
+            pytest.approx(0.7, abs=0.1),
+            True,
+        )
+    else:
+        assert "correlation of 0.30, which is assumed" in said
+        assert "From 0.00 to 0.60, it needs" in said

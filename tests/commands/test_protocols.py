@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from harness import InputError
 from harness.protocol.checks import read_protocol
 from harness.times import duration
-from tests.kit import CLAIM, DAY, FIRST, HOUR, MARKET, MODEL, harness, season
+from tests.kit import CLAIM, DAY, DEFAULT_MARKET, FIRST, HOUR, MARKET, MODEL, harness, season
 
 GOOD = """\
 title: Café – does it beat the market?
@@ -211,7 +211,9 @@ def test_freezing_stores_the_bytes_and_every_default_once(world):
     world.freeze()
     files = world.files()
     assert files["results/protocols/test/1.yaml"] == (world.root / "protocols/test.yaml").read_bytes()
-    assert json.loads(files["results/protocols/test/1.json"])["forecasters"]["market"]["max_age"] == "24h"
+    assert (
+        json.loads(files["results/protocols/test/1.json"])["forecasters"]["market"]["devig"] == "proportional"
+    )
     assert (world.lab.freeze("protocols/test.yaml")["new"], world.files()) == (False, files)
 
 
@@ -252,10 +254,11 @@ def test_an_evening_game_that_utc_cuts_off_is_pointed_out(world):
 
 def test_check_dry_runs_without_a_score(world):
     games = season(4, gap=DAY)
-    world.freeze()
+    world.freeze(forecasters={"model": MODEL, "market": DEFAULT_MARKET})
     world.add([g.listing() for g in games], [g.forecast() for g in games], games[0].forecast(game="x"))
-    world.add(games[0].prices(), games[1].prices(lead=30 * HOUR), games[3].prices())
+    world.at(FIRST - 2 * HOUR).add(games[0].prices(), games[1].prices(lead=30 * HOUR))
     world.finish(games[:3])
+    world.add(games[3].prices())
     result = world.lab.check()
     found = result["protocols"][0]["dry_run"]["hypotheses"]["claim"]
     assert {s: n for s, n in found["accounting"].items() if n} == {

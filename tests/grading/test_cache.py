@@ -125,5 +125,5 @@ def test_what_other_code_cached_is_not_used(tmp_path, monkeypatch):
     kept = Cache(tmp_path)
     kept.put("item", "key", b"figures")
     assert (kept.get("item", "key"), kept.get("item", "another")) == (b"figures", None)
-    monkeypatch.setattr(cache, "code_version", lambda: "a later commit")
+    monkeypatch.setattr(cache, "code_hash", lambda: "a later commit")
     assert kept.get("item", "key") is None

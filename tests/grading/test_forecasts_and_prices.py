@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.kit import CLAIM, DAY, FIRST, HOUR, MARKET, MINUTE, MODEL, Game, listed, season
+from tests.kit import CLAIM, DAY, DEFAULT_MARKET, FIRST, HOUR, MARKET, MINUTE, MODEL, Game, listed, season
 
 GAME = Game("g", FIRST, "Bills", "Jets")
 
@@ -45,7 +45,7 @@ def test_before_overrides_the_markets_lead(world):
 
 
 def test_each_hypothesis_takes_the_lead_of_its_own_market(world):
-    forecasters = {"model": MODEL, "market": MARKET, "early": {"kind": "market", "at": "24h"}}
+    forecasters = {"model": MODEL, "market": MARKET, "early": MARKET | {"at": "24h"}}
     world.freeze(forecasters=forecasters, hypotheses={"claim": CLAIM, "early": CLAIM | {"against": "early"}})
     world.add(GAME.listing(), GAME.prices(lead=25 * HOUR))
     world.at(FIRST - 2 * HOUR).add(GAME.forecast())
@@ -98,12 +98,15 @@ def test_a_price_sealed_late_cannot_replace_one_sealed_in_time(ready):
     assert used(ready, "against_prob") == pytest.approx(0.5)
 
 
-def test_the_consensus_is_the_median_of_each_books_latest_fair_price(ready):
-    ready.add(GAME.prices(0.4, lead=3 * HOUR, book="south") + GAME.prices(0.6, lead=HOUR, book="south"))
-    ready.add(GAME.prices(0.9, lead=59 * MINUTE, book="south") + GAME.prices(0.65, book="east"))
-    ready.add(GAME.prices(0.1, lead=26 * HOUR, book="stale") + GAME.prices(0.1, book="Max"))
-    ready.add(GAME.prices(0.1, book="one-sided")[:1])
-    assert used(ready, "against_prob") == pytest.approx(0.6)
+def test_the_consensus_is_the_median_of_each_books_latest_fair_price(world):
+    world.freeze(forecasters={"model": MODEL, "market": DEFAULT_MARKET})
+    world.at(FIRST - HOUR).prepare([GAME])
+    world.at(FIRST - MINUTE)
+    world.add(GAME.prices(0.4, lead=3 * HOUR, book="south") + GAME.prices(0.6, lead=HOUR, book="south"))
+    world.add(GAME.prices(0.9, lead=59 * MINUTE, book="south") + GAME.prices(0.65, book="east"))
+    world.add(GAME.prices(0.1, lead=26 * HOUR, book="stale") + GAME.prices(0.1, book="Max"))
+    world.add(GAME.prices(0.1, book="one-sided")[:1])
+    assert used(world, "against_prob") == pytest.approx(0.6)
 
 
 @pytest.mark.parametrize(

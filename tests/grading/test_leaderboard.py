@@ -18,7 +18,7 @@ def board(world):
         [g.forecast(forecaster="Few") for g in GAMES[:29]],
     )
     world.add(
-        [g.forecast(forecaster="Stars", prob=None, price=1.95, confidence="92% confidence") for g in GAMES]
+        [g.forecast(forecaster="Stars", prob=None, price=1.9, confidence="92% confidence") for g in GAMES]
     )
     world.finish(GAMES)
     world.add(GAMES[0].forecast(forecaster="Hindsight"))
@@ -40,16 +40,15 @@ def test_picks_without_probabilities_have_a_record_and_no_score(board):
     stars, wins = board["Stars"], sum(g.home_wins for g in GAMES)
     assert (stars["brier"], stars["questions"], stars["labels"]) == (None, 0, {"92% confidence": 40})
     assert (stars["won"], stars["lost"]) == (wins, 40 - wins)
-    assert stars["flat_return"]["mean"] == pytest.approx(wins * 1.95 / 40 - 1)
-    assert stars["closing_line_value"]["mean"] == pytest.approx(-0.025)
+    assert stars["flat_return"]["mean"] == pytest.approx(wins * 1.9 / 40 - 1)
+    assert stars["closing_line_value"]["mean"] == pytest.approx(-0.05)
 
 
 def test_each_service_is_paired_with_the_market_on_its_own_picks(board):
     differences, found = [g.difference for g in GAMES[:29]], board["Few"]["against_market"]
     assert (found["difference"], found["se"]) == pytest.approx((np.mean(differences), stats.sem(differences)))
-    assert found["high"] - found["difference"] >= stats.t.ppf(1 - 0.025 / len(board), 28) * found["se"] * (
-        1 - 1e-9
-    )
+    found = board["model"]["against_market"]
+    assert found["high"] - found["difference"] > stats.t.ppf(1 - 0.025 / len(board), 39) * found["se"]
 
 
 def test_a_service_has_one_name_in_every_market_and_unpaired_picks_are_warned_of(world):

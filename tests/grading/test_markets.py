@@ -257,7 +257,7 @@ def test_a_hypothesis_narrows_by_a_column_and_by_a_probability(world):
 def test_scores_side_by_side_use_common_questions(world):
     games = [GAME, Game("h", FIRST, "Rams", "Lions", home_wins=False)]
     world.freeze(forecasters={"model": MODEL, "market": MARKET, "other": MODEL})
-    world.prepare(games)
+    world.at(FIRST - 2 * HOUR).prepare(games)
     world.add(GAME.forecast(forecaster="Other"))
     world.finish(games)
     grading = world.grade()
@@ -272,7 +272,7 @@ def test_a_labelled_quote_may_come_a_side_at_a_time_and_be_corrected(world):
     def closing(line):
         return GAME.prices(0.4, sides=OVER_UNDER, market="total", line=line, quoted_at="close")
 
-    forecasters = {"model": {"kind": "constant"}, "market": {"kind": "market", "at": "close"}}
+    forecasters = {"model": {"kind": "constant"}, "market": MARKET | {"at": "close"}}
     rows = play(world, ["total"], closing(44.5), *closing(45.5), forecasters=forecasters)
     assert rows[["line", "against_prob"]].round(9).values.tolist() == [[45.5, 0.4]]
 

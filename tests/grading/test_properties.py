@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from harness import batches
-from harness.figures import Analysis, differences
 from harness.record import standing_batches
+from harness.result import moved
 from tests.kit import CLAIM, HOUR, World, season
 
 
@@ -52,7 +52,7 @@ def test_row_order_and_batch_boundaries_change_no_figure(tmp_path, seed):
         graded(tmp_path / "a", *tables(seed).values()).grade(),
         graded(tmp_path / "b", *pieces).grade(),
     )
-    assert list(differences(whole, split, Analysis)) == []
+    assert not moved(whole, split)
 
     claim, swapped = whole["hypotheses"].values()
     assert claim["questions"] > 10
@@ -67,7 +67,7 @@ def test_parts_and_a_damaged_or_missing_cache_change_no_figure(tmp_path, monkeyp
         monkeypatch.setattr(batches, name, value)
     world = graded(tmp_path / "cut", *tables(0).values())
     assert max(len(content) for path, content in world.files().items() if path.endswith(".csv")) <= 9_000
-    assert list(differences(plain, world.grade(), Analysis)) == []
+    assert not moved(plain, world.grade())
     kept = list((world.root / ".harness/cache").iterdir())
     assert len(kept) > 5
     for path in kept:

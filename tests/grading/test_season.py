@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from harness.figures import Figures, differences
+from harness.result import differences, result_of
 from tests.kit import DAY, FIRST, HOUR, World, season
 
 GAMES = season(72, seed=5, market_noise=2, gap=3 * HOUR)
@@ -71,7 +71,7 @@ def daily(tmp_path_factory):
 def test_the_verdict_is_the_same_graded_daily_or_once(daily, tmp_path):
     once = play(tmp_path, daily=False).end().grade()
     assert (once["state"], daily.grade()["state"]) == ("final", "final")
-    assert list(differences(daily.grade(), once, Figures)) == []
+    assert list(differences(result_of(daily.grade()), result_of(once))) == []
 
 
 def test_the_figures_match_statsmodels_on_the_games_that_should_count(daily):

@@ -50,17 +50,16 @@ def test_a_false_figure_further_down_fails_when_recomputed(played, report):
 @pytest.mark.parametrize(
     ("pattern", "replacement"), [(r"^- \*\*Whether betting.*\n", ""), (r"^## ", "We are sure of it.\n\n## ")]
 )
-def test_other_wording_is_disclosed_with_its_line(played, report, pattern, replacement):
+def test_other_wording_fails_with_its_line(played, report, pattern, replacement):
     rewrite(played, report, pattern, replacement)
-    result = played.verify(recompute=True)
-    assert result["ok"]
-    assert any(f"{report} (line " in sentence for sentence in result["not_proven"])
+    [problem] = played.verify(recompute=True)["problems"]
+    assert (problem["file"], problem["cause"][:5]) == (report, "Line ")
 
 
-def test_a_redrawn_chart_is_disclosed(played):
+def test_a_redrawn_chart_fails(played):
     chart = next(path for path in played.open().ledger.head.files if path.endswith(".svg"))
     rewrite(played, chart, "</svg>", "<text>Winning</text></svg>")
-    assert any(chart in sentence for sentence in played.verify(recompute=True)["not_proven"])
+    assert named(played.verify(recompute=True)) == [chart]
 
 
 def test_false_figures_fail_when_recomputed(played, report):

@@ -63,7 +63,10 @@ def test_an_interim_report_long_after_the_sample_is_overdue(lab):
 def test_a_correction_shows_old_beside_new(lab):
     lab.grade()
     now = one(difference=0.0071, verdict="inconclusive", because="chance")
-    page = Read(lab.grade(state="correction", report="reports/nfl/2027-12-14-2.md", hypotheses=now))
+    corrects = {"report": "reports/nfl/2027-12-14.md", "causes": ["data"]}
+    page = Read(
+        lab.grade(state="correction", report="reports/nfl/2027-12-14-2.md", hypotheses=now, corrects=corrects)
+    )
     assert ["Verdict", "contradicted", "inconclusive"] in page.rows
     assert ["Difference", "+0.0091", "+0.0071"] in page.rows
     assert "2027-12-14.md" in page.links

@@ -24,7 +24,11 @@ def test_a_negative_difference_favours_the_forecaster():
 
 
 def test_every_reason_for_no_verdict_has_its_own_words():
-    sentences = {verdict_sentence(finding(verdict="inconclusive", because=why), STORED) for why in BECAUSE}
+    both = {"verdict_with": "supported", "verdict_without": "inconclusive"}
+    sentences = {
+        verdict_sentence(finding(verdict="inconclusive", because=why, overrides=both), STORED)
+        for why in BECAUSE
+    }
     assert len(sentences) == len(BECAUSE) >= 8
     assert not any("no difference" in sentence for sentence in sentences)
 
@@ -67,10 +71,20 @@ def test_several_hypotheses_are_tallied():
     assert "of 3 hypotheses, 1 is supported and 2 are contradicted" in headline(grading(hypotheses=found), {})
 
 
-def test_a_leaderboard_names_winners_only_at_its_end():
-    rows = [service("Sharp", against_market=finding(high=-0.001)), service("Square", rank=2)]
-    assert "1 ranked service beat the market" in headline(grading(hypotheses={}, leaderboard=rows), {})
-    assert "beat" not in headline(grading(hypotheses={}, leaderboard=rows, finished=False), {})
+def test_a_leaderboard_names_who_beat_the_market_and_not_who_has_the_best_score():
+    rows = [service("Chalk"), service("Sharp", rank=2, beats_market=True)]
+    assert headline(grading(hypotheses={}, leaderboard=rows), {}) == (
+        "Result: of 2 services, “Sharp” beat the market by more than chance could explain."
+    )
+
+
+def test_doubts_are_in_the_headline_of_one_hypothesis_of_several_and_of_a_leaderboard():
+    doubts = {"voided": 30, "settled": 1, "let_in": 0, "verdict": "inconclusive"}
+    said = "30 questions voided after the start and 1 question settled after the start with no result"
+    assert said in verdict_sentence(finding(doubts=doubts), STORED)
+    assert said in headline(grading(hypotheses={"a": finding(), "b": finding(doubts=doubts)}), {})
+    rows = [service("Sharp", beats_market=True, doubts=doubts)]
+    assert said in headline(grading(hypotheses={}, leaderboard=rows), {})
 
 
 def test_a_weak_test_is_called_weak_first():

@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.kit import CLAIM, DAY, FIRST, HOUR, MARKET, MODEL, World, season
+from tests.kit import CLAIM, DAY, DEFAULT_MARKET, FIRST, HOUR, MODEL, World, season
 from tests.ledger.authority import Authority
 
 KEY = "The rows under this key are simulated."
@@ -38,6 +38,7 @@ def play(world, number, price_lead=2 * HOUR):
 
 def write(folder, scratch):
     world = World(folder, name="A released lab")
+    world.forecasters = {"model": MODEL, "market": DEFAULT_MARKET}
     settings = (folder / "lab.yaml").read_bytes()
     fortnight = {"to": "2025-09-14"}
     with Authority(scratch / "authority", lambda: world.now) as authority:
@@ -51,7 +52,7 @@ def write(folder, scratch):
         world.freeze(
             "board",
             sample=fortnight,
-            forecasters={"services": MODEL | {"name": "*"}, "market": MARKET},
+            forecasters={"services": MODEL | {"name": "*"}, "market": DEFAULT_MARKET},
             hypotheses={},
             describe={"leaderboard": True},
         )

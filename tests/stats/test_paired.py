@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -69,7 +69,9 @@ def test_swapping_the_forecasters_negates_the_difference(paired, sample, sequent
 def test_row_order_changes_no_figure(paired, sample, sequential, seed):
     pairs = paired(*sample(seed, most=4, share=1))
     shuffled = pairs.take(np.random.default_rng(seed).permutation(len(pairs.d)))
-    assert asdict(judge(shuffled, sequential)) == pytest.approx(asdict(judge(pairs, sequential)))
+    one, other = (judge(each, sequential) for each in (shuffled, pairs))
+    assert asdict(replace(one, confirms=None)) == pytest.approx(asdict(replace(other, confirms=None)))
+    assert sequential or one.confirms(0.5) == other.confirms(0.5)
 
 
 @given(seeds, st.integers(2, 5))

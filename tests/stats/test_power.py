@@ -2,9 +2,11 @@ import json
 
 import numpy as np
 import pytest
+from scipy import stats
 from statsmodels.stats.power import TTestPower
 
 from harness.stats import power
+from harness.stats.dependence import Dependence, estimate
 
 DESIGN = {
     "expect": "better",
@@ -19,7 +21,9 @@ DESIGNS = [(expect, looks) for expect in EXPECTS for looks in (False, True)] + [
 
 
 def stated(difference=0.00136, **changes):
-    return power.from_estimate(difference, 0.00068, 338, basis="stated", **DESIGN | changes)
+    return power.from_estimate(
+        difference, 0.00068, 338, basis="stated", **{"with_bet": False} | DESIGN | changes
+    )
 
 
 @pytest.fixture
@@ -46,17 +50,19 @@ def test_forecasts_give_the_mean_and_variance_of_the_formula(plan):
     effect = 0.05**2 / np.sqrt(4 * 0.05**2 * 0.25)
     assert (found["basis"], found["basis_games"], found["difference"]) == ("lab", 10, pytest.approx(0.05**2))
     assert found["games_needed"] == pytest.approx(
-        TTestPower().solve_power(effect, alpha=0.05, power=0.8), abs=2
+        TTestPower().solve_power(effect, alpha=0.05, power=0.8) * 1.01, rel=0.01
     )
     assert found["games_needed_if_partly_right"] == pytest.approx(4 * found["games_needed"], rel=0.01)
 
 
 def test_props_that_share_a_game_are_worth_less_by_the_design_effect(plan):
     p, q, game = np.full(100, 0.5), np.full(100, 0.49), np.arange(100) // 10
-    independent, shared = (plan(p, q, game, correlation=share)["games_needed"] for share in (0, 0.3))
-    assert independent == pytest.approx(plan(p, q, np.arange(100))["games_needed"] / 10, rel=0.001)
+    independent, shared = (
+        plan(p, q, game, dependence=Dependence(share, 0, 0.6))["games_needed"] for share in (0, 0.3)
+    )
+    assert independent == pytest.approx(plan(p, q, np.arange(100))["games_needed"] / 10, rel=0.02)
     # Sheppard's formula for the correlation of two even-money outcomes.
-    assert shared / independent == pytest.approx(1 + 9 * 2 / np.pi * np.arcsin(0.3), rel=0.002)
+    assert shared / independent == pytest.approx(1 + 9 * 2 / np.pi * np.arcsin(0.3), rel=0.02)
 
 
 def test_looking_early_costs_games():
@@ -90,3 +96,18 @@ def test_too_few_games_have_no_power_and_no_plan_has_none():
     few, unplanned = stated(1, planned_games=29), stated(planned_games=None)
     assert (few["power"], few["games_needed"], few["detectable_difference"]) == (0, 30, None)
     assert (unplanned["power"], unplanned["detectable_difference"]) == (None, None)
+
+
+@pytest.mark.parametrize("shared", [0.0, 0.3, 0.6])
+def test_the_correlation_of_a_gaussian_copula_is_recovered(shared):
+    rng, game = np.random.default_rng(1), np.arange(12_000) // 20
+    prob = rng.uniform(0.3, 0.7, len(game))
+    luck = shared**0.5 * rng.normal(size=600)[game] + (1 - shared) ** 0.5 * rng.normal(size=len(game))
+    found = estimate(prob, (luck < stats.norm.ppf(prob)) * 1.0, game)
+    assert found.low <= shared <= found.high
+    assert (found.value, found.games) == (pytest.approx(shared, abs=0.05), 600)
+
+
+def test_the_bet_asks_for_a_few_more_games_than_the_t_test():
+    alone, with_bet = (stated(0.004, with_bet=bet)["games_needed"] for bet in (False, True))
+    assert alone < with_bet < 1.25 * alone

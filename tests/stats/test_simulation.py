@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import simulate
+from benchmarks import gaming, simulate
 from benchmarks.simulate import ALPHA, WORLDS, World, slack
 
 
@@ -26,7 +26,7 @@ def test_false_support_at_a_margin_and_for_added_information(name):
     [("better", False), ("better", True), ("equivalent", True), ("adds_information", False)],
 )
 def test_predicted_power_is_the_simulated_power(expect, sequential):
-    _, predicted, simulated = simulate.predicted_power(World(props=5), expect, sequential, 2, 400)
+    _, predicted, simulated = simulate.predicted_power(World(props=5), expect, sequential, 2, 800)
     assert simulated == pytest.approx(predicted, abs=0.05)
 
 
@@ -40,3 +40,18 @@ def test_a_verdict_takes_at_most_two_fifths_of_the_published_games(case):
 def test_many_long_shots_that_move_together_do_not_fool_the_guard():
     false, _ = simulate.fixed("40 long shots, correlation 0.5", 30, 1500)
     assert false <= ALPHA
+
+
+@pytest.mark.parametrize("name", gaming.CHEATS)
+def test_no_strategy_without_skill_is_supported_more_often_than_alpha(name):
+    alone, with_bet = gaming.cheating(name, 200)
+    assert with_bet <= ALPHA + slack(ALPHA, 200)
+    if "doubles" in name.lower() or name == "One probability for two lines":
+        assert alone > 0.25
+
+
+@pytest.mark.parametrize(("planned", "target"), [(272, 0.03), (204, 0.1), (340, 0.1)])
+def test_the_bet_costs_an_honest_author_little(planned, target):
+    alone, with_bet = gaming.honest("better", 272, planned, 300)
+    assert alone > 0.7
+    assert alone - with_bet <= target

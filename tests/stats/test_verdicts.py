@@ -56,7 +56,7 @@ READINGS = {
 
 @pytest.mark.parametrize("sequential", [False, True])
 @pytest.mark.parametrize("expect", READINGS)
-def test_the_verdict_is_what_the_interval_says(paired, sample, expect, sequential):
+def test_the_verdict_is_the_intervals_unless_the_bet_withholds_it(paired, sample, expect, sequential):
     seen = set()
     for seed in range(60):
         margin, score = (0.004, 0.015)[seed % 2], ("brier", "log", (1, 2))[seed % 3]
@@ -64,7 +64,8 @@ def test_the_verdict_is_what_the_interval_says(paired, sample, expect, sequentia
         found = assess(pairs, expect, margin, 0.05, sequential, 1)
         [decision] = decide([found], "holm", 0.05)
         read = READINGS[expect](found.low, found.high, margin)
-        assert read == (decision.verdict == "supported", decision.verdict == "contradicted")
+        verdict = found.leaning if decision.because == "unconfirmed" else decision.verdict
+        assert read == (verdict == "supported", verdict == "contradicted")
         assert any(read) == (found.p <= 0.05)
         seen.add(decision.verdict)
     assert len(seen) == (2 if expect == "different" else 3)

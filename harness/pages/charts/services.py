@@ -10,7 +10,7 @@ _ROW = 19
 
 def services_chart(services: list[Service]) -> Chart | None:
     rows = sorted(
-        (pair["difference"], pair["low"], pair["high"], short(row["service"], 18))
+        (pair["difference"], pair["low"], pair["high"], row["beats_market"], short(row["service"], 18))
         for row in services
         if row["rank"]
         and (pair := row["against_market"])["difference"] is not None
@@ -23,13 +23,13 @@ def services_chart(services: list[Service]) -> Chart | None:
     x = Axis(*around((end for row in rows for end in row[1:3]), room=0.06), left, WIDTH - 24)
     x_ticks, unit = x.signed_ticks(4)
     marks = [
-        (name, 98 + _ROW * n, x(difference), x(low), x(high), high < 0 or low > 0)
-        for n, (difference, low, high, name) in enumerate(rows)
+        (name, 98 + _ROW * n, x(difference), x(low), x(high), beats or low > 0)
+        for n, (difference, low, high, beats, name) in enumerate(rows)
     ]
-    ahead, behind = sum(row[2] < 0 for row in rows), sum(row[1] > 0 for row in rows)
+    ahead, behind = sum(row[3] for row in rows), sum(row[1] > 0 for row in rows)
     alt = (
-        f"Intervals for {counted(len(rows), 'service')} against the market. {ahead} lie wholly on the "
-        f"better side of zero, {behind} wholly on the worse side, and {len(rows) - ahead - behind} cross it."
+        f"Intervals for {counted(len(rows), 'service')} against the market. {ahead} beat it, "
+        f"{behind} lie wholly on the worse side of zero, and {len(rows) - ahead - behind} are not settled."
     )
     values = {"x": x, "x_ticks": x_ticks, "unit": unit, "marks": marks, "bottom": 92 + _ROW * len(rows)}
     return Chart("services", alt, values)

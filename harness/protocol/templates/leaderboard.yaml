@@ -25,7 +25,7 @@ forecasters:
     kind: market
     at: forecast                 # the prices when each pick was sealed, so that neither side knows more
 
-# There are no hypotheses, and so no verdict.
+# There are no hypotheses. A service is said to beat the market only by a test that allows for every look.
 describe:
   leaderboard:
     against: market              # each service is paired with this on its own picks

@@ -36,5 +36,6 @@ hypotheses:
     expect: better               # or no_worse with, say, `margin: 0.005`
 
 # The verdict comes after the last day. `harness power` says whether that gives enough games.
-# stop: {games: 200}             # or after this many
+# stop: {planned: 272}           # the games you expect, if no schedule is sealed yet: it adds power
+# stop: {games: 200}             # or end after this many
 # stop: {sequential: true}       # or as soon as the evidence allows

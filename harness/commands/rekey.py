@@ -1,0 +1,15 @@
+"""`harness rekey`: go on under a new key, once the old one is lost."""
+
+from typing import Any
+
+from harness.commands.closing import close
+from harness.commands.retract import unreadable
+from harness.ledger.parts import encrypt_withheld
+from harness.workspace import Workspace
+
+
+def rekey(workspace: Workspace) -> dict[str, Any]:
+    with workspace.ledger.locked():
+        copies = encrypt_withheld(workspace.ledger, new_key=True)
+        gone = [entry.n for entry in unreadable(workspace.ledger)]
+    return {"encrypted": copies, "out_of_reach": gone, **close(workspace)}

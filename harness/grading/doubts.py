@@ -1,0 +1,53 @@
+"""What rests on the author's word after the start and overrides nothing, so that it can only be bounded."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from harness.arrays import Flags
+from harness.figures import Doubts, Verdict
+from harness.grading.contest import Contest
+from harness.grading.lost import games_lacking
+from harness.markets import market_named
+
+
+class Doubted(NamedTuple):
+    voided: Flags
+    settled: Flags
+    let_in: Flags
+
+    @property
+    def unknown(self) -> Flags:
+        """The questions that could have gone any way. Those that were let in are simply left out."""
+        return self.voided | self.settled
+
+    def any(self) -> bool:
+        return any(each.any() for each in self)
+
+    def counted(self, verdict: Verdict) -> Doubts:
+        voided, settled, let_in = (int(each.sum()) for each in self)
+        return Doubts(voided=voided, settled=settled, let_in=let_in, verdict=verdict)
+
+
+def doubted(contest: Contest, among: Flags) -> Doubted:
+    panel = contest.panel
+    among = among & panel.terms.forward
+    if not among.any():
+        return Doubted(among, among, among)
+    decided = among & (contest.scored | contest.unscored)
+    let_in = decided & contest.let_in[panel.questions.g]
+    voided = decided & ~let_in & contest.voided_late
+    return Doubted(voided, decided & ~let_in & ~voided & panel.settled.unbacked, let_in)
+
+
+def hides_questions(contest: Contest, limit: int, unmatched: int) -> bool:
+    """Whether a lost batch could have held whole questions, which no bound can cover."""
+    panel = contest.panel
+    protocol, sealed = panel.protocol, panel.sample.sealed
+    if unmatched and any(sealed.lost("games", "aliases")):
+        return True
+    markets = contest.hypothesis.markets or protocol.sample.markets
+    if all(market_named(name).every_game for name in markets) and set(contest.company) <= {*protocol.named}:
+        return False
+    posers = (protocol.priced.get(key) for key in panel.posers(contest.company))
+    return bool(np.any([games_lacking(sealed, panel.times, spec)[:limit] for spec in posers]))

@@ -1,0 +1,92 @@
+"""Every pick service's questions, and whether its picks beat the market."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from harness.arrays import Flags, Floats
+from harness.figures import Doubts
+from harness.grading.contest import Contest
+from harness.grading.derived import together
+from harness.grading.doubts import doubted, hides_questions
+from harness.grading.gaps import Gap
+from harness.grading.panel import Company, Panel
+from harness.grading.questions import KEY, RETRACTED, Answer, Questions
+from harness.grading.trial import MOST_UNMATCHED
+from harness.grading.view import View
+from harness.protocol.model import Hypothesis
+from harness.stats.losses import Paired
+from harness.stats.verdicts import at_any_look
+
+
+class Services(Panel):
+    """A panel with a row for each question of each service."""
+
+    @cached_property
+    def key(self) -> str:
+        return next(key for key in self.protocol.forecasters if key not in self.protocol.named)
+
+    @cached_property
+    def questions(self) -> Questions:
+        rows = self.rows_of(self.key).filter(~RETRACTED, pl.col("market").is_in(self.protocol.sample.markets))
+        key = [*KEY, "service"]
+        return Questions(rows.select(*key, "subject", "forecaster"), self.protocol.sample.cells, key)
+
+    def until(self, key: str, company: Company) -> Floats | None:
+        """A service's record is that of its last picks, whether or not they can be paired with a price."""
+        return None if key == self.key else super().until(key, company)
+
+    @cached_property
+    def company(self) -> Company:
+        """The services, then their rival if they have one."""
+        wanted = self.protocol.describe.leaderboard
+        return self.key, *([wanted.against] if wanted and wanted.against else list(self.protocol.priced)[:1])
+
+    @cached_property
+    def sides(self) -> tuple[Answer, Answer]:
+        own, *rival = (self.answer(key, self.company) for key in self.company)
+        return own, rival[0] if rival else self.questions.blank(Gap.NO_PRICE)
+
+    @cached_property
+    def view(self) -> View:
+        """The picks that were in time, with or without a probability."""
+        own = self.sides[0]
+        gap = np.where(own.entry > 0, Gap.NONE, own.gap).astype(np.int8)
+        answers = replace(together(self.sides), gap=gap, awaited=own.awaited)
+        return View(self, self.company, np.ones(self.questions.count, bool), answers)
+
+    @cached_property
+    def contest(self) -> Contest:
+        """Each pick against the rival."""
+        claim = Hypothesis(claim="It beats the market.", forecaster=self.key, against=self.company[-1])
+        (own, rival), games = self.sides, np.ones(len(self.games), bool)
+        answers, partial = together(self.sides), self.questions.partial
+        return Contest(
+            self, self.company, self.view.asked, answers, claim, games, own.prob, rival.prob, partial, None
+        )
+
+    def picks_of(self, service: object, market: object, limit: int) -> Flags:
+        own = (pl.col("service") == service) & (pl.col("market") == market) & (pl.col("g") < limit)
+        return self.questions.frame.select(own).to_series().to_numpy()
+
+    def ahead(self, rows: Flags, limit: int, unmatched: int, alpha: float) -> bool:
+        """Whether these picks beat the rival with every open one at its worst, and none is hidden."""
+        contest = self.contest
+        hidden = unmatched > MOST_UNMATCHED * (unmatched + rows.sum()) or hides_questions(
+            contest, limit, unmatched
+        )
+        return not hidden and _below_zero(contest.filled(rows & (contest.scored | contest.open), True), alpha)
+
+    def doubts(self, rows: Flags, alpha: float) -> Doubts | None:
+        """For picks that are ahead: the doubted ones, if at their worst the rest would not be."""
+        contest, found = self.contest, doubted(self.contest, rows)
+        kept = rows & (contest.scored | contest.open | found.unknown) & ~found.let_in
+        holds = not found.any() or _below_zero(contest.filled(kept, True, found.unknown), alpha)
+        return None if holds else found.counted("inconclusive")
+
+
+def _below_zero(paired: Paired, alpha: float) -> bool:
+    high = at_any_look(paired, alpha).high
+    return high is not None and high < 0

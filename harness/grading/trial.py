@@ -1,0 +1,123 @@
+"""One hypothesis, taken as far as its stop allows."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+
+import numpy as np
+import polars as pl
+
+from harness.arrays import Flags
+from harness.figures import RunningPoint
+from harness.grading.accounting import unmatched
+from harness.grading.contest import Contest
+from harness.grading.doubts import Doubted, doubted
+from harness.grading.planned import expected_clusters
+from harness.grading.stop import Stop, find_stop, nth_game
+from harness.stats.confirming import Plan
+from harness.stats.losses import Paired
+from harness.stats.paired import running
+from harness.stats.verdicts import Assessment, assess
+
+MOST_UNMATCHED = 0.05
+
+
+class Trial:
+    def __init__(self, contest: Contest, planned: int | None = None) -> None:
+        """`planned` is the number of games that the freeze recorded."""
+        self.contest, self.panel, self.planned = contest, contest.panel, planned
+        self.protocol, self.g = self.panel.protocol, self.panel.questions.g
+        self.sequential = self.protocol.stop.sequential
+        self.stop: Stop = find_stop(contest, contest.games, self._crossing if self.sequential else None)
+        within = contest.before(self.stop.limit)
+        self.asked, self.scored, self.open = (
+            contest.asked & within,
+            contest.scored & within,
+            contest.open & within,
+        )
+
+    def _crossing(self, rows: Flags) -> int | None:
+        crossing = self._assess(self.contest.paired(rows), rows).crossing
+        if not (crossing and self.panel.terms.without_overrides):
+            return crossing
+        # A result that only an override supplied is missing for good, so go on until it cannot matter.
+        both = rows | (self.contest.open & (self.g < self.g[rows].max()))
+        own, every = (np.unique(self.panel.cluster[self.g[each]]) for each in (rows, both))
+        for worst in (False, True) if (both != rows).any() else ():
+            if not (bounded := self._assess(self.contest.filled(both, worst), both).crossing):
+                return None
+            crossing = max(crossing, int(np.searchsorted(own, every[bounded - 1])) + 1)
+        return min(crossing, len(own))
+
+    @cached_property
+    def paired(self) -> Paired:
+        return self.contest.paired(self.scored)
+
+    @cached_property
+    def running(self) -> list[RunningPoint]:
+        alpha = self.protocol.alpha / (len(self.protocol.hypotheses) if self.sequential else 1)
+        points = running(self.paired, alpha, self.sequential)
+        games = np.unique(self.panel.twins.game[self.g[self.scored]])
+        _, sizes = np.unique(self.panel.cluster[games], return_counts=True)
+        so_far = sizes.cumsum()
+        return [point | {"games": int(so_far[point["games"] - 1])} for point in points]
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        found = self._assess(self.paired, self.scored)
+        if found.crossing and not self.stop.reached:
+            # It crossed only by leaving out a game that is still open, so it has not crossed.
+            last = self.running[-1]
+            return replace(
+                self._assess(self.paired, self.scored, False), low=last["low"], high=last["high"], p=None
+            )
+        return found
+
+    def bounded(self, worst: bool) -> Assessment:
+        """The test as it would stand with every open question at its worst, or at its best."""
+        if not self.open.any():
+            return self.assessment
+        return self._at_extreme(self.scored | self.open, worst, False)
+
+    @cached_property
+    def doubted(self) -> Doubted:
+        return doubted(self.contest, self.asked)
+
+    def doubting(self, worst: bool) -> Assessment:
+        """The same, with the doubted questions at their worst or best too."""
+        if not self.doubted.any():
+            return self.bounded(worst)
+        rows = (self.scored | self.open | self.doubted.unknown) & ~self.doubted.let_in
+        return self._at_extreme(rows, worst, self.doubted.unknown)
+
+    def _at_extreme(self, rows: Flags, worst: bool, unknown: Flags | bool) -> Assessment:
+        rows = rows & (self.g < (nth_game(self.panel, self.g[rows]) or self.stop.limit))
+        return self._assess(self.contest.filled(rows, worst, unknown), rows)
+
+    @cached_property
+    def unmatched(self) -> pl.DataFrame:
+        hypothesis = self.contest.hypothesis
+        markets = hypothesis.markets or self.protocol.sample.markets
+        return unmatched(self.panel, self.contest.company, markets, self.stop)
+
+    @property
+    def too_many_unmatched(self) -> bool:
+        company = self.contest.company
+        for key, spec in self.protocol.sources(*company).items():
+            source = spec.of if spec.kind == "summed" else key
+            if source in self.protocol.submitted:
+                lost = (self.unmatched["who"] == self.protocol.submitted[source].lower()).sum()
+                found = (self.panel.answer(key, company).posed & self.asked).sum()
+                if found and lost > MOST_UNMATCHED * (lost + found):
+                    return True
+        return False
+
+    def _assess(self, paired: Paired, rows: Flags, sequential: bool = True) -> Assessment:
+        hypothesis, protocol = self.contest.hypothesis, self.protocol
+        sequential &= self.sequential
+        plan = None
+        if protocol.forward and not sequential:
+            unscored = self.contest.unscored & self.asked & ~rows
+            games = partial(expected_clusters, self.contest, self.planned, rows)
+            plan = Plan(games, self.contest.paired(unscored) if unscored.any() else None)
+        tests = len(protocol.hypotheses)
+        return assess(paired, hypothesis.expect, hypothesis.margin, protocol.alpha, sequential, tests, plan)
