@@ -115,7 +115,9 @@ def cheating(name: str, runs: int) -> Floats:
 def honest(expect: str, games: int, planned: int, runs: int) -> Floats:
     """A forecaster who is right by as much as gives the t-test about 80% power."""
     rng, found = seeded("honest", expect, games), []
-    plan = Plan(lambda clusters: np.full((1, len(clusters)), float(planned)))
+    # With no plan, the guesses are those of a schedule that is sealed two rounds ahead.
+    rolling = np.minimum(np.arange(games) + 2 * ROUND, games), np.full(games, games)
+    plan = Plan(lambda _: np.full((1, games), float(planned)) if planned else np.array(rolling, float))
     for _ in range(runs):
         market = rng.uniform(0.25, 0.75, (games, 1))
         lean = (6 if expect == "adds_information" else 12) / games**0.5
@@ -136,14 +138,14 @@ def honest_row(case: tuple[str, int, int, float | None], runs: int) -> list[str]
     expect, games, planned, target = case
     alone, both = honest(expect, games, planned, runs)
     lost = shown(alone - both, target is None or alone - both <= target + slack(target, runs))
-    return [f"`{expect}`", f"{games:,}", f"{planned:,}", f"{alone:.1%}", f"{both:.1%}", lost]
+    return [f"`{expect}`", f"{games:,}", f"{planned:,}" if planned else "None", f"{alone:.1%}", f"{both:.1%}", lost]
 
 
 HONEST = [
     ("better", 60, 60, None),
     *(("better", games, games, 0.03) for games in (272, 1230)),
     *(("better", games, round(games * out), 0.1) for games in (272, 1230) for out in (0.75, 1.25)),
-    ("better", 272, 544, None),
+    *(("better", 272, planned, None) for planned in (544, 0)),
     *((expect, 272, 272, 0.03) for expect in ("different", "adds_information", "no_worse")),
 ]
 TABLES = {
