@@ -138,7 +138,14 @@ def honest_row(case: tuple[str, int, int, float | None], runs: int) -> list[str]
     expect, games, planned, target = case
     alone, both = honest(expect, games, planned, runs)
     lost = shown(alone - both, target is None or alone - both <= target + slack(target, runs))
-    return [f"`{expect}`", f"{games:,}", f"{planned:,}" if planned else "None", f"{alone:.1%}", f"{both:.1%}", lost]
+    return [
+        f"`{expect}`",
+        f"{games:,}",
+        f"{planned:,}" if planned else "None",
+        f"{alone:.1%}",
+        f"{both:.1%}",
+        lost,
+    ]
 
 
 HONEST = [

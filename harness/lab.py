@@ -182,11 +182,11 @@ class Lab:
 
         return explain(self.open(), stem(name), str(game))
 
-    def rows(self, name: str) -> "pd.DataFrame":
-        """The scored questions of the latest grading."""
+    def rows(self, name: str, *, all: bool = False) -> "pd.DataFrame":
+        """The scored questions of the latest grading or, with `all`, every pick behind its figures."""
         from harness.commands.rows import rows
 
-        return rows(self.open(), stem(name)).to_pandas()
+        return rows(self.open(), stem(name), all).to_pandas()
 
     def stamp(self) -> Result:
         """Have the witnesses time-stamp the ledger's head."""

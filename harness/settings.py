@@ -21,7 +21,13 @@ class Settings(Section):
     timezone: Annotated[Text, AfterValidator(known_zone)] = "UTC"
     """The zone of times that give no offset, and of a sample's days."""
     url: Text | None = None
-    """Where the site is published, for its Atom feed."""
+    """Where the site is published, for its Atom feed and shared links."""
+    repository: Text | None = None
+    """Where a reader gets a copy of the lab. In a GitHub workflow, by default its own repository."""
+    tool: Text | None = None
+    """Where a reader gets forecast-harness. By default the address that it was installed from, if any."""
+    upcoming: bool = False
+    """Whether the site shows the forecasts that are sealed for games still to come."""
     date_order: Annotated[DateOrder, Folded] | None = None
     """How to read a date such as 01/02/2027."""
     odds: Annotated[OddsFormat, Folded] | None = None

@@ -31,6 +31,7 @@ class About:
     timezone: str
     has_feeds: bool
     has_witnesses: bool
+    shows_upcoming: bool = False
 
     @property
     def zone(self) -> ZoneInfo:
@@ -98,6 +99,7 @@ class Workspace:
                 settings.timezone,
                 bool(settings.feeds),
                 bool(settings.witnesses),
+                settings.upcoming,
             ]
             self.cache.put_json("about", key, values)
         return About(*values)

@@ -58,19 +58,36 @@ def _follows(ledger: Ledger, frozen: Frozen, entry: Entry, parsed: Cache, outcom
     report, software = entry.data["report"], named(software_of(entry.data))
     if is_ours(entry.data):
         outcome.fail(report, f"The sealed rows do not give this report's figures: {some(found)}.")
-    elif entry is frozen.gradings[-1]:
+    elif entry is frozen.gradings[-1] and not _holds_today(ledger, frozen, stored, parsed):
         cause = (
             f"Today's rules do not give this report's figures: {some(found)}. Either a rule has been fixed "
             f"since the release that it names, {software}, or the figures were forged."
         )
         outcome.fail(report, cause, "`harness grade` writes a correction, which shows both results.")
     else:
+        since = (
+            " too early for today's rules"
+            if entry is frozen.gradings[-1]
+            else " and a later report supersedes"
+        )
         today = headline(fresh, protocol_json(ledger, frozen.versions[fresh["version"] - 1]))
         outcome.not_proven.append(
-            f"The figures of {report}, which {software} wrote and a later report supersedes. It says: "
+            f"The figures of {report}, which {software} wrote{since}. It says: "
             f"{stored_headline(ledger, frozen, entry)} Today's rules give: {today} ({some(found, 3)}.)"
         )
     return False
+
+
+def _holds_today(ledger: Ledger, frozen: Frozen, stored: Grading, parsed: Cache) -> bool:
+    """Whether the rows sealed since give this very result, which leaves `grade` nothing to correct."""
+    from harness.grading.examination import Examination
+
+    today = Examination(ledger, ledger.entries, frozen.name, max(ledger.clock(), ledger.head.time), parsed)
+    old, new = (
+        result_of(stored) | provenance_of(stored),
+        result_of(today.figures) | provenance_of(today.provenance),
+    )
+    return not any(differences(old, new))
 
 
 def standings(ledger: Ledger, outcome: Outcome) -> list[dict[str, Any]]:

@@ -14,7 +14,6 @@ from harness.ledger.entries import Entry
 from harness.pages.verdict import headline
 from harness.record import (
     Frozen,
-    changes_in,
     frozen_protocols,
     load_grading,
     load_protocol,
@@ -103,7 +102,7 @@ def _rewrite(ledger: Ledger, frozen: Frozen, entry: Entry) -> dict[str, bytes]:
         data["timezone"],
         data["power"],
         data.get("reason"),
-        changes_in(protocol, ledger, frozen.versions[data["version"] - 2]) if entry.kind == "amend" else [],
+        data.get("games_started"),
     )
 
 

@@ -15,3 +15,4 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
     pages = counted(result["pages"], "page")
     yield f"Built a site of {pages}." if result["changed"] else f"The site's {pages} are up to date."
     yield f"Open it: {result['home']}"
+    yield from result["notes"]

@@ -26,11 +26,18 @@ def board(
     _print(board(Lab(lab).open(), name and stem(name)), as_json)
 
 
-def rows(name: ProtocolName, lab: LabOption = None, as_json: JsonOption = False) -> None:
+def rows(
+    name: ProtocolName,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Every pick, scored or not, with its prices.")
+    ] = False,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
     """Print the scored questions of the latest grading, as CSV."""
     from harness.commands.rows import rows
 
-    _print(rows(Lab(lab).open(), stem(name)), as_json)
+    _print(rows(Lab(lab).open(), stem(name), everything), as_json)
 
 
 def _print(table: "pl.DataFrame", as_json: bool) -> None:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from harness.commands.rows import scored_rows
 from harness.commands.studies import study_named
 from harness.errors import InputError, Problem
 from harness.grading import settle, trace
@@ -18,6 +17,7 @@ from harness.grading.gaps import WORDING, Gap
 from harness.grading.moments import moment_of
 from harness.grading.panel import Panel
 from harness.grading.results import passed_over
+from harness.grading.rows import scored_rows
 from harness.grading.sample import Played, Sample
 from harness.grading.study import Study
 from harness.grading.table import company_of

@@ -8,7 +8,7 @@ from harness.commands.closing import close, given_reason
 from harness.commands.drafts import check_name, is_edited, read_draft
 from harness.commands.power import planned_power
 from harness.commands.sealing import seal_shipped
-from harness.commands.studies import rehearsal
+from harness.commands.studies import rehearsal, study_named
 from harness.documents import load
 from harness.errors import InputError, OutOfReach, Problem
 from harness.grading.coverage import just_missed, lacking, why_empty
@@ -19,7 +19,6 @@ from harness.protocol.checks import read_protocol
 from harness.protocol.model import Protocol
 from harness.record import (
     Frozen,
-    changes_in,
     frozen_named,
     frozen_protocols,
     load_protocol,
@@ -105,12 +104,12 @@ def refreeze(
             planned_power(workspace, protocol, earlier[0].time if earlier else ledger.now()),
             ledger.now(),
         )
-        changed = changes_in(protocol, ledger, earlier[-1]) if earlier else []
+        started = _games_started(workspace, name, protocol, earlier[0]) if earlier else None
         files = {
             protocol_path(name, version, "yaml"): content,
             protocol_path(name, version, "json"): protocol.model_dump_json(indent=2).encode() + b"\n",
             **registration_page(
-                workspace, name, protocol, content, version, at, timezone, power, reason, changed
+                workspace, name, protocol, content, version, at, timezone, power, reason, started
             ),
         }
         data = {
@@ -121,8 +120,16 @@ def refreeze(
             "power": power,
             **workspace.authorship(),
         }
-        data |= {"reason": reason} if reason else {}
+        data |= {"reason": reason, "games_started": started} if reason else {}
         return ledger.append("amend" if reason else "freeze", {**data, **(extra or {})}, files, at)
+
+
+def _games_started(workspace: Workspace, name: str, protocol: Protocol, freeze: Entry) -> int | None:
+    """Of the registered sample or the amended one, whichever has more."""
+    with suppress(OutOfReach):
+        studies = study_named(workspace, name), rehearsal(workspace, protocol, freeze.time)
+        return max(study.started_by(study.terms.now) for study in studies)
+    return None
 
 
 def _carried_over(workspace: Workspace, earlier: Entry, protocol: Protocol) -> Protocol:

@@ -1,51 +1,76 @@
 """`harness publish`: build the static site in `site/`."""
 
+from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from harness.errors import OutOfReach
 from harness.ledger.entries import REDATE
 from harness.ledger.files import digest
-from harness.record import frozen_named
+from harness.ledger.parts import WrongKeyError
+from harness.record import Frozen
 from harness.site.addresses import HOME
 from harness.site.folder import Folder
 from harness.software import code_hash
 from harness.workspace import SETTINGS_FILE, Workspace
 
+if TYPE_CHECKING:
+    import polars as pl
+
 
 def publish(workspace: Workspace) -> dict[str, Any]:
+    notes = []
     with workspace.alone("publish"):
         workspace.ledger.refresh()
         folder, edition = Folder(workspace.root), _edition(workspace)
         if changed := not folder.holds(edition):
+            from harness.commands.workflow import install_source
             from harness.site.contents import contents
+            from harness.site.links import links
 
-            files = contents(workspace, partial(_rows_csv, workspace))
+            found = links(workspace, install_source())
+            files = contents(workspace, found, partial(_rows, workspace), partial(_upcoming, workspace))
             folder.update(edition, files, workspace.scratch / "publishing")
+            if absent := " and ".join(
+                f"`{key}`" for key in ("repository", "tool") if not getattr(found, key)
+            ):
+                notes.append(f"Set {absent} in {SETTINGS_FILE}, for readers to find them.")
     return {
         "site": str(folder.path),
         "home": str(folder.path / HOME),
         "pages": sum(path.endswith(".html") for path in folder.written),
         "changed": changed,
+        "notes": notes,
     }
 
 
 def _edition(workspace: Workspace) -> str:
-    """Names all that the site depends on. Batches and stamps show in it only through a report."""
+    """Names all that the site depends on. Other entries show in it only through a report."""
     ledger = workspace.ledger
     news = (entry for entry in reversed(ledger.entries) if "protocol" in entry.data or entry.kind == REDATE)
-    shown = next(news, ledger.entries[0])
+    shown = ledger.head if workspace.about.shows_upcoming else next(news, ledger.entries[0])
     settings = (workspace.root / SETTINGS_FILE).read_bytes()
     return digest(f"{code_hash()} {shown.hash} {workspace.today()} ".encode() + settings)
 
 
-def _rows_csv(workspace: Workspace, name: str) -> bytes:
+def _rows(workspace: Workspace, frozen: Frozen) -> "pl.DataFrame | None":
     """Kept until the protocol's next report, since the rows take a whole grading to work out."""
-    [frozen] = frozen_named(workspace.ledger.entries, name)
-    item, key = f"site-rows-{digest(name.encode())[:16]}", frozen.gradings[-1].hash
-    if (content := workspace.cache.get(item, key)) is None:
-        from harness.commands.rows import rows
-        from harness.spreadsheet import to_csv
+    item, latest = f"site-rows-{digest(frozen.name.encode())[:16]}", frozen.gradings[-1]
+    if (rows := workspace.cache.get_frame(item, latest.hash)) is None:
+        from harness.grading.public import public_rows
+        from harness.grading.redoing import examined
 
-        content = to_csv(rows(workspace, name))
-        workspace.cache.put(item, key, content)
-    return content
+        with suppress(OutOfReach, WrongKeyError):
+            rows = public_rows(examined(workspace.ledger, latest, workspace.cache).study)
+            workspace.cache.put_frame(item, latest.hash, rows)
+    return rows
+
+
+def _upcoming(workspace: Workspace, frozen: Frozen) -> "pl.DataFrame | None":
+    from harness.commands.studies import study_named
+    from harness.grading.upcoming import upcoming_rows
+
+    with suppress(OutOfReach, WrongKeyError):
+        study = study_named(workspace, frozen.name)
+        return upcoming_rows(study) if study.protocol.submitted else None
+    return None

@@ -25,7 +25,12 @@ class Standing(TypedDict):
 def mostly_lost(name: str, found: Standing) -> Iterator[str]:
     """A warning for each hypothesis, or leaderboard, that loses more questions to one cause than it keeps."""
     for key, finding in found["figures"]["hypotheses"].items():
-        scored = finding["accounting"]["scored"]
+        scored, both = finding["accounting"]["scored"], finding.get("overrides")
+        if both and finding["because"] == "overrides" and both["without"]["questions"] < scored:
+            yield (
+                f"{name}: `{key}` has no verdict without what was changed after the games. If a late alias "
+                "matched its results or stats, seal them again under names that matched already."
+            )
         for row in finding["reasons"]:
             if row["state"] in ("late", "unpriced") and row["questions"] > scored:
                 counts = f"scores {counted(scored, 'question')}, and has {row['questions']:,} {row['state']}"

@@ -10,7 +10,6 @@ import polars as pl
 from harness.figures import AfterStart
 from harness.grading.games import LATE_ALIAS, LATE_LISTING
 from harness.grading.gaps import WORDING, Gap, in_state
-from harness.grading.moments import NEVER
 from harness.grading.panel import Panel
 from harness.grading.sample import Played, in_order
 from harness.grading.view import View
@@ -94,8 +93,12 @@ def _by_moved_starts(views: list[View], rebuild: Rebuild, limit: int) -> Iterato
     """Grades the games whose start moved after it had come again, as they then stood, and compares."""
     panel = views[0].panel
     sample = panel.sample
-    last = panel.place[limit - 1] if 0 < limit < len(panel.games) else NEVER
-    moved = [played for played in sample.as_promised() if min(played.start, played.timing.start) <= last]
+    last = panel.last_start(limit)
+    moved = [
+        played
+        for played in sample.as_promised()
+        if not played.void and min(played.start, played.timing.start) <= last
+    ]
     if not moved:
         return
     games = {played.game.id for played in moved}

@@ -57,6 +57,12 @@ def consensus(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> pl.Da
     return by_games(partial(_consensus, cells=cells, spec=spec), quotes)
 
 
+def median_prices(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> pl.DataFrame:
+    """A row for each outcome that the quotes offer, with its price, fee and all."""
+    key = [name for name in ("asker", *KEY, "k") if name in quotes.schema]
+    return by_games(lambda some: some.drop_nulls("k").group_by(key).agg(pl.median("price")), quotes)
+
+
 def _consensus(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> pl.DataFrame:
     key = [name for name in ("asker", *KEY) if name in quotes.schema]
     offered = Questions(quotes.select(*key, "subject"), cells, key, ordered=False)

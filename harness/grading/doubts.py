@@ -7,7 +7,7 @@ import numpy as np
 from harness.arrays import Flags
 from harness.figures import Doubts, Verdict
 from harness.grading.contest import Contest
-from harness.grading.lost import games_lacking
+from harness.grading.lost import games_lacking, lost_entries
 from harness.markets import market_named
 
 
@@ -44,7 +44,9 @@ def hides_questions(contest: Contest, limit: int, unmatched: int) -> bool:
     """Whether a lost batch could have held whole questions, which no bound can cover."""
     panel = contest.panel
     protocol, sealed = panel.protocol, panel.sample.sealed
-    if unmatched and any(sealed.lost("games", "aliases")):
+    listings = lost_entries(sealed, panel.last_start(limit), "games", "aliases")
+    # The games of a lost listing show only through their forecasts, unless those are lost too.
+    if listings and (unmatched or any(sealed.lost("forecasts")) or not protocol.submitted):
         return True
     markets = contest.hypothesis.markets or protocol.sample.markets
     if all(market_named(name).every_game for name in markets) and set(contest.company) <= {*protocol.named}:

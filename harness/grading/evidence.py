@@ -17,7 +17,7 @@ from harness.ledger.entries import Entry
 def evidence(views: Sequence[View], limit: int, frozen_in: int) -> Evidence:
     """`limit` bounds the games as a stop does, and `frozen_in` is the entry that froze the protocol."""
     sample = views[0].panel.sample
-    if not sample.terms.forward or any(spec.archive for spec in sample.terms.protocol.priced.values()):
+    if not sample.terms.forward or sample.terms.protocol.uses_an_archive:
         return "claimed"
     stamped = _stamp_times(sample.sealed.entries)
     if stamped[frozen_in] == NEVER or _could_be_backdated(sample, limit, stamped, frozen_in):

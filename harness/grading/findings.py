@@ -109,6 +109,9 @@ def weaken(finding: Finding, without: Finding) -> None:
         Comparison, {key: value for key, value in without.items() if key in Comparison.__annotations__}
     )
     verdict, other = finding["verdict"], without["verdict"]
+    if verdict == other:
+        # A void can be hidden behind an override, such as a start moved to make its forecast late.
+        finding["doubts"] = finding["doubts"] or without["doubts"]
     if verdict == "pending" or (verdict == other and not any(differences(figures, finding))):
         return
     finding["overrides"] = Overrides(verdict_with=verdict, verdict_without=other, without=figures)

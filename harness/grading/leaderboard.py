@@ -11,7 +11,7 @@ from harness import odds
 from harness.arrays import Floats, Integers
 from harness.figures import Comparison, Mean, Service
 from harness.grading.accounting import account, period
-from harness.grading.consensus import as_of, market
+from harness.grading.consensus import as_of
 from harness.grading.describe import calibration
 from harness.grading.findings import comparison
 from harness.grading.gaps import Gap, in_state
@@ -28,22 +28,16 @@ from harness.stats.verdicts import at_any_look
 _ROUNDING = 0.005
 
 
-class _Board:
+class Board:
     def __init__(self, panel: Services) -> None:
         self.panel = panel
-        questions, markets, company = panel.questions, panel.protocol.priced, panel.view.company
+        questions, company = panel.questions, panel.company
         self.own = panel.sides[0]
         self.gap = panel.gaps(self.own.gap)
         self.settled = panel.gaps(np.full(questions.count, Gap.NONE, np.int8))
         self.cluster = panel.cluster[questions.g]
-        self.picks = self._capped(self._picks(panel.lead(panel.key, company)))
-        self.closing = questions.blank(Gap.NO_PRICE).prob
-        if markets:
-            listed = next((spec for spec in markets.values() if spec.at == "close"), None)
-            close = listed or markets.get(company[-1], next(iter(markets.values()))).model_copy(
-                update={"at": "close"}
-            )
-            self.closing = market(questions, panel.offers(close), close).prob
+        self.closing = panel.closing(company)
+        self.picks = self._paid(self._capped(self._picks(panel.lead(panel.key, company))))
 
     def _picks(self, lead: int) -> pl.DataFrame:
         """The side backed: a row with a price or with no probability, else the likeliest outcome."""
@@ -63,7 +57,10 @@ class _Board:
     def _capped(self, picks: pl.DataFrame) -> pl.DataFrame:
         """A pick is paid at its own price only up to `best`, the best sealed quote at its moment and line."""
         panel, price, best = self.panel, pl.col("price"), pl.col("best")
-        spec = next(iter(panel.protocol.priced.values()), None)
+        spec, picks = (
+            next(iter(panel.protocol.priced.values()), None),
+            picks.with_columns(claimed_price=price),
+        )
         if spec is None or not picks["price"].count():
             return picks.with_columns(best=pl.lit(None, pl.Float64), capped=False)
         spec = spec.model_copy(update={"at": "forecast", "books": None})
@@ -74,17 +71,27 @@ class _Board:
             capped=capped, price=pl.when(capped).then(best).otherwise(price)
         )
 
+    def _paid(self, picks: pl.DataFrame) -> pl.DataFrame:
+        q, k, price = picks["q"].to_numpy(), picks["k"].to_numpy(), picks["price"].to_numpy()
+        won, decided = self.panel.settled.outcome[q, k], self.settled[q] == Gap.NONE
+        pushed = in_state(self.settled[q], "push") | (decided & (won == 0.5))
+        value = np.where(decided | pushed, odds.closing_line_value(price, self.closing[q, k]), np.nan)
+        profit = np.select([pushed, decided], [0 * price, won * price - 1], np.nan)
+        return picks.with_columns(
+            pushed=pushed,
+            profit=pl.Series(profit, nan_to_null=True),
+            closing_line_value=pl.Series(value, nan_to_null=True),
+        )
+
     def row(
         self, name: str, market: str, rows: Integers, picks: pl.DataFrame, lost: pl.DataFrame, tests: int
     ) -> Service:
         panel, own = self.panel, self.own.prob
         outcome, partial = panel.settled.outcome, panel.questions.partial
         scored = rows[self.gap[rows] == Gap.NONE]
-        q, k, price = picks["q"].to_numpy(), picks["k"].to_numpy(), picks["price"].to_numpy()
+        q, k = picks["q"].to_numpy(), picks["k"].to_numpy()
         won, decided = outcome[q, k], self.settled[q] == Gap.NONE
-        pushed = in_state(self.settled[q], "push") | (decided & (won == 0.5))
         stated = self.gap[q] == Gap.NONE
-        value = odds.closing_line_value(price, self.closing[q, k])
         return Service(
             service=name,
             market=market,
@@ -92,7 +99,7 @@ class _Board:
             picks=len(q),
             won=int((decided & (won == 1)).sum()),
             lost=int((decided & (won == 0)).sum()),
-            pushed=int(pushed.sum()),
+            pushed=int(picks["pushed"].sum()),
             questions=len(scored),
             brier=mean(losses("brier", own[scored], outcome[scored], partial[scored])),
             log=mean(losses("log", own[scored], outcome[scored], partial[scored])),
@@ -102,8 +109,8 @@ class _Board:
             doubts=None,
             capped=int(picks["capped"].sum()),
             unquoted=int((picks["price"].is_not_null() & picks["best"].is_null()).sum()),
-            closing_line_value=self._mean(np.where(decided | pushed, value, np.nan), q),
-            flat_return=self._mean(np.select([pushed, decided], [0 * price, won * price - 1], np.nan), q),
+            closing_line_value=self._mean(picks["closing_line_value"].to_numpy(), q),
+            flat_return=self._mean(picks["profit"].to_numpy(), q),
             calibration=calibration(panel, own[q, k][stated], won[stated], q[stated]),
             labels=dict(sorted(Counter(picks["confidence"].drop_nulls()).items())),
             accounting=account(self.gap[rows], lost)[0],
@@ -137,12 +144,18 @@ def leaderboard(
 
     def judge(row: Service, service: object, alpha: float) -> None:
         rows = panel.picks_of(service, row["market"], limit)
-        ahead = panel.ahead(rows, limit, row["accounting"]["unmatched"], alpha)
-        if ahead and (other := without_overrides()):
-            ahead = other[0].ahead(other[0].picks_of(service, row["market"], other[1]), other[1], 0, alpha)
-        row.update({"beats_market": ahead, "doubts": panel.doubts(rows, alpha) if ahead else None})
+        if not panel.ahead(rows, limit, row["accounting"]["unmatched"], alpha):
+            return
+        doubts = panel.doubts(rows, alpha)
+        if found := without_overrides():
+            other, own_limit = found
+            rows = other.picks_of(service, row["market"], own_limit)
+            if not other.ahead(rows, own_limit, 0, alpha):
+                return
+            doubts = doubts or other.doubts(rows, alpha)
+        row.update({"beats_market": True, "doubts": doubts})
 
-    board, by = _Board(panel), ["service", "market"]
+    board, by = Board(panel), ["service", "market"]
     asked = panel.questions.frame.filter(pl.col("g") < limit).partition_by(by, as_dict=True)
     picks = board.picks.filter(pl.col("g") < limit).partition_by(by, as_dict=True)
     missed = lost.with_columns(service="who").partition_by(by, as_dict=True)

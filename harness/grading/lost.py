@@ -14,9 +14,11 @@ from harness.ledger.entries import Entry
 from harness.protocol.forecasters import Market
 
 
-def lost_entries(sealed: Sealed, times: pl.DataFrame) -> list[int]:
-    """The lost batches that could have counted for one of these games."""
-    return [batch.n for batch, retracted in sealed.lost() if _reached(sealed, batch, retracted, times).any()]
+def lost_entries(sealed: Sealed, last: int, *tables: str) -> list[Entry]:
+    """The lost batches that could have counted for a game that started by `last`, listed or not."""
+    return [
+        batch for batch, retracted in sealed.lost(*tables) if sealed.reach(batch)[0] <= min(last, retracted)
+    ]
 
 
 def games_lacking(sealed: Sealed, times: pl.DataFrame, market: Market | None) -> Flags:

@@ -40,8 +40,16 @@ _LINKS = {
 def links(references: pl.DataFrame, schedule: Schedule, sealed: Sealed, table: str) -> pl.DataFrame:
     """Each reference with its game's `index`, `swapped`, and any `reason` or `late` cause."""
     given = references.rows()
-    as_it_stood = sealed.terms.without_overrides and table in ("forecasts", "prices")
-    found = [(_link_as_it_stood if as_it_stood else _link)(schedule, sealed, *row) for row in given]
+    timed = table == "forecasts" or (table == "prices" and not sealed.terms.protocol.uses_an_archive)
+    as_it_stood = sealed.terms.without_overrides and timed
+    link_of = (
+        _link_as_it_stood
+        if as_it_stood
+        else _link_by_either_team
+        if sealed.terms.without_overrides
+        else _link
+    )
+    found = [link_of(schedule, sealed, *row) for row in given]
     # A row a day away from a game that its own source names exactly means the teams' next game.
     taken = {(link.game, row[3:]) for link, row in zip(found, given, strict=True) if link.closeness == SAME}
     for number, link in enumerate(found):
@@ -85,6 +93,28 @@ def _link(schedule: Schedule, sealed: Sealed, game: str | None, league: str | No
     if late and sealed.terms.without_overrides:
         return Link(None, reason=NO_GAME)
     return link._replace(late=max(link.late, LATE_ALIAS)) if late else link
+
+
+def _link_by_either_team(schedule: Schedule, sealed: Sealed, *reference: Any) -> Link:
+    """Where one team and the start name the game and its sides, a late alias for the other can only agree."""
+    link = _link(schedule, sealed, *reference)
+    _, league, start, home, away = reference
+    if (
+        (link.game and link.game.foreseen)
+        or not all(reference[1:])
+        or sealed.league(league) not in sealed.leagues
+    ):
+        return link
+    fixture = Fixture(sealed.league(league), start_of(start), home, away)
+
+    def teams(of: Fixture) -> list[str]:
+        return [sealed.every_name.meaning(of.league, team, of.start.at).key for team in (of.home, of.away)]
+
+    near = (fit for team in (home, away) for fit in schedule.near(fixture, team))
+    games = {fit.game for fit in near if fit.closeness == SAME and fit.game.foreseen}
+    if len(games) == 1 and set(teams((game := games.pop()).fixture)) == set(teams(fixture)):
+        return Link(game, teams(game.fixture) != teams(fixture))
+    return link
 
 
 def _link_as_it_stood(schedule: Schedule, sealed: Sealed, *reference: Any) -> Link:

@@ -53,7 +53,11 @@ class Names:
     """
 
     def __init__(
-        self, aliases: pl.DataFrame, batches: Iterable[Entry], in_hindsight: Container[int] | None = None
+        self,
+        aliases: pl.DataFrame,
+        batches: Iterable[Entry],
+        leagues_as_of: int = NEVER,
+        in_hindsight: Container[int] | None = None,
     ) -> None:
         """`in_hindsight` holds the only entries whose aliases may serve games that had started."""
         # The lab's own aliases come last, and so win over the shipped ones.
@@ -66,7 +70,7 @@ class Names:
         for league, alias, name, entry, sealed, retracted in sorted(
             rows, key=lambda row: row[0] != EVERY_LEAGUE
         ):
-            scope = league if league == EVERY_LEAGUE else self.league(league)
+            scope = league if league == EVERY_LEAGUE else self.league(league, leagues_as_of)
             late = in_hindsight is None or entry in in_hindsight or league == EVERY_LEAGUE
             self._aliases[scope, fold(alias)].append(_Alias(fold(name), sealed, retracted, late))
 

@@ -5,21 +5,25 @@ from collections.abc import Callable, Sequence
 
 import polars as pl
 
-from harness.grading.consensus import consensus
 from harness.grading.questions import timetable
 from harness.grading.sample import Played, Sample
 from harness.ledger.files import digest
 from harness.protocol.forecasters import Market
 
 CACHED_AS = "offers-"
+Reduction = Callable[[pl.DataFrame, Sequence[str], Market], pl.DataFrame]
 
 
 def offers(
-    sample: Sample, games: Sequence[Played], spec: Market, quotes: Callable[[pl.DataFrame], pl.DataFrame]
+    sample: Sample,
+    games: Sequence[Played],
+    spec: Market,
+    quotes: Callable[[pl.DataFrame], pl.DataFrame],
+    reduce: Reduction,
 ) -> pl.DataFrame:
-    """The rows of `consensus` for these games. `quotes` gives the prices on part of a timetable."""
+    """What `reduce` makes of these games' quotes. `quotes` gives the prices on part of a timetable."""
     protocol, cache = sample.terms.protocol, sample.sealed.cache
-    rules = repr((spec, protocol.sample, protocol.forward, sample.terms.without_overrides))
+    rules = repr((reduce.__name__, spec, protocol.sample, protocol.forward, sample.terms.without_overrides))
     item, key = CACHED_AS + digest(rules.encode())[:16], f"{rules} {sample.sealed.alias_history}"
     times = timetable(games).with_columns(
         game=pl.Series([played.game.id for played in games], dtype=pl.Categorical),
@@ -28,7 +32,7 @@ def offers(
     known = cache.get_frame(item, key)
     stale = times if known is None else times.join(known, on="grounds", how="anti", maintain_order="left")
     if known is None or stale.height:
-        found = consensus(quotes(stale.drop("game", "grounds")), protocol.sample.cells, spec)
+        found = reduce(quotes(stale.drop("game", "grounds")), protocol.sample.cells, spec)
         # A game with nothing on offer gets an empty row, so that it is not scanned again.
         fresh = stale.select("g", "game", "grounds").join(found, on="g", how="left").drop("g")
         current = pl.col("grounds").is_in(times["grounds"].implode())

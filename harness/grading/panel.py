@@ -8,10 +8,10 @@ import polars as pl
 
 from harness.arrays import Flags, Floats, Integers
 from harness.grading import derived, lost, submitted
-from harness.grading.consensus import as_of, consensus, market
+from harness.grading.consensus import as_of, consensus, market, median_prices
 from harness.grading.gaps import Gap, Gaps
-from harness.grading.moments import day_of, span
-from harness.grading.offers import offers
+from harness.grading.moments import NEVER, day_of, span
+from harness.grading.offers import Reduction, offers
 from harness.grading.questions import KEY, RETRACTED, Answer, Questions, in_games, timetable
 from harness.grading.quotes import QUOTE, quotes
 from harness.grading.sample import Played, Sample
@@ -76,13 +76,32 @@ class Panel:
     def _senders(self, company: Company) -> list[str]:
         return [key for key, spec in self.protocol.sources(*company).items() if spec.kind in _SENT]
 
-    def offers(self, spec: Market, company: Company = ()) -> pl.DataFrame:
-        """The consensus on every question that the market offered."""
+    def offers(self, spec: Market, company: Company = (), reduce: Reduction = consensus) -> pl.DataFrame:
+        """The consensus on every question that the market offered, or what else `reduce` makes of them."""
         if spec.at == "forecast":
-            return consensus(self.quotes(spec, company), self.protocol.sample.cells, spec)
-        if (key := spec.model_dump_json()) not in self._offers:
-            self._offers[key] = offers(self.sample, self.games, spec, partial(self._scan, spec))
+            return reduce(self.quotes(spec, company), self.protocol.sample.cells, spec)
+        if (key := reduce.__name__ + spec.model_dump_json()) not in self._offers:
+            self._offers[key] = offers(self.sample, self.games, spec, partial(self._scan, spec), reduce)
         return self._offers[key]
+
+    def closing(self, company: Company) -> Floats:
+        """The fair probabilities by the protocol's own close, or else by this company's books at theirs."""
+        markets = [*self._priced(company[::-1]), *self.protocol.priced.values()]
+        if not markets:
+            return self.questions.blank(Gap.NO_PRICE).prob
+        close = next(
+            (spec for spec in markets if spec.at == "close"), markets[0].model_copy(update={"at": "close"})
+        )
+        return self._market(close, ()).prob
+
+    def prices(self, company: Company) -> Floats:
+        """The books' median price for each outcome, at the moment of the rival's market."""
+        prices = self.questions.blank(Gap.NO_PRICE).prob
+        for spec in self._priced(company[::-1])[:1]:
+            offered = self.offers(spec, company, median_prices).rename({"asker": "q"}, strict=False)
+            rows = self.questions.numbered(offered, ["q", *KEY]).filter(pl.col("k") < prices.shape[1])
+            prices[rows["q"].to_numpy(), rows["k"].to_numpy()] = rows["price"].to_numpy()
+        return prices
 
     def posers(self, company: Company) -> list[str]:
         """Whose rows make a question where not every game poses one: the submitted, else the markets."""
@@ -133,6 +152,10 @@ class Panel:
     @cached_property
     def twins(self) -> Twins:
         return twins(self.sample, self.games)
+
+    def last_start(self, limit: int) -> int:
+        """When the last game before this limit starts, or NEVER if the limit leaves none out."""
+        return int(self.place[limit - 1]) if 0 < limit < len(self.games) else NEVER
 
     def count(self, g: Integers) -> int:
         """How many games these are."""

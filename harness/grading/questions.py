@@ -119,6 +119,16 @@ class Questions:
         kind = market_named(market)
         return YES_NO if kind is PROP and line is None else kind.outcomes or self.cells
 
+    def names(self, q: Integers, k: Integers) -> pl.Series:
+        """The outcome `k` of each question. −1 is any scoreline outside the cells."""
+        kinds = self.frame[q].select("q", "market", lined=pl.col("line").is_null(), k=pl.Series(k))
+        each = kinds.unique(["market", "lined", "k"])
+        words = pl.Series(
+            [self.outcomes(n)[i] if i >= 0 else "other" for n, *_, i in each.rows()], dtype=pl.String
+        )
+        named = each.drop("q").with_columns(name=words)
+        return kinds.join(named, on=["market", "lined", "k"], maintain_order="left")["name"]
+
     def label(self, q: int) -> str:
         service, market, subject, line = self._rows[q]
         return " ".join(

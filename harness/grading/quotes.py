@@ -90,12 +90,23 @@ def quotes(sample: Sample, times: pl.DataFrame, spec: Market) -> pl.DataFrame:
     forward = sample.terms.forward
     left_out = pl.any_horizontal(exclusions(spec, forward).values()).fill_null(False)
 
+    as_first_sealed = spec.archive and sample.terms.without_overrides
+
+    def chosen(rows: pl.LazyFrame, by: Sequence[str]) -> pl.DataFrame:
+        if as_first_sealed:
+            # After the start, the author may supply a book's price but not replace it.
+            entry, in_time = pl.col("entry"), pl.col("sealed") < pl.col("closes")
+            rows = rows.filter(
+                in_time | entry.is_in(sample.sealed.published) | (entry == entry.min().over(by))
+            )
+        return latest(rows, spec, by, forward)
+
     def reduced(rows: pl.LazyFrame) -> pl.DataFrame:
-        counting = rows.filter(~left_out).select(*_NEEDED, *_TIMES * forward)
-        return latest(counting, spec, ["g", "market", "subject", "book"], forward)
+        counting = rows.filter(~left_out).select(*_NEEDED, *_TIMES * forward, *["closes"] * as_first_sealed)
+        return chosen(counting, ["g", "market", "subject", "book"])
 
     def merged(rows: pl.DataFrame) -> pl.DataFrame:
-        found = latest(as_questions(rows, sample.schedule).lazy(), spec, QUOTE, forward)
+        found = chosen(as_questions(rows, sample.schedule).lazy(), QUOTE)
         return found.with_columns(outcome_index(sample.terms.protocol.sample.cells))
 
     return by_games(merged, scan(sample, times, reduced))

@@ -37,6 +37,8 @@ class Played:
     corrected: bool
     # Whether it was void, or bound to be, by what had been sealed when its start came.
     called_off: bool
+    # Whether the author has brought it back since.
+    restored: bool
     # Its id as it stood at the start, which orders the games of one moment.
     first_id: str
     # Whether it was listed in time, or by a publisher.
@@ -164,13 +166,14 @@ class Sample:
         put_off = times.stood is not None and not 0 < times.stood - (times.origin or 0) <= window
         called_off = put_off or (then is not None and then.status == "cancelled")
         corrected = len(scores) > 1 or len(winners) > 1
-        if terms.without_overrides and called_off and not (result and result.entry in self.sealed.published):
-            void = void or Gap.CANCELLED
+        restored = called_off and not void and not (result and result.entry in self.sealed.published)
         closes = min(start, known)
         in_time = [one for one in game.listings if one.sealed < min(closes, times.promised)]
         first_id = _id_from(in_time or game.listings) if terms.forward else game.id
         foreseen = not terms.forward or bool(in_time) or any(one.published for one in game.listings)
-        return Played(game, times, start, closes, result, void, corrected, called_off, first_id, foreseen)
+        return Played(
+            game, times, start, closes, result, void, corrected, called_off, restored, first_id, foreseen
+        )
 
     def value(self, played: Played, column: str) -> tuple[str | None, bool]:
         """A game's value in a column, and whether that was sealed only after the start.
@@ -193,9 +196,11 @@ class Sample:
         return text, not in_time
 
     def let_in(self, played: Played, where: Mapping[str, Condition]) -> bool:
-        """Whether it is in the sample only by a `where` value, or a listing, that came after its start."""
+        """Whether only a listing, status or `where` value from after its start puts it in the sample."""
         columns = [*self.terms.protocol.sample.where, *(column.lower() for column in where)]
-        return not played.foreseen or any(self.value(played, column)[1] for column in columns)
+        return (
+            played.restored or not played.foreseen or any(self.value(played, column)[1] for column in columns)
+        )
 
     def fixture_of(self, played: Played) -> tuple[str, str, str, str]:
         """A game's league, start, home and away, as a table shows them."""
@@ -227,7 +232,7 @@ class Sample:
                 timing=played.timing._replace(origin=None),
             )
             for played in self.candidates
-            if played.timing.promised != played.timing.start and not played.void
+            if played.timing.promised != played.timing.start
         ]
 
 

@@ -52,7 +52,7 @@ class Schedule(Finder):
         )
         self.foreign_ids = set(self.rows.filter(~ours)["game"])
         self._ever_listed = list(_listings(sealed, self.rows.with_row_index("_row").filter(ours)))
-        listings = [one for one, retracted in self._ever_listed if retracted >= one.fixture.start.at]
+        listings = _standing(self._ever_listed)
         self.doubleheaders = Doubleheaders(sealed, listings, self.sides)
         self._kinds = {listing.kind for listing in listings}
         for listing in listings:
@@ -192,6 +192,19 @@ class Schedule(Finder):
         self._covered[listing.fixture.league, start.at // DAY].setdefault(listing.kind, listing.entry)
         if listing.official:
             self._official.setdefault((listing.fixture.league, start.at // DAY), listing.entry)
+
+
+def _standing(listings: list[tuple[Listing, int]]) -> list[Listing]:
+    """A retraction spares a game that had started, by its own row or by any other with its id."""
+    starts: dict[str | None, int] = {}
+    for one, retracted in listings:
+        if one.id and retracted >= one.fixture.start.at:
+            starts[one.id] = min(starts.get(one.id, NEVER), one.fixture.start.at)
+    return [
+        one
+        for one, retracted in listings
+        if retracted >= min(one.fixture.start.at, starts.get(one.id, NEVER))
+    ]
 
 
 def _listings(sealed: Sealed, rows: pl.DataFrame) -> Iterator[tuple[Listing, int]]:

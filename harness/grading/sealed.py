@@ -72,12 +72,13 @@ class Sealed:
     @cached_property
     def names(self) -> Names:
         if not self.terms.without_overrides:
-            return self._any_names
+            return self.every_name
         # An alias filed under another spelling of the league is only as old as that spelling's own alias.
         joined = pl.Series([self.joined(league) for league in self._aliases["league"]], dtype=pl.Int64)
         return Names(
             self._aliases.with_columns(sealed=pl.max_horizontal("sealed", joined)),
             self.batches,
+            self._leagues_as_of,
             self.published,
         )
 
@@ -86,8 +87,9 @@ class Sealed:
         return self._load(self._reachable("aliases"), "aliases")
 
     @cached_property
-    def _any_names(self) -> Names:
-        return Names(self._aliases, self.batches)
+    def every_name(self) -> Names:
+        """With the author's late aliases, even in a test without overrides."""
+        return Names(self._aliases, self.batches, self._leagues_as_of)
 
     def aliased_since(self, moment: int) -> bool:
         """Whether the author has sealed an alias since then."""
@@ -108,7 +110,7 @@ class Sealed:
         return {self.league(name): name for name in self.terms.protocol.sample.league}
 
     def league(self, name: str) -> str:
-        return self._any_names.league(name, self._leagues_as_of)
+        return self.every_name.league(name, self._leagues_as_of)
 
     def joined(self, name: str) -> int:
         """When an alias made this spelling mean one of the sample's leagues, or 0 if it always did."""
@@ -116,7 +118,7 @@ class Sealed:
         if name == own:
             return 0
         return max(
-            self._any_names.meaning(EVERY_LEAGUE, one, self._leagues_as_of).sealed for one in (name, own)
+            self.every_name.meaning(EVERY_LEAGUE, one, self._leagues_as_of).sealed for one in (name, own)
         )
 
     @cached_property

@@ -184,4 +184,6 @@ def _from_settlements(settled: Settled, questions: Questions, rows: pl.DataFrame
             settled.record(q, -1 if k is None else k if result == "won" else 1 - k)
         differs = gap != settled.gap[q] or (outcome != settled.outcome[q]).any()
         settled.revised[q] |= differs and (result == "push" or gap not in (Gap.NO_RESULT, Gap.NO_STAT))
+        # Without overrides, a settlement can stand against a later result, which then does not back it.
+        undecided[q] |= differs and entry < settled.entry[q]
         settled.entry[q], settled.unbacked[q] = entry, undecided[q] and result != "void"

@@ -89,6 +89,7 @@ class Study:
         return (
             self.sample.games == other.games
             and not self.sealed.aliased_since(first)
+            and not self.protocol.uses_an_archive
             and all(
                 links(found.select(*REFERENCE), other.schedule, other.sealed, table).equals(found)
                 for table, frames in self.sample.references.items()
@@ -175,7 +176,7 @@ class Study:
             describe=describe(table),
             leaderboard=self._leaderboard(),
             after_start=self._after_start(),
-            lost=lost_entries(self.sealed, panel.times[:limit]),
+            lost=[batch.n for batch in lost_entries(self.sealed, panel.last_start(limit))],
             redated=self._redated(),
             evidence=evidence([*self.views, table.view], limit, self.frozen_in),
         )

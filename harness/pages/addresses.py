@@ -15,6 +15,10 @@ def profile_path(report: str, service: str) -> str:
     >>> profile_path("reports/tips/2027-12-14.md", "../Café Picks")
     'reports/tips/2027-12-14-services/cafe-picks-7399c23b55e6.md'
     """
-    plain = unicodedata.normalize("NFKD", service).encode("ascii", "ignore").decode().lower()
+    return f"{report.removesuffix('.md')}-services/{file_stem(service)}.md"
+
+
+def file_stem(name: str) -> str:
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
     slug = "-".join(re.findall("[a-z0-9]+", plain))[:32].rstrip("-") or "service"
-    return f"{report.removesuffix('.md')}-services/{slug}-{sha256(service.encode()).hexdigest()[:12]}.md"
+    return f"{slug}-{sha256(name.encode()).hexdigest()[:12]}"

@@ -1,15 +1,20 @@
 """The live record: every protocol ever frozen, and where it stands today."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
+from itertools import pairwise
+from zoneinfo import ZoneInfo
 
 from harness.figures import Grading, State, Verdict
+from harness.ledger.chain import Ledger
 from harness.pages.addresses import registration_path
 from harness.pages.rendering import render
 from harness.pages.tries import count_tries
 from harness.pages.verdict import Stored, due, headline
-from harness.record import Frozen, frozen_protocols, latest_grading, protocol_json
-from harness.words import counted, day
+from harness.record import Frozen, frozen_protocols, latest_grading, load_grading, protocol_json
+from harness.result import moved
+from harness.times import duration
+from harness.words import counted, day, days, league, listing
 from harness.workspace import Workspace
 
 
@@ -22,6 +27,14 @@ class Summary:
     exploratory: bool
     state: State
     overdue: bool
+    # Whether a finished result has been corrected, whatever came after.
+    corrected: bool
+    # What it is waiting for, once its verdict is due.
+    waiting: str | None
+    # Its leagues and days.
+    sample: str
+    # The day of its latest report.
+    figures_of: date | None
     frozen_on: date
     amendments: int
     # The reason that was given, if it was withdrawn.
@@ -67,6 +80,12 @@ def _summary(workspace: Workspace, frozen: Frozen) -> Summary:
         exploratory=stored["mode"] == "retrospective",
         state=state,
         overdue=state in ("waiting", "interim") and workspace.today() > due(stored, frozen_on),
+        corrected=_corrected(ledger, frozen),
+        waiting=_waiting(grading, stored, workspace.today()) if state in ("waiting", "interim") else None,
+        sample=f"{listing(map(league, stored['sample']['league']))}, {days(*_days(stored))}",
+        figures_of=frozen.gradings[-1].time.astimezone(ZoneInfo(frozen.versions[0].data["timezone"])).date()
+        if grading
+        else None,
         frozen_on=frozen_on,
         amendments=len(frozen.versions) - 1,
         withdrawn=frozen.withdrawal.data["reason"] if frozen.withdrawal else None,
@@ -78,6 +97,39 @@ def _summary(workspace: Workspace, frozen: Frozen) -> Summary:
         registration=registration_path(frozen.name),
         reports=[entry.data["report"] for entry in frozen.gradings],
     )
+
+
+def _days(stored: Stored) -> tuple[date, date]:
+    return date.fromisoformat(stored["sample"]["from"]), date.fromisoformat(stored["sample"]["to"])
+
+
+def _corrected(ledger: Ledger, frozen: Frozen) -> bool:
+    ended = [entry for entry in frozen.gradings if entry.data["state"] != "interim"]
+    if any(entry.data["state"] == "correction" for entry in ended):
+        return True
+    # A withdrawn protocol keeps that state through its corrections.
+    gradings = [load_grading(ledger, entry) for entry in ended] if frozen.withdrawal and ended[1:] else []
+    return any(old["finished"] and moved(old, new) for old, new in pairwise(gradings))
+
+
+def _waiting(grading: Grading | None, stored: Stored, today: date) -> str | None:
+    """Once the last day has passed, or the games of the stop are scored."""
+    last, wanted = _days(stored)[1], stored["stop"]["games"]
+    if grading and grading["period"] and wanted and grading["progress"]["scored"] >= wanted:
+        last = min(last, date.fromisoformat(grading["period"]["last"]))
+    elif today <= last:
+        return None
+    accounts = [one["accounting"] for one in grading["hypotheses"].values()] if grading else []
+    accounts += [grading["accounting"]] if grading and grading["accounting"] else []
+    until = last + duration(stored["settle"]["grace"]) + timedelta(days=1)
+    if not (pending := max((account["pending"] for account in accounts), default=0)) or today > until:
+        return "The verdict is due. It waits only for the lab to grade again."
+    what = (
+        "the results of earlier games"
+        if today <= _days(stored)[1]
+        else f"the results of {counted(pending, 'question')}"
+    )
+    return f"The verdict waits for {what}, until {day(until)} at the latest."
 
 
 def progress(grading: Grading | None, stored: Stored) -> str:

@@ -10,9 +10,9 @@ from harness.pages.charts.power import power_chart
 from harness.pages.frame import Frame
 from harness.pages.power import pacing, power_sentences
 from harness.pages.tries import count_tries
-from harness.protocol.english import sections
+from harness.protocol.english import reworded, sections
 from harness.protocol.model import Protocol
-from harness.record import frozen_protocols, protocol_path
+from harness.record import changes_in, frozen_protocols, load_protocol, protocol_path
 from harness.workspace import Workspace
 
 
@@ -26,12 +26,18 @@ def registration_page(
     timezone: str,
     power: dict[str, Power],
     reason: str | None,
-    changes: list[str],
+    games_started: int | None,
 ) -> dict[str, bytes]:
     """The page and its charts, for the entry that is about to be appended."""
     ledger = workspace.ledger
     frame = Frame(registration_path(name, version), workspace.about, not protocol.forward, ledger.simulated)
-    others = [frozen for frozen in frozen_protocols(ledger.entries).values() if frozen.name != name]
+    everything = frozen_protocols(ledger.entries)
+    others = [frozen for frozen in everything.values() if frozen.name != name]
+    amendment = {}
+    if version > 1:
+        earlier = everything[name].versions[-1]
+        was, now = reworded(load_protocol(ledger, earlier), earlier.data["timezone"], protocol, timezone)
+        amendment = {"changes": changes_in(protocol, ledger, earlier), "was": was, "now": now}
     return frame.write(
         "registration.md",
         name=name,
@@ -39,7 +45,8 @@ def registration_page(
         version=version,
         at=at,
         reason=reason,
-        changes=changes,
+        games_started=games_started,
+        **amendment,
         sections=sections(protocol, timezone),
         power={key: (power_sentences(hope), power_chart(hope)) for key, hope in power.items()},
         pacing={key: pacing(hope) for key, hope in power.items()},

@@ -46,6 +46,18 @@ def restate(protocol: Protocol, timezone: str) -> list[str]:
     return [sentence for part in sections(protocol, timezone).values() for sentence in part]
 
 
+def reworded(old: Protocol, old_zone: str, new: Protocol, new_zone: str) -> tuple[list[str], list[str]]:
+    """The sentences that an amendment took away, and those that it brought."""
+
+    def said(protocol: Protocol, timezone: str) -> list[str]:
+        claims = (f"The claim {quoted(name)} is: {test.claim}" for name, test in protocol.hypotheses.items())
+        own = [f"The title is: {protocol.title}", f"The author already knew: {protocol.seen}", *claims]
+        return own + restate(protocol, timezone)
+
+    before, after = said(old, old_zone), said(new, new_zone)
+    return [one for one in before if one not in after], [one for one in after if one not in before]
+
+
 def sections(protocol: Protocol, timezone: str) -> dict[str, list[str]]:
     """The restatement under its headings."""
     return {
@@ -55,7 +67,7 @@ def sections(protocol: Protocol, timezone: str) -> dict[str, list[str]]:
             *(f"{quoted(name)} tests whether {hypothesis(protocol, name)}." for name in protocol.hypotheses),
             *_testing(protocol),
         ],
-        "When it ends": [stopping(protocol)],
+        "When it ends": [stopping(protocol), *_planned(protocol)],
         "Games that do not end cleanly": list(_settling(protocol)),
         "What else the reports show": list(_describing(protocol)),
     }
@@ -126,6 +138,11 @@ def stopping(protocol: Protocol) -> str:
             f"anyone looks. Failing that, it stops after {end}."
         )
     return f"There is one verdict for each test, after {end}. Until then, reports give no verdict."
+
+
+def _planned(protocol: Protocol) -> Iterator[str]:
+    if planned := protocol.stop.planned:
+        yield f"The author expects {counted(planned, 'game')} to be scored."
 
 
 def _mode(protocol: Protocol) -> str:

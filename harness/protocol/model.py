@@ -220,6 +220,10 @@ class Protocol(Section):
         return {key: spec for key, spec in self.forecasters.items() if isinstance(spec, Market)}
 
     @property
+    def uses_an_archive(self) -> bool:
+        return any(spec.archive for spec in self.priced.values())
+
+    @property
     def named(self) -> list[str]:
         """The keys of single forecasters, which leaves out the one that stands for every service."""
         return [key for key in self.forecasters if self.submitted.get(key) != EVERY_SERVICE]

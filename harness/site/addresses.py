@@ -3,9 +3,11 @@
 from urllib.parse import quote
 
 from harness.ledger.files import LIVE_PAGE
+from harness.pages.addresses import file_stem
 
 HOME = "index.html"
 METHODS = "methods.html"
+UPCOMING = "upcoming.html"
 FEED = "feed.xml"
 # The sealed files that are published. Batches are not, since they may be withheld.
 PUBLIC = ("reports/", "results/protocols/", "results/gradings/")
@@ -32,6 +34,10 @@ def leaderboard_address(name: str) -> str:
 
 def rows_address(name: str) -> str:
     return f"reports/{name}/rows.csv"
+
+
+def picks_address(name: str, section: str, whose: str, page: int = 1) -> str:
+    return f"reports/{name}/picks/{section}-{file_stem(whose)}{f'-{page}' * (page > 1)}.html"
 
 
 def link(page: str, target: str) -> str:

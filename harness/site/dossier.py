@@ -1,25 +1,21 @@
 """All that the live pages say of one protocol, as of its latest report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 
 from harness.figures import MARGIN_SIDES, Grading
 from harness.ledger.chain import Ledger
 from harness.pages import findings
+from harness.pages.addresses import file_stem
 from harness.pages.index import Summary
 from harness.pages.side_by_side import Row, side_by_side
 from harness.protocol.model import Protocol
-from harness.record import Frozen, latest_grading, load_grading, load_protocol
+from harness.record import Frozen, load_protocol
+from harness.site.corrections import Corrected, corrected_reports
 from harness.site.intervals import Strip, scale, strip
 from harness.site.timeline import Event, timeline
-
-
-@dataclass(frozen=True)
-class ThenAndNow:
-    """An earlier report's figures beside the latest."""
-
-    published: Event
-    rows: list[Row]
+from harness.words import month
 
 
 @dataclass
@@ -27,6 +23,9 @@ class Dossier:
     ledger: Ledger
     frozen: Frozen
     summary: Summary
+    # Whether this copy of the lab can publish its rows, and the address of each list of picks.
+    has_rows: bool = False
+    lists: dict[tuple[str, str], str] = field(default_factory=dict)
 
     @cached_property
     def events(self) -> list[Event]:
@@ -43,7 +42,7 @@ class Dossier:
 
     @cached_property
     def grading(self) -> Grading | None:
-        return latest_grading(self.ledger, self.frozen)
+        return self.reports[-1].grading if self.reports else None
 
     @cached_property
     def version(self) -> Event:
@@ -56,10 +55,6 @@ class Dossier:
         return load_protocol(self.ledger, self.version.entry)
 
     @property
-    def has_rows(self) -> bool:
-        return self.grading is not None and not self.grading["withheld"]
-
-    @property
     def has_leaderboard(self) -> bool:
         return bool(self.grading and self.grading["leaderboard"])
 
@@ -70,14 +65,33 @@ class Dossier:
         return [(test, _strip(test)) for test in shown]
 
     @cached_property
-    def then_and_now(self) -> ThenAndNow | None:
-        """With the first report that ended the protocol, or until then with the one before the latest."""
-        ended = [report for report in self.reports if report.kind != "interim"]
-        candidates = ended or self.reports[-2:-1]
-        if not (self.grading and candidates):
+    def corrected(self) -> dict[int, Corrected]:
+        return corrected_reports(self.reports)
+
+    @cached_property
+    def since_the_last(self) -> tuple[Event, list[Row]] | None:
+        """While it runs: the report before the latest, with its figures beside today's."""
+        if self.summary.state != "interim" or len(self.reports) < 2:
             return None
-        published = load_grading(self.ledger, candidates[0].entry)
-        return ThenAndNow(candidates[0], side_by_side(published, self.grading))
+        before = self.reports[-2]
+        return (
+            (before, side_by_side(before.grading, self.grading)) if before.grading and self.grading else None
+        )
+
+    @cached_property
+    def months(self) -> list[tuple[str, list[Event]]]:
+        """Its events by month, newest first."""
+        groups = groupby(reversed(self.events), key=lambda event: f"{month(event.day)} {event.day.year}")
+        return [(name, list(events)) for name, events in groups]
+
+    @cached_property
+    def services(self) -> dict[str, str]:
+        """The address of each service's picks, by the file name that its profile has in every report."""
+        return {
+            f"{file_stem(name)}.md": place
+            for (section, name), place in self.lists.items()
+            if section == "leaderboard"
+        }
 
 
 def _strip(test: findings.Shown) -> Strip | None:

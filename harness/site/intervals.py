@@ -15,6 +15,8 @@ class Strip(NamedTuple):
     high: float
     clear_of_zero: bool
     margins: list[float]
+    # For a service: whether it is clear of zero on the worse side.
+    worse: bool = False
 
 
 def scale(comparisons: Iterable[Comparison], margin: float = 0) -> Axis:

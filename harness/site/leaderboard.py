@@ -51,7 +51,7 @@ _COLUMNS = [
 def _strip(row: Service, axis: Axis) -> Strip | None:
     found = strip(row["against_market"], axis) if row["rank"] else None
     behind = (row["against_market"]["low"] or 0) > 0
-    return found and found._replace(clear_of_zero=row["beats_market"] or behind)
+    return found and found._replace(clear_of_zero=row["beats_market"] or behind, worse=behind)
 
 
 def tables(services: list[Service]) -> list[Table]:

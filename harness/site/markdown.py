@@ -21,6 +21,8 @@ class Article(NamedTuple):
     html: str
     # The id and the text of each main heading.
     sections: list[tuple[str, str]]
+    # Its first quotation, which holds its finding.
+    opening: str
 
 
 def article(path: str, content: bytes, published: Container[str]) -> Article:
@@ -35,6 +37,9 @@ def article(path: str, content: bytes, published: Container[str]) -> Article:
         title=headings[0][2] if headings else path,
         html=_PARSER.renderer.render(list(_laid_out(tokens)), _PARSER.options, {}),
         sections=[(anchor, text) for tag, anchor, text in headings if tag == "h2"],
+        opening=next(
+            (_text(tokens[n + 2]) for n, one in enumerate(tokens) if one.type == "blockquote_open"), ""
+        ),
     )
 
 

@@ -8,6 +8,7 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from harness import words
+from harness.columns import COLUMNS
 from harness.ledger.entries import head_line
 from harness.pages import notation
 from harness.pages.addresses import profile_path
@@ -16,7 +17,7 @@ from harness.pages.rendering import one_line, templates_beside
 from harness.pages.verdict import mishaps, places
 from harness.protocol import english
 from harness.record import grading_path, version_path
-from harness.site import addresses
+from harness.site import addresses, picks
 
 
 @pass_context
@@ -32,6 +33,9 @@ def _environment() -> Environment:
     environment.filters.update(link=_link, day=words.day, counted=words.counted)
     environment.globals.update(
         addresses=addresses,
+        columns=COLUMNS,
+        page_rows=picks.PAGE_ROWS,
+        most_rows=picks.PAGE_ROWS * picks.MOST_PAGES,
         english=english,
         notation=notation,
         words=words,

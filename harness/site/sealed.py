@@ -42,6 +42,7 @@ def sealed_files(
                     before=dossier.events[n - 1] if n else None,
                     after=dossier.events[n + 1] if event is not dossier.events[-1] else None,
                     newest=newest.get(basename(path)),
+                    picks=dossier.services.get(basename(path)),
                 )
     if articles.keys() != kept.keys():
         workspace.cache.put_json("site-articles", "", articles)

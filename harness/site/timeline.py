@@ -35,6 +35,7 @@ class Event:
     text: str
     # The verdict that colours it, if it has just one.
     tone: str = ""
+    grading: Grading | None = None
 
     @property
     def label(self) -> str:
@@ -58,7 +59,8 @@ def timeline(ledger: Ledger, frozen: Frozen) -> list[Event]:
         if entry.kind == "grading":
             grading = load_grading(ledger, entry)
             text = headline(grading, versions[grading["version"] - 1])
-            return Event(entry, data["state"], day, data["report"], text, _tone(grading))
+            kind = "correction" if grading["corrects"] and grading["finished"] else data["state"]
+            return Event(entry, kind, day, data["report"], text, _tone(grading), grading)
         text = "The rules were frozen." if entry.kind == "freeze" else f"The reason given: {data['reason']}"
         if entry.kind == "withdraw":
             return Event(entry, entry.kind, day, protocol_address(frozen.name), text)

@@ -336,3 +336,100 @@ def test_two_unrelated_games_listed_afterwards_cannot_unmatch_a_loss(world):
     world.add([g.listing() for g in series])
     finding = world.end().finding()
     assert (finding["overrides"] or {"without": finding})["without"]["games"] == 4
+
+
+@pytest.mark.parametrize("disguise", ["a moved start", "a result in between"])
+def test_a_late_void_or_settlement_cannot_be_disguised(played, tmp_path, disguise):
+    world = copy_of(played, tmp_path)
+    if disguise == "a moved start":
+        steps = [
+            [g.result() for g in WON],
+            *(
+                [row for g in LOST for row in MOVES[move](g)]
+                for move in ("cancel it", "move it before its forecast")
+            ),
+        ]
+    else:
+        steps = [
+            [settlement(g, "won") for g in LOST],
+            [g.result() for g in GAMES],
+            [settlement(g, "won") for g in LOST],
+        ]
+    for rows in steps:
+        seal(world, rows)
+    for finding, headline in verdicts(world).values():
+        assert finding["verdict"] != "supported" or "In the worst case for" in headline
+    assert verdicts(world)["to the end"][0]["doubts"]
+
+
+def test_a_league_cannot_be_given_a_new_meaning_to_choose_between_aliases(world):
+    games, sides = GAMES[:5], ("home", "away")
+    world.freeze()
+    world.add([g.listing() for g in games], [row for g in games for row in g.prices()])
+    world.add(
+        [alias(f"Pick {g.id}", getattr(g, side)) | {"league": side + g.id} for g in games for side in sides]
+    )
+    world.add([g.forecast(outcome=f"Pick {g.id}") for g in games])
+    world.finish(games)
+    for name in ("junk", "test"):
+        world.add([alias(sides[not g.home_wins] + g.id, name) | {"league": "*"} for g in games])
+    assert world.end().finding()["games"] == 0
+
+
+def test_a_listing_dated_far_ahead_cannot_be_retracted_after_the_real_start(world):
+    world.freeze(sample={"where": {"kind": ["league"]}})
+    [batch] = world.add(LOST[0].listing(start=FIRST + 60 * DAY, kind="league"))["batches"]
+    world.prepare(LOST[:1])
+    world.finish(LOST[:1])
+    world.lab.retract(batch["entry"], "The wrong date.")
+    assert world.states() == {"scored": 1}
+
+
+def test_an_archives_price_cannot_be_replaced_afterwards(world):
+    world.freeze(
+        forecasters={"model": MODEL, "market": MARKET | {"archive": True, "books": ["north"]}},
+        stop={"planned": 90},
+    )
+    world.prepare(GAMES)
+    world.finish(GAMES)
+    world.add([row for g in LOST for row in g.prices(0.2 if g.home_wins else 0.8)])
+    assert world.end().finding()["because"] == "overrides"
+
+
+def test_cancelling_and_moving_its_games_does_not_let_an_amendment_restart_a_test(world):
+    world.freeze()
+    world.prepare(LOST)
+    world.at(FIRST + DAY).add(
+        [g.status("cancelled") for g in LOST], [g.listing(start=FIRST - 30 * DAY) for g in LOST]
+    )
+    world.write(stop={"games": 59})
+    page = world.lab.amend("test", "A typo.")["page"]
+    assert f"**{len(LOST)} games of the sample had started,**" in (world.root / page).read_text("utf-8")
+    assert not world.grade()["amendments"][0]["registered"]
+
+
+@pytest.mark.parametrize("mishap", ["a team spelt otherwise", "an archive's own ids", "a new date told late"])
+def test_an_honest_author_keeps_a_clean_verdict(world, mishap):
+    games, archive = skilled(), mishap == "an archive's own ids"
+    market = MARKET | ({"archive": True, "books": ["north"]} if archive else {})
+    world.freeze(forecasters={"model": MODEL, "market": market}, stop={"games": 60})
+    world.add([g.listing() for g in games], [g.forecast() for g in games])
+    if archive:
+        theirs = [replace(g, id=f"x{g.id}") for g in games]
+        world.at(FIRST + DAY).add(
+            [g.listing(home=g.home.upper()) for g in theirs], [r for g in theirs for r in g.prices()]
+        )
+    else:
+        world.add([row for g in games for row in g.prices()])
+    if mishap == "a new date told late":
+        world.at(FIRST - HOUR).add(games[0].status("postponed"))
+        world.at(FIRST + 3 * HOUR).add(games[0].listing(start=FIRST + DAY))
+    world.at(FIRST + 2 * DAY)
+    if mishap == "a team spelt otherwise":
+        world.add([g.result() | g.fixture(game=None, home=f"{g.home} FC") for g in games])
+        world.add([alias(f"{g.home} FC", g.home) for g in games])
+    else:
+        world.add([g.result() for g in games])
+    grading = world.grade()
+    assert (grading["state"], grading["summary"][0][:9]) == ("final", "Supported")
+    assert grading["summary"][0].endswith("over 60 games.")

@@ -154,3 +154,15 @@ def test_a_new_key_takes_over_the_rows_at_hand(keyed, monkeypatch):
     shutil.rmtree(keyed.root / "results/withheld")
     assert keyed.states()["scored"] == 2
     assert keyed.lab.verify(recompute=True)["ok"]
+
+
+def test_losing_the_only_listing_of_a_game_is_no_way_to_drop_it(keyed, monkeypatch):
+    keyed.prepare(GAMES[:40])
+    unlucky = GAMES[55]
+    unnamed = unlucky.fixture(game=None)
+    added = keyed.add(unlucky.forecast(**unnamed), unlucky.prices(**unnamed), withhold=True)
+    keyed.finish(GAMES[:40])
+    lose(keyed.at(unlucky.start + DAY), monkeypatch)
+    keyed.lab.retract([batch["entry"] for batch in added["batches"]], "The key is lost.")
+    grading = keyed.end().grade()
+    assert (grading["hypotheses"]["claim"]["because"], len(grading["lost"])) == ("lost", 2)

@@ -150,14 +150,14 @@ class MadeLab:
         self.workspace = Workspace(root, lambda: self.now)
         self.ledger = self.workspace.ledger
 
-    def freeze(self, name="nfl", reason=None, changes=(), **keys):
+    def freeze(self, name="nfl", reason=None, games_started=0, **keys):
         protocol = Protocol.model_validate(PROTOCOL | keys)
         content = protocol.model_dump_json().encode()
         earlier = frozen_protocols(self.ledger.entries).get(name)
         version = len(earlier.versions) + 1 if earlier else 1
         power = dict.fromkeys(protocol.hypotheses, POWER)
         files = registration_page(
-            self.workspace, name, protocol, content, version, self.now, "UTC", power, reason, list(changes)
+            self.workspace, name, protocol, content, version, self.now, "UTC", power, reason, games_started
         )
         data = {
             "protocol": name,

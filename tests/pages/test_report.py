@@ -204,8 +204,9 @@ def test_a_registration_gives_the_protocols_hash_and_the_head_before_it(lab):
 
 
 def test_an_amendment_has_its_own_page(lab):
-    files = lab.freeze(reason="More games", changes=["stop.games: 200 → 300"], stop={"games": 300})
+    files = lab.freeze(reason="More games", stop={"games": 300})
     text = Read(files["reports/nfl/amendment-2.md"]).text
     assert "More games" in text
     assert "stop.games: 200 → 300" in text
-    assert "300 scored games" in text
+    assert "No game of the sample had started, so this replaces the registered test." in text
+    assert "Now: There is one verdict for each test, after 300 scored games" in text

@@ -37,7 +37,7 @@ def pages_with(text, root):
         "hypotheses": dict.fromkeys([text, "other"], HYPOTHESIS | {"claim": text, "forecaster": text}),
         "describe": {"leaderboard": True},
     }
-    files = lab.freeze(**keys) | lab.freeze("twin", **keys) | lab.freeze(reason=text, changes=[text], **keys)
+    files = lab.freeze(**keys) | lab.freeze("twin", **keys) | lab.freeze(reason=text, **keys)
     scores = {text: grading()["scores"]["model"] | {"rates": {"nfl": 0.6}}}
     at = {"at": "2027-10-01T00:00Z", "reason": text, "games_started": 3}
     outcome = {"questions": 9, "rate": 0.1, "forecast": {text: 0.1}, "brier": {text: 0.1}}

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from harness import software
+from harness.figures import Analysis
 from harness.grading.gaps import WORDING, Gap
+from harness.ledger.entries import entry_path
 from harness.record import grading_path
 from tests.kit import DAY, FIRST, MODEL, World, season
 from tests.ledger.labs import rebuild
@@ -159,3 +161,20 @@ def test_a_stricter_check_refuses_no_frozen_protocol(world, monkeypatch):
 def test_a_new_name_or_disclaimer_fails_no_page(final):
     (final.root / "lab.yaml").write_text(json.dumps({"name": "Renamed", "disclaimer": "None."}), "utf-8")
     assert any(line.startswith("Each page and chart") for line in verified(final)["proven"])
+
+
+def test_an_old_result_that_later_rows_bear_out_needs_no_correction(world, upgraded):
+    """As when a release gave a verdict sooner than today's rules do."""
+    games = season(4)
+    world.freeze()
+    world.prepare(games)
+    world.finish(games[:3])
+    world.at(games[3].start + DAY).report = world.grade()["report"]
+    world.add(games[3].result())
+    [later] = world.lab.grade()["gradings"]
+    for path in (*world.lab.open().ledger.head.files, entry_path(later["upto"] + 1)):
+        (world.root / path).unlink()
+    forge(world, lambda grading: grading.update({key: later[key] for key in Analysis.__annotations__}))
+    upgraded()
+    assert written(world) == {}
+    assert any("too early for today's rules" in line for line in verified(world)["not_proven"])

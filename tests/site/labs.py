@@ -1,13 +1,17 @@
 """A lab with every kind of page, played through the real commands."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import polars as pl
 
 from harness import Lab
+from tests.kit import CLAIM as KIT_CLAIM
+from tests.kit import DAY, FIRST, World, season
+from tests.kit import MARKET as KIT_MARKET
+from tests.ledger.authority import Authority
 
 OPENING = datetime(2026, 9, 6, 17, tzinfo=UTC)
 GAMES = 40
@@ -119,3 +123,77 @@ def full_lab(root):
     freeze(lab, "past", "How did it do in the AFL?", league="afl", mode="retrospective")
     lab.grade()
     return lab
+
+
+LONG_NAMES = [f"The Very Long Name of a Tipping Service, number {n}" for n in (1, 2)]
+
+
+def busy_lab(root, protocols=8, services=40, reports=12):
+    """A witnessed lab with much to search, and a verdict that is overturned."""
+    world = World(root, name="Sunday Numbers")
+    games = [
+        replace(g, model=0.8 if g.home_wins else 0.2, market=0.5) for g in season(60, gap=timedelta(hours=1))
+    ]
+    weekly = [
+        replace(g, id=f"w{n}", start=FIRST + (n + 1) * 10 * DAY) for n, g in enumerate(season(reports + 1))
+    ]
+    settings = "url: https://example.org/lab/\nrepository: https://example.org/lab.git\n"
+    settings += "tool: https://example.org/forecast-harness\nupcoming: true\n"
+    with Authority(root.parent / "authority", lambda: world.now) as authority:
+        authority.witness(root)
+        week, year = {"to": "2025-09-10"}, {"league": "weekly", "to": "2030-12-31"}
+        world.freeze("flipped", title="Is the model better?", sample=week, stop={"planned": 60})
+        world.freeze("dropped", title="Was it better before?", sample=week, report={"every": "300d"})
+        two = {"one": KIT_CLAIM, "two": KIT_CLAIM | {"score": "log"}}
+        world.freeze("weekly", title="Does it last all year?", sample=year, hypotheses=two)
+        board = {"services": {"kind": "submitted", "name": "*"}, "market": KIT_MARKET}
+        world.freeze(
+            "tips",
+            title="Who can tip?",
+            forecasters=board,
+            hypotheses={},
+            sample={"to": "2030-12-31"},
+            describe={"leaderboard": True},
+        )
+        world.at(FIRST - timedelta(hours=2)).prepare(games)
+        rng, picks = np.random.default_rng(0), []
+        for name in ["Awful", *LONG_NAMES, *(f"Tipster {n}" for n in range(services - 4))]:
+            for g in games:
+                home = g.home_wins != (name == "Awful" or rng.random() < 0.5)
+                prob = 0.9 if name == "Awful" else 0.55
+                picks.append(
+                    g.forecast(forecaster=name, outcome="home" if home else "away", prob=prob, price=1.9)
+                )
+        world.add(
+            picks,
+            [g.listing(league="weekly") for g in weekly],
+            [g.forecast() for g in weekly],
+            [r for g in weekly for r in g.prices()],
+        )
+        world.finish(games)
+        world.at(FIRST + 4 * DAY).lab.grade()
+    (root / "lab.yaml").write_text(f"name: Sunday Numbers\n{settings}", encoding="utf-8")
+    world.lab.withdraw("dropped", "It is over.")
+    world.lab.grade()
+    for slips in (games[:25], games[25:26]):
+        world.at(world.now + DAY).add([replace(g, home_wins=not g.home_wins).result() for g in slips])
+        world.lab.grade("flipped", "dropped")
+    world.write("flipped", title="Is the model really better?", sample=week, stop={"planned": 60})
+    world.at(world.now + DAY).lab.amend("flipped", "A typo.")
+    world.lab.grade("flipped")
+    for game in weekly[:-1]:
+        world.finish([game])
+        world.lab.grade("weekly")
+    world.now = weekly[-1].start - 9 * DAY
+    soon = replace(games[0], id="soon", start=world.now + timedelta(hours=1))
+    world.freeze("late", title="Are the results in?", sample={"league": "late", "to": str(soon.start.date())})
+    world.add(soon.listing(league="late"), soon.forecast(), soon.prices())
+    for n in range(protocols - 5):
+        world.freeze(
+            f"other-{n}",
+            title=f"Does it work in league {n}?",
+            sample={"league": f"league {n}", "to": "2030-12-31"},
+        )
+    world.at(world.now + 2 * DAY).lab.grade("late")
+    world.lab.publish()
+    return world.lab

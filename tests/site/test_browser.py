@@ -1,20 +1,15 @@
 """The built site in real Chromium, served on loopback under a sub-path."""
 
-import shutil
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import quote, unquote, urldefrag
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from harness.pages.addresses import profile_path
+from harness.site.addresses import picks_address
 from tests.site.labs import HOSTILE, TITLE
 
 AXE = Path(__file__).with_name("node_modules") / "axe-core" / "axe.min.js"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
 BOARD = "reports/picks/leaderboard.html"
 KINDS = [
     "index.html",
@@ -24,44 +19,10 @@ KINDS = [
     "reports/model/index.html",
     "reports/model/2026-09-22.html",
     BOARD,
+    picks_address("picks", "leaderboard", HOSTILE[0]),
+    picks_address("model", "test", "beats-market"),
     profile_path("reports/picks/2026-09-15.md", HOSTILE[0]).replace(".md", ".html"),
 ]
-
-
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture(scope="module")
-def base(full):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=full.path.parent)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/lab/site/"
-        server.shutdown()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs `chromium` on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
-
-
-@pytest.fixture
-def page(browser, base):
-    """A page that fails its test on a request outside the site, an error or a dialog."""
-    page, faults = browser.new_page(), []
-    page.route(lambda url: not url.startswith(base), lambda route: route.abort())
-    page.on("request", lambda request: request.url.startswith(base) or faults.append(request.url))
-    page.on("response", lambda response: response.status < 400 or faults.append(response.url))
-    page.on("console", lambda message: message.type != "error" or faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    yield page
-    page.close()
-    assert faults == []
 
 
 def test_every_link_resolves_every_page_is_reached_and_none_overflows(page, base, full):
@@ -128,7 +89,7 @@ def test_the_leaderboard_works_from_a_folder_and_is_in_order_without_javascript(
         briers = page.locator(".board tbody td:nth-child(3)").all_text_contents()
         assert briers[:-2] == sorted(briers[:-2])
         assert services(page)[-2:] == ["Newcomer", "Five Stars"]
-        assert bool(page.locator("button").count()) == scripts
+        assert bool(page.locator("th button").count()) == scripts
         page.close()
 
 

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from xml.etree import ElementTree
 
+import feedparser
 import pytest
 
 from harness import Lab
@@ -42,8 +43,8 @@ def test_a_repeat_changes_nothing_until_a_file_is_lost_or_the_day_turns(lab):
     assert ">26 September 2026<" in text(lab, "index.html")
 
 
-def test_a_clone_without_cache_or_withheld_batches_gives_the_same_site_even_twice_at_once(lab, full):
-    for folder in ("site", ".harness", "results/withheld"):
+def test_a_clone_without_a_cache_gives_the_same_site_even_twice_at_once(lab, full):
+    for folder in ("site", ".harness"):
         shutil.rmtree(lab.path / folder)
     with ThreadPoolExecutor() as pool:
         assert sorted(pool.map(lambda _: lab.publish()["changed"], range(2))) == [False, True]
@@ -75,20 +76,19 @@ def test_a_corrected_report_says_so_and_its_figures_stand_beside_todays(full):
     )
 
 
-def test_rows_are_published_unless_withheld_and_hold_no_formula(lab):
+def test_rows_hold_no_formula_and_a_clone_that_lacks_withheld_ones_publishes_the_rest(lab):
     rows = list(csv.DictReader(text(lab, "reports/picks/rows.csv").splitlines()))
     assert {"'=1+1", "a|b"} <= {row["forecaster"] for row in rows}
     assert not any(cell.startswith("=") for row in rows for cell in row.values())
-    assert "reports/past/rows.csv" not in files(lab)
-    labs.play(lab, 3, withhold=True)
-    lab.grade("picks")
+    for folder in ("site", ".harness", "results/withheld"):
+        shutil.rmtree(lab.path / folder)
     lab.publish()
-    assert "reports/picks/rows.csv" not in files(lab)
+    assert [f"reports/{name}/rows.csv" in files(lab) for name in ("past", "picks")] == [False, True]
 
 
 def test_pages_say_exploratory_and_simulated(full, tmp_path):
     past = [page for path, page in files(full).items() if re.fullmatch(r"reports/past/.*html", path)]
-    assert [b"<strong>Exploratory." in page for page in past] == [True] * 3
+    assert [b"<strong>Exploratory." in page for page in past] == [True] * 4
     (demo := Lab(tmp_path)).demo()
     demo.publish()
     pages = [page for path, page in files(demo).items() if path.endswith(".html")]
@@ -102,6 +102,8 @@ def test_the_feed_has_what_rfc_4287_requires_and_keeps_its_ids_when_the_site_mov
     lab.publish()
     feed = ElementTree.parse(lab.path / "site/feed.xml").getroot()
     entries = feed.findall("entry", ATOM)
+    parsed = feedparser.parse(files(lab)["feed.xml"])
+    assert (parsed.bozo, parsed.version, len(parsed.entries)) == (False, "atom10", len(entries))
     assert feed.findtext("author/name", namespaces=ATOM)
     for element in [feed, *entries]:
         assert [len(element.findall(name, ATOM)) for name in ("id", "title", "updated")] == [1, 1, 1]

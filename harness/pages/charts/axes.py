@@ -1,8 +1,10 @@
 """Scales, ticks and labels. Every chart is 400 units wide, so that its text is legible on a phone."""
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from math import ceil, floor, log10
+from os.path import commonprefix
 
 from harness.pages.notation import figure, percent
 from harness.pages.rendering import one_line
@@ -66,6 +68,20 @@ def points(pairs: Iterable[tuple[float, float]]) -> str:
     return " ".join(f"{x:.1f},{y:.1f}" for x, y in pairs)
 
 
-def short(name: str, most: int) -> str:
-    name = one_line(name)
-    return name if len(name) <= most else f"{name[: most - 1]}…"
+def shortened(names: Sequence[str], most: int) -> list[str]:
+    """Names cut to fit. Those that would be cut alike keep the part where they differ.
+
+    >>> shortened(["Weekly Elo model, version 1", "Weekly Elo model, version 2", "The closing market"], 14)
+    ['Weekl…ersion 1', 'Weekl…ersion 2', 'The closing m…']
+    """
+    names = [one_line(name) for name in names]
+    cut = [name if len(name) <= most else f"{name[: most - 1]}…" for name in names]
+    alike = Counter(cut)
+    for n, name in enumerate(names):
+        if alike[cut[n]] > 1 and len(name) > most:
+            others = [*names[:n], *names[n + 1 :]]
+            shared = max(len(commonprefix([name, other])) for other in others)  # noqa: RUF071
+            head, end = (most - 1) * 2 // 5, min(len(name), shared + 3)
+            cut[n] = f"{name[:head]}…{name[end - (most - 1 - head) : end]}"
+    alike = Counter(cut)
+    return [f"{text[: most - 4]} ({n + 1})" if alike[text] > 1 else text for n, text in enumerate(cut)]

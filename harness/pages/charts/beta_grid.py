@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import groupby
 
 from harness.figures import BetaGrid
-from harness.pages.charts.axes import WIDTH, Axis, short
+from harness.pages.charts.axes import WIDTH, Axis, shortened
 from harness.pages.frame import Chart
 from harness.words import listing, quoted
 
@@ -18,7 +18,8 @@ def beta_grid_chart(grid: BetaGrid) -> Chart:
     winners = [best for best, _ in wins.most_common() if best is not None]
     names: dict[int | None, str] = {best: grid["forecasters"][best] for best in winners}
     styles: dict[int | None, str] = {best: f"c{n}" for n, best in enumerate(sorted(winners[:_COLOURS]))}
-    legend = [(style, f"{short(names[best], 30)}: {wins[best]}") for best, style in styles.items()]
+    cut = dict(zip(names, shortened(list(names.values()), 30), strict=True))
+    legend = [(style, f"{cut[best]}: {wins[best]}") for best, style in styles.items()]
     if rest := sum(wins[best] for best in winners[_COLOURS:]):
         legend.append(("other", f"another forecaster: {rest}"))
     if wins[None]:

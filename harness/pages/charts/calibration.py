@@ -3,7 +3,7 @@
 from math import ceil
 
 from harness.figures import Band
-from harness.pages.charts.axes import WIDTH, Axis, short
+from harness.pages.charts.axes import WIDTH, Axis, shortened
 from harness.pages.frame import Chart
 from harness.pages.notation import percent
 from harness.words import counted, quoted
@@ -23,8 +23,8 @@ def calibration_chart(calibration: dict[str, list[Band]], title: str = "Calibrat
     columns = min(len(drawn), 2)
     width, height = (WIDTH - 74, 250) if columns == 1 else (_PANEL, _PANEL)
     most = max(band["questions"] for band in every)
-    panels = []
-    for index, (key, bands) in enumerate(drawn.items()):
+    panels, names = [], shortened(list(drawn), 36 // columns)
+    for index, bands in enumerate(drawn.values()):
         row, column = divmod(index, columns)
         left, bottom = 50 + column * (width + 42), 74 + height + row * (height + 54)
         x, y = Axis(0, top, left, left + width), Axis(0, top, bottom, bottom - height)
@@ -40,7 +40,7 @@ def calibration_chart(calibration: dict[str, list[Band]], title: str = "Calibrat
         ticks = 5 if columns == 1 else 2
         panels.append(
             {
-                "name": short(key, 36 // columns),
+                "name": names[index],
                 "x": x,
                 "y": y,
                 "x_ticks": x.percent_ticks(ticks),

@@ -2,7 +2,7 @@
 
 from harness import words
 from harness.figures import MARGIN_SIDES, Finding
-from harness.pages.charts.axes import WIDTH, Axis, around, points, short
+from harness.pages.charts.axes import WIDTH, Axis, around, points, shortened
 from harness.pages.frame import Chart
 from harness.pages.notation import interval, signed
 from harness.pages.verdict import Stored, places
@@ -51,7 +51,12 @@ def running_chart(finding: Finding, hypothesis: Stored, band: str) -> Chart | No
         "end": y(last["difference"]),
         "ending": ending,
         "label_at": label_at,
-        "above": short(hypothesis["against"], 24),
-        "below": short(hypothesis["forecaster"], 24),
+        **dict(
+            zip(
+                ("above", "below"),
+                shortened([hypothesis["against"], hypothesis["forecaster"]], 24),
+                strict=True,
+            )
+        ),
     }
     return Chart("running", alt, values)

@@ -1,7 +1,7 @@
 """Each ranked service against the market on its own picks, with its interval."""
 
 from harness.figures import Service
-from harness.pages.charts.axes import CHARACTER, WIDTH, Axis, around, short
+from harness.pages.charts.axes import CHARACTER, WIDTH, Axis, around, shortened
 from harness.pages.frame import Chart
 from harness.words import counted
 
@@ -10,8 +10,8 @@ _ROW = 19
 
 def services_chart(services: list[Service]) -> Chart | None:
     rows = sorted(
-        (pair["difference"], pair["low"], pair["high"], row["beats_market"], short(row["service"], 18))
-        for row in services
+        (pair["difference"], pair["low"], pair["high"], row["beats_market"], name)
+        for row, name in zip(services, shortened([row["service"] for row in services], 18), strict=True)
         if row["rank"]
         and (pair := row["against_market"])["difference"] is not None
         and pair["low"] is not None
@@ -23,7 +23,14 @@ def services_chart(services: list[Service]) -> Chart | None:
     x = Axis(*around((end for row in rows for end in row[1:3]), room=0.06), left, WIDTH - 24)
     x_ticks, unit = x.signed_ticks(4)
     marks = [
-        (name, 98 + _ROW * n, x(difference), x(low), x(high), beats or low > 0)
+        (
+            name,
+            98 + _ROW * n,
+            x(difference),
+            x(low),
+            x(high),
+            "better" if beats else "worse" if low > 0 else None,
+        )
         for n, (difference, low, high, beats, name) in enumerate(rows)
     ]
     ahead, behind = sum(row[3] for row in rows), sum(row[1] > 0 for row in rows)

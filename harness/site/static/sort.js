@@ -9,9 +9,7 @@ function keyOf(row, column) {
   return "value" in cell.dataset ? Number(cell.dataset.value) : null;
 }
 
-function sort(table, rows, heading) {
-  const now = heading.getAttribute("aria-sort");
-  const order = { ascending: "descending", descending: "ascending" }[now] ?? heading.dataset.first;
+function sort(table, rows, heading, order) {
   const sign = order === "ascending" ? 1 : -1;
   const keyed = rows.map((row) => {
     const key = keyOf(row, heading.cellIndex);
@@ -26,14 +24,22 @@ function sort(table, rows, heading) {
   document.getElementById("sorted").textContent = `Sorted by ${heading.textContent}, ${order}.`;
 }
 
-for (const table of document.querySelectorAll("table.board")) {
+for (const [n, table] of document.querySelectorAll("table.board").entries()) {
   // Every sort starts from the order of rank, which therefore breaks ties.
   const rows = [...table.tBodies[0].rows];
-  for (const heading of table.tHead.rows[0].cells) {
+  for (const heading of table.querySelectorAll("th[data-first]")) {
     const button = document.createElement("button");
     button.type = "button";
     button.append(...heading.childNodes);
-    button.addEventListener("click", () => sort(table, rows, heading));
+    button.addEventListener("click", () => {
+      const turned = { ascending: "descending", descending: "ascending" }[heading.getAttribute("aria-sort")];
+      const order = turned ?? heading.dataset.first;
+      // Kept with this visit to the page, so that Back returns to the same order.
+      history.replaceState({ ...history.state, [`sort${n}`]: [heading.cellIndex, order] }, "");
+      sort(table, rows, heading, order);
+    });
     heading.append(button);
   }
+  const [column, order] = history.state?.[`sort${n}`] ?? [];
+  if (order) sort(table, rows, table.tHead.rows[0].cells[column], order);
 }
