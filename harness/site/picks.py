@@ -52,14 +52,18 @@ class Listing(NamedTuple):
 
 
 def listings(rows: pl.DataFrame) -> list[Listing]:
-    """Newest first. A table of scores is listed only where there is no test or leaderboard."""
-    if rows.is_empty():
-        return []
+    """Newest first. The table of scores is listed only where there is no test or leaderboard."""
     main = rows.filter(pl.col("section") != "scores")
     rows = rows if main.is_empty() else main
+    if rows.is_empty():
+        return []
     name = pl.coalesce(column for column in ("hypothesis", "forecaster") if column in rows.schema)
     groups = rows.with_columns(_name=name).partition_by("section", "_name", as_dict=True)
-    return [Listing(str(section), str(name), own.reverse()) for (section, name), own in groups.items()]
+    return [
+        Listing(str(section), str(name), own.reverse())
+        for (section, name), own in groups.items()
+        if "outcome" in own.schema and own["outcome"].count()
+    ]
 
 
 def pages(protocol: str, listing: Listing) -> Iterator[tuple[str, int, Table]]:

@@ -47,7 +47,9 @@ class Estimate:
 def clustered_se(sums: Floats, sizes: Floats) -> float | None:
     if len(sums) < 2:
         return None
-    return float(np.sqrt(len(sums) / (len(sums) - 1) * (_residuals(sums, sizes) ** 2).sum()) / sizes.sum())
+    spread = (_residuals(sums, sizes) ** 2).sum()
+    spread *= spread > _ROUNDING**2 * (sums**2).sum()
+    return float(np.sqrt(len(sums) / (len(sums) - 1) * spread) / sizes.sum())
 
 
 def guarded(games: Games) -> Estimate | None:

@@ -88,7 +88,7 @@ def test_rows_hold_no_formula_and_a_clone_that_lacks_withheld_ones_publishes_the
 
 def test_pages_say_exploratory_and_simulated(full, tmp_path):
     past = [page for path, page in files(full).items() if re.fullmatch(r"reports/past/.*html", path)]
-    assert [b"<strong>Exploratory." in page for page in past] == [True] * 4
+    assert [b"<strong>Exploratory." in page for page in past] == [True] * 3
     (demo := Lab(tmp_path)).demo()
     demo.publish()
     pages = [page for path, page in files(demo).items() if path.endswith(".html")]

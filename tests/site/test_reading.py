@@ -42,6 +42,7 @@ def test_an_overturned_verdict_says_so_after_an_amendment_and_links_to_the_turn(
     [notice] = shown(page.locator("aside"))
     assert notice.startswith("These figures have been corrected. The verdict below no longer stands.")
     assert "The correction of 12 September 2025 changed the verdict. Inconclusive" in notice
+    assert page.get_by_role("link", name="Every pick so far").is_visible()
     page.get_by_role("link", name="its figures beside today's").click()
     assert page.locator(":target").inner_text() == "Final report of 11 September 2025"
     assert shown(page.locator(":target ~ .scroll tbody tr"))[0] == "Verdict supported inconclusive"
@@ -142,6 +143,7 @@ def test_reports_are_found_by_month(visit):
         "December 2025 (3)",
         "November 2025 (3)",
     ]
+    assert len(shown(page.locator(".timeline li"))) == 1
     page.get_by_role("searchbox").fill("7 october")
     assert [text[:30] for text in shown(page.locator(".timeline li"))][-1] == "Interim report 7 October 2025 "
 

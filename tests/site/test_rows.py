@@ -200,13 +200,8 @@ def test_only_the_withheld_columns_are_left_out(world, table, keys):
     assert (gone & set(own), kept - set(own)) == (set(), set())
     pages = "".join(path.read_text("utf-8") for path in (world.root / "site/reports/test").glob("picks/*"))
     secret = {"games": "Secret", "forecasts": "67.9", "prices": "43.2", "results": ">won"}
-    assert [
-        name
-        for name, text in secret.items()
-        if text not in pages
-        and (name != "prices" or table != "forecasts")
-        and (name != "results" or table != "forecasts")
-    ] == [table]
+    absent = [name for name, text in secret.items() if text not in pages]
+    assert absent == (list(secret) if table == "forecasts" else [table])
     for page in (world.root / grading["report"], world.root / "site/reports/test/index.html"):
         assert "--recompute" not in page.read_text("utf-8")
 

@@ -127,3 +127,7 @@ def test_mean_interval_matches_scipy_and_respects_games():
 def test_a_mean_has_no_interval_until_games_differ(values, games, mean):
     found = mean_interval(np.array(values, float), np.array(games, int), 0.05)
     assert found == pytest.approx({"picks": len(values), "mean": mean, "low": None, "high": None})
+
+
+def test_games_that_all_came_out_alike_have_a_standard_error_of_exactly_zero(paired):
+    assert assess(paired([0.8] * 60, [0.5] * 60, [1] * 60), "better", None, 0.05, False, 1).se == 0
