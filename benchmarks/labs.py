@@ -116,8 +116,10 @@ def grid(root, games, seed):
 def reports(root, count, seed):
     """Ten protocols, each graded after every game."""
     lab, won, starts = _lab(root, int(count) // 10, seed, results=False)
+    # Every price is sealed before the season.
+    forecasters = {"model": {"kind": "submitted"}, "market": MARKET | {"max_age": "365d"}}
     for n in range(10):
-        _freeze(lab, f"study-{n}", mode="forward")
+        _freeze(lab, f"study-{n}", mode="forward", forecasters=forecasters)
     for result, start in zip(won.iter_slices(1), starts, strict=True):
         lab.clock = lambda start=start: start + timedelta(hours=4)
         lab.add(result)
