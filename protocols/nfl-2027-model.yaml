@@ -22,4 +22,6 @@ hypotheses:
     expect: no_worse
     margin: 0.01
 
+# The regular season and the play-offs.
+stop: {planned: 285}
 report: {every: 7d}

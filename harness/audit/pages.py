@@ -46,7 +46,7 @@ def check_headlines(ledger: Ledger, outcome: Outcome) -> None:
                 reports += 1
     if reports:
         outcome.proven.append(
-            f"The verdict that opens each of {counted(reports, 'report')} is its grading's."
+            f"Each report that this software wrote ({reports:,}) opens with its grading's verdict."
         )
     for software, entries in others.items():
         # Never cut short, or one doctored page could hide behind many harmless ones.
