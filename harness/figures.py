@@ -279,6 +279,8 @@ class Analysis(TypedDict):
     # With no hypotheses: where every question went, for all the forecasters or a leaderboard's picks.
     accounting: dict[str, int] | None
     reasons: list[Reason]
+    # By market forecaster: the books' quotes that were left out for an impossible sum.
+    impossible_quotes: dict[str, int]
     describe: Description
     leaderboard: list[Service]
     after_start: list[AfterStart]

@@ -19,6 +19,7 @@ def upgraded_protocol(stored: Stored) -> Stored:
 def upgraded_grading(stored: Stored) -> Stored:
     stored.setdefault("corrects", None)
     for analysis in filter(None, [stored, stored["amended"]]):
+        analysis.setdefault("impossible_quotes", {})
         analysis.setdefault("lost", [])
         analysis.setdefault("redated", [])
         for finding in analysis["hypotheses"].values():

@@ -18,7 +18,7 @@ _OTHERWISE = "For another spelling of a team, use `harness alias`. For other gam
 def checked(
     catalogue: Catalogue, readings: Sequence[Reading], now: datetime, again: bool, skip: bool = False
 ) -> list[Reading]:
-    """Refuse an id that would change what earlier rows mean, and a game that would be scored twice.
+    """Refuse an id that changes what earlier rows mean, a game scored twice, and a question settled two ways.
 
     With `skip`, such an id's games row is left out, and nothing is refused.
     """
@@ -41,6 +41,8 @@ def checked(
                     reading = replace(reading, notes=[*reading.notes, f"{left.cause} {fix}"])
             previous = reading
         catalogue.learn(reading.tables)
+        if "settlements" in reading.tables:
+            problems += catalogue.contradictions(reading.tables["settlements"], reading.name)
         passed.append(reading)
     if problems and not skip:
         raise InputError(*problems)

@@ -13,7 +13,8 @@ from harness.grading.gaps import WORDING, Gap, Gaps
 from harness.grading.moments import NEVER, day_of, start_of
 from harness.grading.panel import Panel
 from harness.grading.stop import Stop
-from harness.protocol.forecasters import EVERY_SERVICE, Summed
+from harness.grading.view import View
+from harness.protocol.forecasters import EVERY_SERVICE, Market, Summed
 from harness.tables import REFERENCE
 
 
@@ -59,6 +60,18 @@ def account(gaps: Gaps, lost: pl.DataFrame) -> tuple[dict[str, int], list[Reason
     return totals, [
         Reason(state=s, reason=why, questions=count) for (s, why), count in ordered if s != "scored"
     ]
+
+
+def impossible_quotes(views: Sequence[View], limit: int) -> dict[str, int]:
+    """For each market that has any: the books' quotes that were left out, on games that have started."""
+    found: Counter[str] = Counter()
+    for view in views:
+        panel = view.panel
+        started = view.before(limit) & panel.begun[panel.questions.g] & view.asked
+        for key, spec in panel.protocol.sources(*view.company).items():
+            if isinstance(spec, Market):
+                found[key] = max(found[key], int(panel.answer(key, view.company).impossible[started].sum()))
+    return dict(+found)
 
 
 def period(panel: Panel, g: Integers) -> Period | None:

@@ -11,12 +11,17 @@ from harness.aliases import EVERY_LEAGUE
 from harness.cache import Cache
 from harness.errors import Problem
 from harness.grading import mending
+from harness.grading.contradictions import contradictory
 from harness.grading.games import PLACEHOLDERS
 from harness.grading.moments import NEVER
 from harness.grading.names import Names, fold
 from harness.ledger.chain import Ledger
+from harness.markets import YES_NO, scoreline
 from harness.record import standing_batches
 from harness.tables import REFERENCE, TEXT, Tables, references_of
+
+_OUTCOMES = {"home", "draw", "away", "over", "under", *YES_NO}
+_MOST_LISTED = 10
 
 
 class Catalogue:
@@ -79,6 +84,34 @@ class Catalogue:
                 cause = f"The id `{game}` is sealed as {was}, and is here {now}."
                 fix = "Give another game a new id. For the same game, keep its sides, and add aliases first."
                 yield game, Problem(cause, fix, file)
+
+    def contradictions(self, settlements: pl.DataFrame, file: str) -> Iterator[Problem]:
+        """The questions that a batch settles in two ways. A team's name is a side only if its id is known."""
+        known = self._games.unique("game", keep="first")
+        games = {game: rest for game, *rest in known.select("game", "league", "home", "away").iter_rows()}
+
+        def side(game: str | None, name: str) -> str | None:
+            if name in _OUTCOMES or scoreline(name):
+                return name
+            if game not in games:
+                return None
+            league, *teams = games[game]
+            *keys, own = (self.names.meaning(self.names.league(league), n).key for n in (*teams, name))
+            return dict(zip(keys, ("home", "away"), strict=True)).get(own)
+
+        sides = pl.Series(
+            [side(*row) for row in settlements.select("game", "outcome").rows()], dtype=pl.String
+        )
+        turned = (pl.col("market") == "spread") & (pl.col("outcome") == "away")
+        rows = settlements.with_columns(outcome=sides).drop_nulls("outcome")
+        rows = rows.with_columns(line=pl.when(turned).then(0.0 - pl.col("line")).otherwise("line"))
+        question = [*REFERENCE, "market", "subject", "line"]
+        wrong = rows.filter(contradictory(question)).unique(question, keep="first", maintain_order=True)
+        for row in wrong.head(_MOST_LISTED).iter_rows(named=True):
+            game = row["game"] or f"{row['away']} at {row['home']}"
+            what = " ".join(str(row[name]) for name in question[-3:] if row[name] is not None)
+            cause = f"The results given for `{what}` in `{game}` cannot all be true."
+            yield Problem(cause, "Keep the right one. A market with a draw is `1x2`.", file)
 
     def sheet(self, format: str, tables: Tables) -> mending.Sheet:
         return mending.sheet_of(self.names, mending.kind_of(format, tables), tables)

@@ -73,6 +73,9 @@ def _consensus(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> pl.D
     rows = offered.numbered(quotes, keep=[*_PRICE, *dated, *scorelines])
     late = np.zeros(offered.count, np.int8)
     np.maximum.at(late, rows["q"].to_numpy(), rows["late"].to_numpy())
+    unpriced = rows.filter(pl.col("price").is_null()).unique(["q", "book"])
+    impossible = np.bincount(unpriced["q"].to_numpy(), minlength=offered.count)
+    rows = rows.drop_nulls("price")
     books = _fair(offered, _with_other_scorelines(offered, rows) if scorelines else rows, spec)
     medians = books.group_by("q").agg(
         pl.exclude("entry", "dated").median(),
@@ -80,7 +83,8 @@ def _consensus(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> pl.D
         *(pl.col(name).quantile(0.5, "lower") for name in dated),
         books=pl.len(),
     )
-    return offered.frame.with_columns(late=late).join(medians, on="q", how="left").drop("q")
+    found = offered.frame.with_columns(late=late, impossible=impossible)
+    return found.join(medians, on="q", how="left").drop("q")
 
 
 def market(questions: Questions, offered: pl.DataFrame, spec: Market) -> Answer:
@@ -92,6 +96,7 @@ def market(questions: Questions, offered: pl.DataFrame, spec: Market) -> Answer:
     rows = questions.numbered(offered, [*own, *KEY])
     q = rows["q"].to_numpy()
     answer.gap[q], answer.posed[q], answer.late[q] = Gap.UNUSABLE_PRICE, True, rows["late"].to_numpy()
+    answer.impossible[q] = rows["impossible"].to_numpy()
     answer.gap[rows.drop_nulls("books")["q"].to_numpy()] = Gap.FEW_BOOKS
 
     rows = rows.filter(pl.col("books") >= spec.min_books)

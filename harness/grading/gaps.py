@@ -47,7 +47,10 @@ WORDING = {
     Gap.INCOMPLETE: ("unforecast", "the forecast does not cover the outcomes"),
     Gap.NO_PRICE: ("unpriced", "no price that counts was on offer at that moment"),
     Gap.OTHER_LINE: ("unpriced", "the books offered only other lines"),
-    Gap.UNUSABLE_PRICE: ("unpriced", "no book priced every outcome in a way that the de-vig method takes"),
+    Gap.UNUSABLE_PRICE: (
+        "unpriced",
+        "no book priced every outcome, with a sum that is possible and can be de-vigged",
+    ),
     Gap.FEW_BOOKS: ("unpriced", "too few books priced it"),
     Gap.STALE_PRICE: ("unpriced", "the forecast was newer than the price by more than max_lag"),
     Gap.NO_RESULT: ("pending", "no result that settles it is sealed"),

@@ -65,6 +65,8 @@ class Answer:
     posed: Flags
     # Whether all that it lacks is an archive's price, which may still come.
     awaited: Flags
+    # For a market: how many books were left out for an impossible sum.
+    impossible: Integers
 
     def lacking(self, which: Flags, gap: Gap) -> "Answer":
         """With no answer to these questions after all."""
@@ -112,6 +114,7 @@ class Questions:
             late=np.zeros(self.count, np.int8),
             posed=np.zeros(self.count, bool),
             awaited=np.zeros(self.count, bool),
+            impossible=np.zeros(self.count, np.int64),
         )
 
     def outcomes(self, q: int) -> Sequence[str]:

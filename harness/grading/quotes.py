@@ -17,6 +17,10 @@ from harness.protocol.forecasters import Market
 SUMMARY_BOOKS = ["max", "avg", "bbmx", "bbav"]
 QUOTE = ["g", "market", "player", "book"]
 
+# What a book's prices on one question can imply between them. Outside this they are no offer to bet.
+LEAST_SUM, MOST_SUM, MOST_SUM_OF_SCORELINES = 0.9, 1.3, 2.5
+IMPOSSIBLE = "the book's prices have an impossible sum"
+
 _AT_ONCE = 125_000
 _MATCH = ["index", "g", "swapped", "reason", "late"]
 _NEEDED = [*_MATCH, "market", "subject", "line", "outcome", "book", "price", "quoted_at", "label", "entry"]
@@ -107,9 +111,25 @@ def quotes(sample: Sample, times: pl.DataFrame, spec: Market) -> pl.DataFrame:
 
     def merged(rows: pl.DataFrame) -> pl.DataFrame:
         found = chosen(as_questions(rows, sample.schedule).lazy(), QUOTE)
-        return found.with_columns(outcome_index(sample.terms.protocol.sample.cells))
+        return _without_impossible(found.with_columns(outcome_index(sample.terms.protocol.sample.cells)))
 
     return by_games(merged, scan(sample, times, reduced))
+
+
+def _without_impossible(rows: pl.DataFrame) -> pl.DataFrame:
+    """A quote with an impossible sum keeps its rows, to be counted and explained, but has no `price`."""
+    quote, market, total = [*QUOTE, "line", "quoted_at"], pl.col("market"), pl.col("total")
+    grid = market == "score"
+    sides = rows.lazy().filter(pl.col("k").is_not_null() | grid)
+    sides = sides.group_by(*quote, "k", pl.when(grid).then("outcome")).agg(pl.last("price"))
+    sums = sides.group_by(quote).agg(total=(1 / pl.col("price")).sum().round(9), sides=pl.len())
+    whole = ~grid & (pl.col("sides") == 2 + (market == "1x2"))
+    most = pl.when(grid).then(MOST_SUM_OF_SCORELINES).otherwise(MOST_SUM)
+    impossible = sums.filter((total > most) | (whole & (total < LEAST_SUM))).drop("sides").collect()
+    if impossible.is_empty():
+        return rows
+    marked = rows.join(impossible, on=quote, how="left", nulls_equal=True, maintain_order="left")
+    return marked.with_columns(price=pl.when(total.is_null()).then("price")).drop("total")
 
 
 def by_games(work: Callable[[pl.DataFrame], pl.DataFrame], rows: pl.DataFrame) -> pl.DataFrame:

@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from harness.arrays import Flags, Floats, Integers
+from harness.grading.contradictions import contradictory
 from harness.grading.gaps import Gap, Gaps
 from harness.grading.match import as_questions, with_players
 from harness.grading.questions import KEY, RETRACTED, Questions, in_games, outcome_index, timetable
@@ -164,6 +165,8 @@ def settlements(sample: Sample, times: pl.DataFrame) -> pl.DataFrame:
 def _from_settlements(settled: Settled, questions: Questions, rows: pl.DataFrame, sealed: Sealed) -> None:
     """A settlement stands unless a result or stat was sealed after it. Without overrides, the first does."""
     rows = questions.numbered(rows, KEY).with_columns(outcome_index(questions.cells))
+    # `add` refuses these where it can tell the sides apart. Otherwise row order would decide.
+    rows = rows.filter(~contradictory(["q", "entry"]))
     undecided = np.isin(settled.gap, (Gap.NO_RESULT, Gap.NO_STAT))
     settled.contested[rows["q"].to_numpy()] = True
     columns = rows.select("q", "k", "result", "entry", "market", pl.col("sealed") >= pl.col("earliest"))

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from harness.figures import AfterStart, Analysis, Finding, Progress, Reason, Service
-from harness.grading.accounting import account, period, unmatched
+from harness.grading.accounting import account, impossible_quotes, period, unmatched
 from harness.grading.after_start import after_start
 from harness.grading.contest import Contest, contest
 from harness.grading.describe import describe
@@ -173,6 +173,7 @@ class Study:
             hypotheses=self.findings,
             accounting=accounting,
             reasons=reasons,
+            impossible_quotes=impossible_quotes([*self.views, table.view], limit),
             describe=describe(table),
             leaderboard=self._leaderboard(),
             after_start=self._after_start(),

@@ -67,10 +67,11 @@ def price_rows(panel: Panel, spec: Market, company: Company) -> list[dict[str, A
     """Every price on the panel's games in the protocol's markets."""
     sample = panel.sample
     rows = as_questions(quotes.scan(sample, panel.times, pl.LazyFrame.collect), sample.schedule)
-    counted = panel.quotes(spec, company).select(_PRICE).unique().with_columns(_counted=True)
+    counted = panel.quotes(spec, company).select(*_PRICE, _counted=pl.col("price").is_not_null()).unique()
     rules = {
         "its outcome is neither of the game's teams": pl.col("reason").is_not_null(),
         **quotes.exclusions(spec, panel.terms.forward),
+        quotes.IMPOSSIBLE: ~pl.col("_counted"),
         USED: pl.col("_counted"),
         "not this book's quote at that moment": pl.lit(True),
     }

@@ -35,6 +35,15 @@ def _names(rows: pl.DataFrame, context: Context, *columns: str) -> pl.DataFrame:
     return rows
 
 
+def _prices_in_picks(rows: pl.DataFrame) -> pl.DataFrame:
+    """Take the price out of an outcome such as `Bills -190`. A price in its own column comes first."""
+    picks = rows["outcome"]
+    rows = rows.with_columns(rewritten(picks, lambda cell: words.priced(cell)[0]))
+    if "price" not in rows.schema:
+        return rows
+    return rows.with_columns(pl.coalesce("price", rewritten(picks, lambda cell: words.priced(cell)[1])))
+
+
 def _lines_in_picks(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     """Take the line out of an outcome such as `Bills -6.5`."""
     picks = rows["outcome"]
@@ -55,14 +64,23 @@ def _question(rows: pl.DataFrame, speaker: str | None, context: Context) -> pl.D
     rows = parse(rows, "market", words.market, CELL, findings)
     written = rows.select(_given("line") | _given("home_line")).to_series()
     rows = _numbers(rows, numbers.handicap, context, "line", "home_line")
+    if any(words.priced(cell)[1] for cell in distinct(rows["outcome"])):
+        rows = _prices_in_picks(rows)
     if any(words.pick(cell)[0] != cell for cell in distinct(rows["outcome"])):
         rows = _lines_in_picks(rows, context)
         written |= rows["line"].is_not_null()
     # An unreadable line has been reported, and is not missing as well.
     line = pl.when(written).then((pl.coalesce("line", "home_line") != 0).fill_null(False))
-    if words.BY_PICK in distinct(rows["market"]):
+    by_pick = rows["market"] == words.BY_PICK
+    if by_pick.any():
         keys = rows.select("market", "outcome", line.alias("line"))
         rows = derive(rows, keys, words.market_of_pick, {"market": CELL}, findings)
+        price_like = (pl.col("line").abs() >= 100) & (pl.col("line") % 1 == 0)
+        cause = "The line looks like a moneyline's price, and `by-pick` would make it a spread."
+        fix = "Give a price under `price`. If it is a handicap, write the market as `spread`."
+        rows = findings.reject(
+            rows, pl.lit(by_pick) & (pl.col("market") == "spread") & price_like, cause, fix
+        )
     keys = rows.select("market", "outcome", "home", "away", _given("subject"), line.alias("line"))
     rows = derive(rows, keys, words.outcome, {"outcome": CELL}, findings)
     if rows["home_line"].count():

@@ -96,6 +96,8 @@ class Layout(Section):
     """A header that holds several columns, and its pattern: `Matchup: away @ home`."""
     keep: list[_Name] = Field(default_factory=list)
     """Headers to keep as further columns of the games table, for `where` and `by`."""
+    ignore: list[_Name] = Field(default_factory=list)
+    """Headers to pass over, even where a cell such as `1st Half` or `lay` would stop the file."""
     leave_out: dict[_Name, Condition] = Field(default_factory=dict)
     """Rows to pass over and count, by reason: `preseason: {Type: PRE}`."""
     visiting: Condition | None = None

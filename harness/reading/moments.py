@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from itertools import product
 from zoneinfo import ZoneInfo
 
 import polars as pl
@@ -31,7 +32,6 @@ YEARLESS = re.compile(
     rf"{_WEEKDAY}(?P<day>\d\d?/\d\d?|\d\d?\.\d\d?\.|{_NAMED}\.?[ -]{_NTH}|{_NTH}[ -]{_NAMED})"
     r"(?P<time>,? (?:at )?(?:tb[ad]|\d\d?(?::\d\d| ?[ap]m?\b).{0,20}))?"
 )
-# `EST` and its like are missing because people write them in summer too.
 ZONES = {
     **dict.fromkeys(["z", "utc", "gmt"], "UTC"),
     **{
@@ -41,6 +41,8 @@ ZONES = {
         "pt": "America/Los_Angeles",
     },
 }
+# After the lab's own, the zones that letters such as `EDT` or `CEST` are taken for.
+_LETTERED = [*ZONES.values(), "Europe/London", "Europe/Berlin", "Australia/Sydney"]
 _SERIAL = re.compile(r"[2-7]\d{4}([.,]\d+)?")
 _SERIAL_ZERO = date(1899, 12, 30)
 _UNIX = re.compile(r"(\d{9,10})(\.\d+)?|(\d{13})")
@@ -75,8 +77,18 @@ def _day(text: str, order: str | None) -> date:
     return date(century + year, _MONTH.get(fields["m"]) or int(fields["m"]), int(fields["d"]))
 
 
-def _written(parts: re.Match[str], order: str | None) -> date:
-    day = _day(parts["day"], order)
+def _lettered(moment: datetime, letters: str, own: tzinfo) -> datetime:
+    """People write `EST` in summer too, so the letters must be those of the clock on that day."""
+    for zone, fold in product([own, *map(ZoneInfo, _LETTERED)], (0, 1)):
+        local = moment.replace(tzinfo=zone, fold=fold)
+        if (local.tzname() or "").lower() == letters:
+            return local.astimezone(UTC)
+    fix = "Write ET, CT, MT, PT or an offset such as -05:00, or no zone and set `timezone` in lab.yaml."
+    raise Unreadable("names its zone by letters that are not known, or not in use on that day", fix)
+
+
+def _written(parts: re.Match[str], calendar: Calendar) -> date:
+    day = _day(parts["day"], calendar.order)
     if not parts["hour"]:
         return day
     hour = int(parts["hour"])
@@ -88,8 +100,7 @@ def _written(parts: re.Match[str], order: str | None) -> date:
     moment = datetime.fromisoformat(f"{day}T{clock}")
     if parts["zone"] and not parts["offset"]:
         if parts["zone"] not in ZONES:
-            fix = "Write an offset such as -05:00, or no zone at all and set `timezone` in lab.yaml."
-            raise Unreadable("names its zone by letters that mean different things to different people", fix)
+            return _lettered(moment, parts["zone"], calendar.zone)
         return moment.replace(tzinfo=ZoneInfo(ZONES[parts["zone"]]))
     return moment
 
@@ -117,7 +128,7 @@ def _as_given(text: str, calendar: Calendar) -> date:
     if parts := YEARLESS.fullmatch(text):
         return _given_a_year(parts, calendar)
     if len(text) < 80 and (parts := _WRITTEN.fullmatch(text)):
-        return _written(parts, calendar.order)
+        return _written(parts, calendar)
     raise ValueError(text)
 
 

@@ -22,6 +22,8 @@ _MARKED = {
     for mark, other in (".,", ",.")
 }
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+# No American price is under 100, so this mark can only be between thousands.
+_SIGNED_THOUSANDS = re.compile(r"[+-][1-9]\d?[.,]\d{3}")
 _FRACTION = re.compile(r"(\d{1,6}) ?/ ?([1-9]\d{0,5})")
 _AMERICAN = re.compile(r"[+-].*|\d{3,}")
 _EVENS = {"even", "evens", "evs", "ev"}
@@ -105,6 +107,8 @@ def price(cell: str, mark: str | None = ".", american: bool = False) -> float:
     if (parts := _FRACTION.fullmatch(text)) and int(parts[1]):
         return 1 + int(parts[1]) / int(parts[2])
     signed = text.startswith(("+", "-"))
+    if _SIGNED_THOUSANDS.fullmatch(text):
+        text = re.sub("[.,]", "", text)
     # No decimal price is written with thousands, so 1,909 among points is a slip.
     value = number(text, "." if signed else None if mark == "." and "," in text and not american else mark)
     if value == 0 or (value == 1 and not signed):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import chain, product
 
 from harness.markets import HEAD_TO_HEAD
 from harness.reading.layout import GAME_COLUMNS, OUR_COLUMNS, SIDES, Layout, Rows, split_names
@@ -57,16 +57,20 @@ class Plan:
     # Why the file cannot be read this way.
     lacks: list[str] = field(default_factory=list)
 
-    def used(self) -> set[str]:
+    def explained(self) -> set[str]:
+        """The headers that are read, or that the layout accounts for on every row."""
+        layout = self.layout
         named = [self.sources.get(column) for column in (*GAME_COLUMNS, "game_number")]
         sources = [*named, *(source for part in self.parts for source in part.sources.values())]
-        tested = [*self.layout.leave_out.values(), self.layout.visiting or {}]
-        tested += [test for rows in self.layout.rows for test in (rows.when, rows.unless) if test]
-        others = [*self.layout.split, *self.layout.keep, *(header for test in tested for header in test)]
+        tested = [layout.visiting, *(test for rows in layout.rows for test in (rows.when, rows.unless))]
+        others = chain(layout.split, layout.keep, layout.ignore, *filter(None, tested))
         return {
             *map(key, others),
             *(name for each in sources if isinstance(each, Cells) for name in each.headers),
         }
+
+    def used(self) -> set[str]:
+        return {*self.explained(), *map(key, chain(*self.layout.leave_out.values()))}
 
 
 def _find(choices: list[str], headers: Collection[str]) -> Cells | None:
@@ -175,7 +179,7 @@ def make_plan(layout: Layout, headers: Collection[str], forecaster_given: bool) 
     mapped = _found(layout.columns, headers)
     for header, patterns in layout.split.items():
         mapped |= {name: Cells((split_header(header, name),)) for name in split_names(patterns[0])}
-    taken = {*map(key, layout.split), *map(key, layout.keep), *layout.columns}
+    taken = {*map(key, layout.split), *map(key, [*layout.keep, *layout.ignore]), *layout.columns}
     taken |= {name for cells in mapped.values() if isinstance(cells, Cells) for name in cells.headers}
     # A header that is one of our names needs no mapping, unless `rows` spells everything out.
     own = [name for name in OUR_COLUMNS if name in headers and name not in taken and not layout.rows]

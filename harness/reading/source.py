@@ -23,6 +23,7 @@ from harness.reading.records import read_records
 from harness.reading.replies import Flattened
 from harness.reading.reshape import prepare, table_rows
 from harness.reading.sheet import Sheet, key
+from harness.reading.unread import check_unread
 from harness.tables import COLUMNS, TEXT, Tables
 
 __all__ = ["Options", "Reading", "Source", "read"]
@@ -81,6 +82,8 @@ def _tables(sheet: Sheet, name: str, plan: Plan, options: Options, findings: Fin
         found[table] = CHECKS[table](table_rows(table, plan, cells, games), context)
 
     unused = [header for header in sheet.headers if header not in plan.used()]
+    if found.keys() & {"forecasts", "prices", "settlements"} and (name == OWN or name in options.formats):
+        check_unread(cells, sheet, plan.explained(), findings)
     wanted = [*unused, "season", "year"] if name == OWN else list(map(key, plan.layout.keep))
     extras = [header for header in sheet.headers if header in wanted and header not in GAME_COLUMNS]
     extras = [header for header in extras if not header.startswith("unnamed:")]

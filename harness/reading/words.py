@@ -36,6 +36,7 @@ _PICKS = [
         r"(.+) (?:ml|moneyline)()",
     )
 ]
+_PRICED = re.compile(r"(.*[^\W\d].*) (?:@ ?)?\(?([+−-][1-9]\d{2,4})\)?")
 
 
 def bare(cell: str) -> str:
@@ -61,6 +62,16 @@ def label(cell: str) -> str | None:
 
 def market(cell: str) -> str:
     return own_name(bare(cell))
+
+
+def priced(cell: str) -> tuple[str, str | None]:
+    """A pick, and the American price that is written after it. No handicap is a whole number so large.
+
+    >>> priced("Bills -190"), priced("Over 47.5 (-110)"), priced("Bills -6.5")
+    (('Bills', '-190'), ('Over 47.5', '-110'), ('Bills -6.5', None))
+    """
+    parts = _PRICED.fullmatch(cell) if len(cell) <= 200 else None
+    return (parts[1].removesuffix(" @"), parts[2]) if parts else (cell, None)
 
 
 def pick(cell: str) -> tuple[str, str | None]:
@@ -100,11 +111,15 @@ def year(cell: str) -> str | None:
 
 
 def played(cell: str) -> bool:
-    """Yes, no, or a count of snaps or minutes."""
+    """Yes, no, or a count of snaps or minutes.
+
+    >>> played("34:12"), played("0:00"), played("DNP")
+    (True, False, False)
+    """
     word = {"dnp": "no", "t": "yes", "f": "no"}.get(bare(cell)) or _ANSWERS.get(bare(cell))
     if word in YES_NO:
         return word == "yes"
-    counts = folded(cell).split(" + ")
+    counts = re.split(r" \+ |:", folded(cell))
     if all(re.fullmatch(r"[0-9]+(\.[0-9]+)?(e[+-]?[0-9]+)?", count) for count in counts):
         return any(map(float, counts))
     raise Unreadable("is neither yes nor no", "Write true or false.")

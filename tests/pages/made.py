@@ -117,6 +117,7 @@ def grading(name="nfl", **changes):
         "after_start": [],
         "lost": [],
         "redated": [],
+        "impossible_quotes": {},
         "corrects": None,
         "evidence": "recorded",
         "version": 1,
