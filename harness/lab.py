@@ -30,7 +30,12 @@ class Lab:
         return Workspace(find_root(self.path), self.clock)
 
     def init(
-        self, *, name: str | None = None, timezone: str = "UTC", witness: bool = False, github: bool = False
+        self,
+        *,
+        name: str | None = None,
+        timezone: str | None = None,
+        witness: bool = False,
+        github: bool = False,
     ) -> Result:
         """Make the lab. In one that exists, add witnesses or a GitHub workflow."""
         from harness.commands.init import init

@@ -18,8 +18,8 @@ class Settings(Section):
     """Shown at the top of the index and the site."""
     disclaimer: Text = DISCLAIMER
     """Shown at the foot of every page."""
-    timezone: Annotated[Text, AfterValidator(known_zone)] = "UTC"
-    """The zone of times that give no offset, and of a sample's days."""
+    timezone: Annotated[Text, AfterValidator(known_zone)] | None = None
+    """The zone of times that give no offset, and of a sample's days. With none, days are in UTC."""
     url: Text | None = None
     """Where the site is published, for its Atom feed and shared links."""
     repository: Text | None = None

@@ -96,7 +96,7 @@ class Workspace:
             values = [
                 settings.name,
                 settings.disclaimer,
-                settings.timezone,
+                settings.timezone or "UTC",
                 bool(settings.feeds),
                 bool(settings.witnesses),
                 settings.upcoming,

@@ -27,7 +27,9 @@ def _demo_lines(result: dict[str, Any]) -> Iterator[str]:
 def init(
     folder: Folder = None,
     name: Annotated[str | None, typer.Option(help="The lab's name on its pages.")] = None,
-    timezone: Annotated[str, typer.Option(help="Of a sample's days, such as America/New_York.")] = "UTC",
+    timezone: Annotated[
+        str | None, typer.Option(help="Of your files and days, such as America/New_York.")
+    ] = None,
     witness: Annotated[
         bool, typer.Option("--witness", help="Have Sigstore and DigiCert time-stamp the ledger.")
     ] = False,

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from harness.commands.studies import rehearsal, study_named
 from harness.grading.moments import moment_of
+from harness.grading.consensus import median_prices
 from harness.grading.panel import Panel
 from harness.grading.study import Study
 from harness.protocol.forecasters import Market
@@ -55,10 +55,8 @@ def _lines(workspace: Workspace, study: Study) -> Iterator[tuple[Any, ...]]:
         sample, [p for p in sample.games if p.closes > study.terms.now and not (p.void or p.undated)]
     )
     questions, prob = panel.questions, panel.answer("market", ("market",)).prob
-    quotes = (
-        questions.numbered(panel.quotes(market)).group_by("q", "k").agg(pl.col("price").median().round(4))
-    )
-    prices = {(q, k): price for q, k, price in quotes.iter_rows()}
+    quotes = questions.numbered(median_prices(panel.quotes(market), questions.cells, market))
+    prices = {(q, k): round(price, 4) for q, k, price in quotes.select("q", "k", "price").iter_rows()}
     senders = [name for key, name in protocol.submitted.items() if key in protocol.named]
     for q, g, kind, subject, line in questions.frame.select(
         "q", "g", "market", "subject", "line"

@@ -20,7 +20,7 @@ name: {name}
 disclaimer: {disclaimer}
 
 # The zone of a sample's days, and of any date or time that a file gives without an offset.
-timezone: {timezone}
+{timezone}
 
 # Where `harness collect` and `harness run` get schedules, prices and results:
 # feeds:
@@ -33,7 +33,7 @@ def init(
     clock: Clock,
     *,
     name: str | None = None,
-    timezone: str = "UTC",
+    timezone: str | None = None,
     witness: bool = False,
     github: bool = False,
     simulated: bool = False,
@@ -46,7 +46,8 @@ def init(
             Problem("This is already a lab.", "See where it stands with `harness status`.", str(root))
         )
     quoted = json.dumps(name or root.name or "Forecast lab", ensure_ascii=False)
-    fresh = _SETTINGS.format(name=quoted, disclaimer=DISCLAIMER, timezone=timezone).encode()
+    zone = f"timezone: {timezone}" if timezone else "# timezone: America/New_York"
+    fresh = _SETTINGS.format(name=quoted, disclaimer=DISCLAIMER, timezone=zone).encode()
     content = place.read_bytes() if place.is_file() else fresh
     if not load(content, SETTINGS_FILE, Settings).witnesses and witness:
         content += (

@@ -60,7 +60,13 @@ def consensus(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> pl.Da
 def median_prices(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> pl.DataFrame:
     """A row for each outcome that the quotes offer, with its price, fee and all."""
     key = [name for name in ("asker", *KEY, "k") if name in quotes.schema]
-    return by_games(lambda some: some.drop_nulls("k").group_by(key).agg(pl.median("price")), quotes)
+
+    def medians(some: pl.DataFrame) -> pl.DataFrame:
+        # A book counts once, however often its quote was sealed.
+        latest = some.drop_nulls(["k", "price"]).unique([*key, "book"], keep="last")
+        return latest.group_by(key).agg(pl.median("price"))
+
+    return by_games(medians, quotes)
 
 
 def _consensus(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> pl.DataFrame:

@@ -6,7 +6,7 @@ import polars as pl
 
 from harness.markets import HEAD_TO_HEAD
 from harness.reading import numbers, words
-from harness.reading.cells import CELL, derive, distinct, parse, rewritten
+from harness.reading.cells import CELL, derive, distinct, parse, rewritten, unsettled
 from harness.reading.conflicts import about, check_forecasts, check_prices, check_results, reject_differing
 from harness.reading.context import Context
 from harness.reading.findings import BAD
@@ -148,6 +148,10 @@ def results(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
         "away_score",
     )
     rows = _names(rows, context, "winner")
+    if flags := [cell for cell in distinct(rows["winner"]) if words.is_flag(cell)]:
+        doubt = "names no side, so its column may say whether one team won"
+        fix = "Say what each means in a format, such as `values: {winner: {'1': home, '0': away}}`."
+        rows = unsettled(rows, "winner", flags, doubt, fix, findings)
     rows = derive(rows, rows.select("winner", "home", "away"), words.winner, {"winner": CELL}, findings)
     return check_results(rows, findings)
 

@@ -53,7 +53,8 @@ _FIX = "Write it like 2027-09-09, 2027-09-09 20:20 or 2027-09-09T20:20-04:00."
 class Calendar:
     """What it takes to turn a cell into a moment."""
 
-    zone: tzinfo = UTC
+    # With none, a time must give its own, and a bare date is in UTC.
+    zone: tzinfo | None = None
     order: str | None = None
     clock_change: str = "refuse"
     dates_from: date | None = None
@@ -77,9 +78,9 @@ def _day(text: str, order: str | None) -> date:
     return date(century + year, _MONTH.get(fields["m"]) or int(fields["m"]), int(fields["d"]))
 
 
-def _lettered(moment: datetime, letters: str, own: tzinfo) -> datetime:
+def _lettered(moment: datetime, letters: str, own: tzinfo | None) -> datetime:
     """People write `EST` in summer too, so the letters must be those of the clock on that day."""
-    for zone, fold in product([own, *map(ZoneInfo, _LETTERED)], (0, 1)):
+    for zone, fold in product([own or UTC, *map(ZoneInfo, _LETTERED)], (0, 1)):
         local = moment.replace(tzinfo=zone, fold=fold)
         if (local.tzname() or "").lower() == letters:
             return local.astimezone(UTC)
@@ -149,6 +150,9 @@ def moment_or_day(cell: str, calendar: Calendar) -> date:
     if given.tzinfo and not isinstance(given.tzinfo, ZoneInfo):
         return given.astimezone(UTC)
     zone = given.tzinfo or calendar.zone
+    if zone is None:
+        fix = "Set `timezone` in lab.yaml, such as `timezone: America/New_York` or `timezone: UTC`."
+        raise Unreadable("does not say which time zone it is in", fix)
     earlier, later = sorted(given.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
     if earlier != later and calendar.clock_change == "refuse":
         fix = "Add its offset, like -04:00, or give the layout `clock_change: earlier` or `later`."
@@ -195,7 +199,7 @@ def read_starts(rows: pl.DataFrame, calendar: Calendar, findings: Findings) -> p
         given = moment_or_day(cell, calendar)
         if isinstance(given, datetime):
             return iso(given)
-        midnight = datetime.combine(given, time(), calendar.zone).isoformat()
+        midnight = datetime.combine(given, time(), calendar.zone or UTC).isoformat()
         return midnight[:10] + midnight[19:25]
 
     return parse(rows, "start", start, CELL, findings)
@@ -211,7 +215,7 @@ def read_moments(rows: pl.DataFrame, column: str, calendar: Calendar, findings: 
         if isinstance(given, datetime):
             return given
         bare.append(cell)
-        return datetime.combine(given, time(23, 59, 59), calendar.zone).astimezone(UTC)
+        return datetime.combine(given, time(23, 59, 59), calendar.zone or UTC).astimezone(UTC)
 
     parsed = parse(rows, column, moment, MOMENT, findings)
     if bare:

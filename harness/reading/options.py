@@ -11,7 +11,7 @@ class Options:
     format: str | None = None
     forecaster: str | None = None
     league: str | None = None
-    timezone: str = "UTC"
+    timezone: str | None = None
     formats: Mapping[str, Layout] = field(default_factory=dict)
     date_order: str | None = None
     odds: str | None = None

@@ -120,7 +120,8 @@ def _settings(columns: dict[str, str], samples: Samples, options: Options) -> It
     if "forecaster" not in columns and (stated or ("outcome" in columns and "book" not in columns)):
         yield f"forecaster: {_quoted(options.forecaster or 'model')}  # its name in your protocol"
     named = [ZONES[word] for word in words_of(columns.get("start", "")).split() if word in ZONES]
-    yield f"timezone: {named[0] if named else options.timezone}  # of the times that give no offset"
+    zone = named[0] if named else options.timezone or "America/New_York"
+    yield f"timezone: {zone}  # of the times that give no offset: check it"
     if any(
         YEARLESS.fullmatch(folded(cell)) for cell in samples.get(columns.get("start", "").split(" + ")[0], [])
     ):

@@ -53,8 +53,9 @@ def _context(sheet: Sheet, plan: Plan, options: Options, findings: Findings) -> 
         chosen[name] = value and value.strip().lower()
         if chosen[name] and chosen[name] not in get_args(choices):
             raise refusal(findings.file, f"`{name}` cannot be `{value}`.", suggest(value, get_args(choices)))
+    zone = layout.timezone or options.timezone
     calendar = Calendar(
-        ZoneInfo(layout.timezone or options.timezone),
+        ZoneInfo(zone) if zone else None,
         chosen["date_order"],
         layout.clock_change,
         layout.dates_from,

@@ -135,6 +135,11 @@ def side(cell: str, home: str | None, away: str | None) -> str:
     return own.get(bare(cell)) or _SIDES.get(bare(cell), cell)
 
 
+def is_flag(cell: str) -> bool:
+    """Whether a winner is a yes or no. `1` is the home side, and `NO` is New Orleans."""
+    return bare(cell) in ("0", "-1", "true", "false", "yes", "w", "l", "won", "lost", "win", "loss")
+
+
 def winner(cell: str | None, home: str | None, away: str | None) -> tuple[str | None]:
     return (cell and side(cell, home, away),)
 

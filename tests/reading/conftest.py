@@ -16,7 +16,7 @@ def reading():
         if layout:
             options["formats"] = {"mine": load(dedent(layout).encode(), "lab.yaml", Layout)}
         content = dedent(source).lstrip("\n").encode() if isinstance(source, str) else source
-        return read(content, "file", Options(**options))
+        return read(content, "file", Options(**{"timezone": "UTC"} | options))
 
     return call
 

@@ -4,6 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from harness.errors import InputError
+
 PICKS = """game,forecaster,market,outcome,line,prob,{}
 g1,ann,total,under,45.5,0.5,{}
 g2,ann,total,under,22.5,0.6,{}"""
@@ -90,3 +92,22 @@ def test_an_american_price_may_mark_its_thousands_either_way(rows, cell):
 def test_a_zones_letters_are_read_where_they_are_in_use_that_day(rows, cell, zone, utc):
     sheet = f"game,forecaster,market,outcome,prob,made_at\ng,ann,moneyline,home,0.6,{cell}"
     assert rows(sheet, "forecasts", "made_at", timezone=zone) == [datetime(*utc, tzinfo=UTC)]
+
+
+@pytest.mark.parametrize(("won", "lost"), [("1", "0"), ("TRUE", "FALSE"), ("W", "L")])
+def test_a_winner_that_is_a_yes_or_no_must_be_explained(problems, rows, won, lost):
+    sheet = f"game,winner\ng1,{won}\ng2,{lost}"
+    # Skipping the rows would keep only one side's wins.
+    assert "names no side" in problems(sheet, skip_invalid=True)[0].cause
+    layout = f"{{headers: [winner], values: {{winner: {{'{won}': home, '{lost}': away}}}}}}"
+    assert rows(sheet, "results", "winner", layout=layout) == ["home", "away"]
+
+
+def test_a_time_with_no_zone_needs_a_lab_that_names_one(world):
+    sheet = b"game,league,start,home,away\ng1,afl,2026-01-10 19:40,Carlton,Richmond"
+    with pytest.raises(InputError, match="does not say which time zone"):
+        world.lab.add(sheet)
+    assert world.lab.add(sheet.replace(b" 19:40", b""), dry_run=True)["batches"]
+    (world.root / "lab.yaml").write_text("timezone: Australia/Melbourne", "utf-8")
+    [batch] = world.lab.add(sheet, dry_run=True)["batches"]
+    assert batch["first_rows"]["games"][0]["start"] == "2026-01-10T08:40:00Z"
