@@ -14,7 +14,7 @@ import numpy as np
 from scipy import special
 
 from benchmarks.simulate import ALPHA, Random, at_most, print_tables, seeded, shown, slack, two_way
-from harness.arrays import Floats
+from harness.model.arrays import Floats
 from harness.stats.confirming import Plan
 from harness.stats.losses import Paired, pair
 from harness.stats.verdicts import Assessment, assess, decide

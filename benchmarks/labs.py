@@ -133,7 +133,7 @@ def _seconds(work, *arguments):
 
 
 def call(root, command, *arguments):
-    for module in (f"commands.{command}", "grading.examination", "pages.report", "settings"):
+    for module in (f"commands.{command}", "grading.examination", "reports.report", "workspace.settings"):
         importlib.import_module(f"harness.{module}")
     print(_seconds(getattr(Lab(root), command), *arguments))
 

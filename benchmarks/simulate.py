@@ -16,7 +16,7 @@ from functools import cache
 import numpy as np
 from scipy import optimize, special
 
-from harness.arrays import Flags, Floats, Integers
+from harness.model.arrays import Flags, Floats, Integers
 from harness.stats import power
 from harness.stats.dependence import estimate
 from harness.stats.games import by_game

@@ -8,9 +8,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from harness.commands.drafts import stem
-from harness.times import Clock, system_clock
-from harness.workspace import Workspace, find_root
+from harness.model.times import Clock, system_clock
+from harness.workspace.drafts import stem
+from harness.workspace.folder import Workspace, find_root
 
 if TYPE_CHECKING:
     import pandas as pd

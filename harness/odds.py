@@ -9,8 +9,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from harness.arrays import Floats, floats, refusal, refuse_any, same_length
 from harness.errors import suggest
+from harness.model.arrays import Floats, floats, refusal, refuse_any, same_length
 
 __all__ = [
     "METHODS",

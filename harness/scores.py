@@ -8,9 +8,9 @@ that side happened, 0 if not and 0.5 for a tie. Otherwise `prob` has a column fo
 import numpy as np
 from numpy.typing import ArrayLike
 
-from harness import formulas
-from harness.arrays import Floats, floats, refusal, refuse_any, same_length
-from harness.markets import SUM_TOLERANCE
+from harness.model import formulas
+from harness.model.arrays import Floats, floats, refusal, refuse_any, same_length
+from harness.model.markets import SUM_TOLERANCE
 
 __all__ = ["beta", "brier", "brier_sum", "log", "rps"]
 

@@ -9,8 +9,8 @@ from typer.main import get_command
 
 from harness import Lab
 from harness.cli import app
-from harness.protocol.model import Protocol
-from harness.settings import Settings
+from harness.protocol.schema import Protocol
+from harness.workspace.settings import Settings
 from tests.kit import follow, harness
 
 PROJECT = Path(__file__).parents[1]

@@ -44,4 +44,4 @@ def test_the_demo_runs_and_publishes_when_installed(tmp_path, source):
     for command in (["new", "props", "--template", "props"], ["publish"], ["verify"]):
         run("-m", "harness", *command, "--lab", "demo-lab")
     assert (tmp_path / "demo-lab/site/index.html").is_file()
-    assert list(target.glob("harness/ledger/roots/*.pem"))
+    assert list(target.glob("harness/ledger/stamps/roots/*.pem"))

@@ -11,7 +11,7 @@ from scipy.stats import poisson
 
 import harness
 from tests.kit import follow
-from tests.pages.made import Read
+from tests.reports.made import Read
 
 TEMPLATES = Path(harness.__file__).parent / "protocol" / "templates"
 OPENING = datetime(2027, 9, 1, tzinfo=UTC)

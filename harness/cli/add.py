@@ -18,7 +18,7 @@ from harness.cli.console import (
     source,
 )
 from harness.lab import Lab
-from harness.words import counted
+from harness.model.prose import counted
 
 _MOST_SKIPPED = 10
 

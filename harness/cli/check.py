@@ -6,7 +6,7 @@ import typer
 from harness.cli.console import JsonOption, LabOption, show
 from harness.cli.status import unmatched_lines
 from harness.lab import Lab
-from harness.words import counted
+from harness.model.prose import counted
 
 
 def check(

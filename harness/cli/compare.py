@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from harness.cli.console import JsonOption, LabOption, ProbScaleOption, SheetOption, show, source
-from harness.words import counted
+from harness.model.prose import counted
 
 
 def compare(

@@ -3,7 +3,7 @@ from typing import Any
 
 from harness.cli.console import JsonOption, LabOption, show
 from harness.lab import Lab
-from harness.words import counted
+from harness.model.prose import counted
 
 
 def publish(lab: LabOption = None, as_json: JsonOption = False) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from harness.cli.console import JsonOption, LabOption, ReasonOption, head_line, show
 from harness.lab import Lab
-from harness.words import counted
+from harness.model.prose import counted
 
 
 def redate(reason: ReasonOption, lab: LabOption = None, as_json: JsonOption = False) -> None:

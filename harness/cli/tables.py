@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from harness.cli.console import JsonOption, LabOption, ProtocolName, show
-from harness.commands.drafts import stem
 from harness.lab import Lab
+from harness.workspace.drafts import stem
 
 if TYPE_CHECKING:
     import polars as pl
@@ -41,7 +41,7 @@ def rows(
 
 
 def _print(table: "pl.DataFrame", as_json: bool) -> None:
-    from harness.spreadsheet import to_csv
+    from harness.ledger.spreadsheet import to_csv
 
     if as_json:
         show({"rows": table.to_dicts()}, as_json, lambda _: ())

@@ -8,17 +8,17 @@ from typing import Any
 
 import polars as pl
 
-from harness.commands.admission import checked
-from harness.commands.revisions import place_of
-from harness.commands.sealing import Progress, quietly, seal, summary
 from harness.commands.stamp import try_stamp
 from harness.errors import InputError, Problem
-from harness.grading.catalogue import Catalogue
 from harness.ledger.entries import post_line
 from harness.ledger.parts import copy_warnings
-from harness.reading.containers import named
+from harness.reading.files.containers import named
 from harness.reading.source import Options, Reading, read
-from harness.workspace import Workspace
+from harness.sealing.admission import checked
+from harness.sealing.known import Catalogue
+from harness.sealing.revisions import place_of
+from harness.sealing.seal import Progress, quietly, seal, summary
+from harness.workspace.folder import Workspace
 
 PREVIEW_ROWS = 5
 

@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from harness.commands.studies import rehearsal, study_named
-from harness.grading.moments import moment_of
-from harness.grading.consensus import median_prices
-from harness.grading.panel import Panel
 from harness.grading.study import Study
+from harness.ledger.protocols import Frozen, frozen_protocols, latest_grading
+from harness.model.instants import moment_of
+from harness.model.tables import REFERENCE
 from harness.protocol.forecasters import Market
-from harness.protocol.model import Describe
-from harness.record import Frozen, frozen_protocols, latest_grading
-from harness.tables import REFERENCE
-from harness.workspace import Workspace
+from harness.protocol.schema import Describe
+from harness.questions.consensus import median_prices
+from harness.questions.panel import Panel
+from harness.workspace.folder import Workspace
 
 _TEXT = [*REFERENCE, "market", "subject"]
 _COLUMNS = dict.fromkeys(_TEXT, pl.String) | {

@@ -4,19 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from harness.commands.drafts import edits, read_draft
 from harness.commands.studies import rehearsal
+from harness.diagnosis.trace import why_unpriced
+from harness.diagnosis.unmatched import loose_ends
 from harness.errors import InputError, OutOfReach, Problem
 from harness.grading.accounting import account, unmatched
 from harness.grading.coverage import just_missed, lacking, why_empty
-from harness.grading.gaps import Gap
-from harness.grading.loose_ends import loose_ends
 from harness.grading.study import Study
-from harness.grading.trace import why_unpriced
-from harness.grading.view import View
+from harness.ledger.protocols import frozen_protocols
+from harness.model.gaps import Gap
 from harness.protocol.english import restate
-from harness.record import frozen_protocols
-from harness.workspace import Workspace
+from harness.questions.view import View
+from harness.workspace.drafts import edits, read_draft
+from harness.workspace.folder import Workspace
 
 
 def check(workspace: Workspace, name: str | None) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from harness.errors import InputError, Problem
 from harness.ledger import journal
 from harness.ledger.entries import post_line
 from harness.ledger.files import LIVE_PAGE
-from harness.pages.index import index_page
-from harness.workspace import Workspace
+from harness.reports.index import index_page
+from harness.workspace.folder import Workspace
 
 
 def given_reason(reason: str) -> str:

@@ -7,17 +7,17 @@ from functools import cache, partial
 from typing import Any
 
 from harness.commands.add import reading_options
-from harness.commands.sealing import seal
 from harness.errors import HarnessError
-from harness.feed_settings import Feed
 from harness.feeds import archives, espn, files, odds_api, squiggle
+from harness.feeds.needs import Need, needs
 from harness.feeds.pull import Pull
 from harness.feeds.web import Web
-from harness.grading.needs import Need, needs
 from harness.ledger.chain import Ledger
 from harness.ledger.parts import copy_warnings, encrypt_withheld
 from harness.reading.source import Reading
-from harness.workspace import Workspace
+from harness.sealing.seal import seal
+from harness.workspace.feed_settings import Feed
+from harness.workspace.folder import Workspace
 
 FETCHERS: dict[str, Callable[[Pull, Any], None]] = {
     "odds-api": odds_api.fetch,

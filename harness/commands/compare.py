@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from harness.errors import InputError, Problem, suggest
-from harness.grading.findings import comparison
-from harness.reading.containers import named
+from harness.grading.verdicts import comparison
+from harness.reading.files.containers import named
 from harness.reading.pairs import read_pairs
 from harness.stats.losses import pair
 from harness.stats.verdicts import assess

@@ -14,8 +14,8 @@ from harness.commands.freeze import freeze
 from harness.commands.grade import grade
 from harness.commands.init import init
 from harness.errors import InputError, Problem
-from harness.times import iso
-from harness.workspace import Workspace
+from harness.model.times import iso
+from harness.workspace.folder import Workspace
 
 NAME = "model-vs-market"
 ROUNDS, TEAMS = 8, 100

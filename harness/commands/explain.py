@@ -10,20 +10,21 @@ import numpy as np
 import polars as pl
 
 from harness.commands.studies import study_named
+from harness.diagnosis import trace
 from harness.errors import InputError, Problem
-from harness.grading import settle, trace
-from harness.grading.games import Game
-from harness.grading.gaps import WORDING, Gap
-from harness.grading.moments import moment_of
-from harness.grading.panel import Panel
-from harness.grading.results import passed_over
 from harness.grading.rows import scored_rows
-from harness.grading.sample import Played, Sample
 from harness.grading.study import Study
 from harness.grading.table import company_of
-from harness.tables import REFERENCE
-from harness.times import iso
-from harness.workspace import Workspace
+from harness.matching.games import Game
+from harness.matching.results import passed_over
+from harness.matching.sample import Played, Sample
+from harness.model.gaps import WORDING, Gap
+from harness.model.instants import moment_of
+from harness.model.tables import REFERENCE
+from harness.model.times import iso
+from harness.questions import settle
+from harness.questions.panel import Panel
+from harness.workspace.folder import Workspace
 
 
 def explain(workspace: Workspace, name: str, game: str) -> dict[str, Any]:

@@ -5,19 +5,12 @@ from contextlib import suppress
 from typing import Any
 
 from harness.commands.closing import close, given_reason
-from harness.commands.drafts import check_name, is_edited, read_draft
 from harness.commands.power import planned_power
-from harness.commands.sealing import seal_shipped
 from harness.commands.studies import rehearsal, study_named
-from harness.documents import load
 from harness.errors import InputError, OutOfReach, Problem
 from harness.grading.coverage import just_missed, lacking, why_empty
 from harness.ledger.entries import Entry
-from harness.pages.power import pacing, power_sentences
-from harness.pages.registration import registration_page
-from harness.protocol.checks import read_protocol
-from harness.protocol.model import Protocol
-from harness.record import (
+from harness.ledger.protocols import (
     Frozen,
     frozen_named,
     frozen_protocols,
@@ -26,7 +19,14 @@ from harness.record import (
     protocol_path,
     version_path,
 )
-from harness.workspace import Workspace
+from harness.protocol.checks import read_protocol
+from harness.protocol.documents import load
+from harness.protocol.schema import Protocol
+from harness.reports.power import pacing, power_sentences
+from harness.reports.registration import registration_page
+from harness.sealing.seal import seal_shipped
+from harness.workspace.drafts import check_name, is_edited, read_draft
+from harness.workspace.folder import Workspace
 
 UNWITNESSED = (
     "This lab has no witnesses, so the time of this freeze rests on your own clock and readers must take "

@@ -9,17 +9,17 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from harness.commands.closing import write_index
-from harness.commands.drafts import edits
 from harness.commands.standing import Standing, mostly_lost, standing
 from harness.errors import OutOfReach
-from harness.figures import Corrects, Figures, Grading, State
 from harness.ledger.entries import post_line
-from harness.pages.verdict import headline, verdict_sentence
-from harness.record import Frozen, frozen_named, grading_path, latest_grading, protocol_json
-from harness.result import differences, moved, result_of
-from harness.software import is_ours
-from harness.times import duration, iso
-from harness.workspace import Workspace
+from harness.ledger.protocols import Frozen, frozen_named, grading_path, latest_grading, protocol_json
+from harness.ledger.software import is_ours
+from harness.model.figures import Corrects, Figures, Grading, State
+from harness.model.result import differences, moved, result_of
+from harness.model.times import duration, iso
+from harness.reports.verdict import headline, verdict_sentence
+from harness.workspace.drafts import edits
+from harness.workspace.folder import Workspace
 
 
 def grade(workspace: Workspace, names: Sequence[str] = ()) -> dict[str, Any]:
@@ -99,7 +99,7 @@ def _graded(
         and grading["state"] != "waiting"
         and _due(workspace, frozen, grading, last, now)
     ):
-        from harness.pages.report import report_page
+        from harness.reports.report import report_page
 
         grading["report"] = report = _free_name(frozen, now)
         stored = json.dumps(grading, indent=1, ensure_ascii=False, allow_nan=False).encode() + b"\n"

@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from harness.commands.closing import write_index
-from harness.documents import load
 from harness.errors import InputError, Problem
 from harness.ledger import journal
 from harness.ledger.chain import Ledger
 from harness.ledger.files import ENTRIES
-from harness.ledger.witness import DEFAULT_WITNESSES
-from harness.settings import DISCLAIMER, Settings
-from harness.times import Clock
-from harness.workspace import SETTINGS_FILE, Workspace
+from harness.ledger.stamps.witness import DEFAULT_WITNESSES
+from harness.model.times import Clock
+from harness.protocol.documents import load
+from harness.workspace.folder import SETTINGS_FILE, Workspace
+from harness.workspace.settings import DISCLAIMER, Settings
 
 _SETTINGS = """\
 name: {name}

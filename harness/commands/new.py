@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from harness import protocol
-from harness.commands.drafts import check_name
 from harness.errors import InputError, Problem, suggest
 from harness.ledger import journal
-from harness.protocol.model import Protocol
-from harness.workspace import Workspace
+from harness.protocol.schema import Protocol
+from harness.workspace.drafts import check_name
+from harness.workspace.folder import Workspace
 
 SCHEMA = "protocol.schema.json"
 _SEASON = timedelta(days=180)

@@ -8,23 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from harness.arrays import Integers
 from harness.commands.studies import rehearsal, study_named
 from harness.errors import InputError, OutOfReach, Problem
-from harness.figures import Finding, Power
 from harness.grading.contest import contest, games_for, score_spec
-from harness.grading.gaps import Gap
-from harness.grading.moments import moment_of
 from harness.grading.study import Study
 from harness.grading.table import Table
-from harness.pages.power import power_sentences
+from harness.ledger.protocols import frozen_named, frozen_protocols, latest_grading
+from harness.model.arrays import Integers
+from harness.model.figures import Finding, Power
+from harness.model.gaps import Gap
+from harness.model.instants import moment_of
 from harness.protocol.forecasters import Favourite, Market
-from harness.protocol.model import Describe, Hypothesis, Protocol
-from harness.record import frozen_named, frozen_protocols, latest_grading
+from harness.protocol.schema import Describe, Hypothesis, Protocol
+from harness.reports.power import power_sentences
 from harness.stats.dependence import ASSUMED, Dependence, estimate
 from harness.stats.games import MIN_GAMES, effective_games, totals
 from harness.stats.power import Design, from_estimate, from_forecasts, typical
-from harness.workspace import Workspace
+from harness.workspace.folder import Workspace
 
 # A difference, its standard error, and the games that gave them.
 Estimate = tuple[float, float, int]

@@ -8,11 +8,11 @@ from harness.errors import OutOfReach
 from harness.ledger.entries import REDATE
 from harness.ledger.files import digest
 from harness.ledger.parts import WrongKeyError
-from harness.record import Frozen
+from harness.ledger.protocols import Frozen
+from harness.ledger.software import code_hash
 from harness.site.addresses import HOME
 from harness.site.folder import Folder
-from harness.software import code_hash
-from harness.workspace import SETTINGS_FILE, Workspace
+from harness.workspace.folder import SETTINGS_FILE, Workspace
 
 if TYPE_CHECKING:
     import polars as pl

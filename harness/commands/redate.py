@@ -6,8 +6,8 @@ from typing import Any
 from harness.commands.closing import close, given_reason
 from harness.errors import InputError, Problem
 from harness.ledger.entries import REDATE, SKEW
-from harness.times import iso
-from harness.workspace import Workspace
+from harness.model.times import iso
+from harness.workspace.folder import Workspace
 
 
 def redate(workspace: Workspace, reason: str) -> dict[str, Any]:

@@ -4,18 +4,12 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any
 
-from harness import batches
 from harness.commands.closing import close
 from harness.commands.freeze import refreeze
-from harness.commands.revisions import revised
-from harness.commands.sealing import seal
-from harness.documents import load
 from harness.errors import InputError, Problem
-from harness.ledger import journal
+from harness.ledger import batches, journal
 from harness.ledger.entries import Entry, marker_path, post_line
 from harness.ledger.files import JOURNAL, is_withheld, move_durably
-from harness.ledger.fork import Unpushed, origin, take_published
-from harness.ledger.git import Git
 from harness.ledger.parts import (
     KEY_VARIABLE,
     copy_path,
@@ -25,12 +19,17 @@ from harness.ledger.parts import (
     read_part,
     without_copy,
 )
+from harness.ledger.protocols import frozen_protocols, standing_batches, version_path
+from harness.ledger.rejoin.fork import Unpushed, origin, take_published
+from harness.ledger.rejoin.git import Git
+from harness.model.prose import counted
+from harness.model.times import iso
+from harness.protocol.documents import load
 from harness.reading.source import Reading
-from harness.record import frozen_protocols, standing_batches, version_path
-from harness.settings import Settings
-from harness.times import iso
-from harness.words import counted
-from harness.workspace import SETTINGS_FILE, Workspace
+from harness.sealing.revisions import revised
+from harness.sealing.seal import seal
+from harness.workspace.folder import SETTINGS_FILE, Workspace
+from harness.workspace.settings import Settings
 
 # For withheld parts that no entry seals any more, since git does not have them.
 _SET_ASIDE = f"{JOURNAL}/outdated"

@@ -5,7 +5,7 @@ from typing import Any
 from harness.commands.closing import close
 from harness.commands.retract import unreadable
 from harness.ledger.parts import encrypt_withheld
-from harness.workspace import Workspace
+from harness.workspace.folder import Workspace
 
 
 def rekey(workspace: Workspace) -> dict[str, Any]:

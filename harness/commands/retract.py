@@ -9,8 +9,8 @@ from harness.errors import InputError, Problem
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
 from harness.ledger.parts import has_part, lost_batches
-from harness.record import standing_batches
-from harness.workspace import Workspace
+from harness.ledger.protocols import standing_batches
+from harness.workspace.folder import Workspace
 
 _LOST = (
     "The rows of entry {} are not in this copy, so it is recorded as lost. Grading goes on without it, "

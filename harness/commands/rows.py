@@ -5,8 +5,8 @@ import polars as pl
 from harness.errors import InputError, Problem
 from harness.grading.redoing import examined
 from harness.grading.rows import in_columns, scored_rows, sections
-from harness.record import frozen_named
-from harness.workspace import Workspace
+from harness.ledger.protocols import frozen_named
+from harness.workspace.folder import Workspace
 
 
 def rows(workspace: Workspace, name: str, everything: bool = False) -> pl.DataFrame:

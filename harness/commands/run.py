@@ -10,7 +10,7 @@ from harness.commands.stamp import try_stamp
 from harness.errors import HarnessError
 from harness.feeds.web import Web
 from harness.ledger.entries import post_line
-from harness.workspace import Workspace
+from harness.workspace.folder import Workspace
 
 
 def run(workspace: Workspace, web: Web | None = None) -> dict[str, Any]:

@@ -5,12 +5,12 @@ from typing import Any
 
 from harness.errors import HarnessError, InputError, Problem
 from harness.ledger.entries import Entry, post_line
-from harness.workspace import SETTINGS_FILE, Workspace
+from harness.workspace.folder import SETTINGS_FILE, Workspace
 
 
 def stamp(workspace: Workspace) -> dict[str, Any]:
     """Ask each witness that has not yet stamped the newest entry, stamps aside."""
-    from harness.ledger.stamping import obtain_stamp
+    from harness.ledger.stamps.stamping import obtain_stamp
 
     ledger = workspace.ledger
     ledger.refresh()

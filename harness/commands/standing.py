@@ -5,10 +5,10 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Any, TypedDict
 
-from harness.figures import Figures, Provenance
-from harness.times import iso
-from harness.words import counted
-from harness.workspace import Workspace
+from harness.model.figures import Figures, Provenance
+from harness.model.prose import counted
+from harness.model.times import iso
+from harness.workspace.folder import Workspace
 
 # Entries of these kinds change no figure.
 _IDLE = ("grading", "encrypt", "poll")
@@ -56,9 +56,9 @@ def standing(workspace: Workspace, name: str, now: datetime) -> Standing:
     ):
         return kept
 
+    from harness.diagnosis.unmatched import loose_ends
     from harness.grading.examination import Examination
-    from harness.grading.loose_ends import loose_ends
-    from harness.grading.moments import NEVER, moment_of
+    from harness.model.instants import NEVER, moment_of
 
     examination = Examination(ledger, ledger.entries, name, now, workspace.cache)
     until = min(study.next_change() for study in examination.studies)

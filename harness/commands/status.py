@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-from harness.commands.drafts import edits, is_edited
 from harness.commands.grade import current
 from harness.commands.standing import Standing, mostly_lost, standing
 from harness.errors import OutOfReach
 from harness.ledger.entries import post_line
-from harness.pages.index import Summary, progress, summaries
-from harness.pages.verdict import headline
-from harness.record import Frozen, frozen_named, latest_grading, protocol_json
-from harness.times import in_words
-from harness.words import counted
-from harness.workspace import Workspace
+from harness.ledger.protocols import Frozen, frozen_named, latest_grading, protocol_json
+from harness.model.prose import counted
+from harness.model.times import in_words
+from harness.reports.index import Summary, progress, summaries
+from harness.reports.verdict import headline
+from harness.workspace.drafts import edits, is_edited
+from harness.workspace.folder import Workspace
 
 SOON = timedelta(hours=24)
 

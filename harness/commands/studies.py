@@ -2,15 +2,15 @@
 
 from datetime import datetime
 
-from harness.commands.drafts import read_draft
 from harness.grading.examination import Examination
-from harness.grading.moments import ticks
-from harness.grading.sealed import Sealed
 from harness.grading.study import Study
-from harness.grading.terms import Terms
-from harness.protocol.model import Protocol
-from harness.record import frozen_protocols
-from harness.workspace import Workspace
+from harness.ledger.protocols import frozen_protocols
+from harness.matching.sealed import Sealed
+from harness.matching.terms import Terms
+from harness.model.instants import ticks
+from harness.protocol.schema import Protocol
+from harness.workspace.drafts import read_draft
+from harness.workspace.folder import Workspace
 
 
 def rehearsal(workspace: Workspace, protocol: Protocol, frozen_at: datetime | None = None) -> Study:

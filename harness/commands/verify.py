@@ -4,21 +4,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from harness.audit.claims import check_claims
-from harness.audit.contents import check_sealed, check_strays, check_withheld
-from harness.audit.figures import check_figures, standings
-from harness.audit.head import check_head
-from harness.audit.outcome import Outcome
-from harness.audit.pages import check_headlines
-from harness.audit.stamps import check_stamps
-from harness.audit.times import check_times
 from harness.errors import HarnessError, InputError, Problem
 from harness.ledger import journal
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry, post_line, read_post
 from harness.ledger.files import LIVE_PAGE, SEALED_FOLDERS, walk
 from harness.ledger.history import read_history
-from harness.workspace import Workspace
+from harness.verify.claims import check_claims
+from harness.verify.contents import check_sealed, check_strays, check_withheld
+from harness.verify.figures import check_figures, standings
+from harness.verify.head import check_head
+from harness.verify.outcome import Outcome
+from harness.verify.pages import check_headlines
+from harness.verify.stamps import check_stamps
+from harness.verify.times import check_times
+from harness.workspace.folder import Workspace
 
 _NEVER_PROVEN = [
     "That the prices, results and start times were true when they were sealed.",

@@ -5,15 +5,15 @@ from datetime import date
 
 import polars as pl
 
-from harness.feed_settings import FootballData, Nflverse
 from harness.feeds.leagues import league_named
+from harness.feeds.needs import Need
 from harness.feeds.pull import Pull
 from harness.feeds.trim import needed, only
 from harness.feeds.web import StatusError
-from harness.grading.needs import Need
-from harness.markets import GAME_MARKETS
+from harness.model.markets import GAME_MARKETS
+from harness.model.tables import REFERENCE
 from harness.reading.source import Reading
-from harness.tables import REFERENCE
+from harness.workspace.feed_settings import FootballData, Nflverse
 
 NFLVERSE = "https://github.com/nflverse/nflverse-data/releases/download"
 FOOTBALL_DATA = "https://www.football-data.co.uk"

@@ -4,13 +4,13 @@ import json
 from datetime import date, timedelta
 from typing import Any
 
-from harness.feed_settings import Espn
+from harness.feeds.needs import Need
 from harness.feeds.pull import Pull
 from harness.feeds.trim import days_of, needed
-from harness.grading.needs import Need
+from harness.ledger.protocols import frozen_protocols
 from harness.reading.replies.espn import ZONE, recognises
 from harness.reading.replies.rows import items, text
-from harness.record import frozen_protocols
+from harness.workspace.feed_settings import Espn
 
 PUBLISHER = "https://site.api.espn.com"
 AHEAD = timedelta(days=7)

@@ -7,13 +7,13 @@ from hashlib import sha256
 from pathlib import Path
 
 from harness.errors import Problem
-from harness.feed_settings import Folder, OfFiles, Url
 from harness.feeds.pull import Pull
 from harness.feeds.web import FeedError
-from harness.grading.catalogue import Catalogue
-from harness.grading.mending import has_unnamed
 from harness.ledger.entries import Entry
-from harness.words import counted
+from harness.model.prose import counted
+from harness.sealing.known import Catalogue
+from harness.sealing.mending import has_unnamed
+from harness.workspace.feed_settings import Folder, OfFiles, Url
 
 SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods"}
 # A file changed this many seconds ago may still be being written.

@@ -3,9 +3,9 @@
 import csv
 from functools import cache
 
-from harness.aliases import EVERY_LEAGUE, shipped
-from harness.feed_settings import OfLeagues
-from harness.grading.names import fold
+from harness.matching.aliases import EVERY_LEAGUE, shipped
+from harness.matching.names import fold
+from harness.workspace.feed_settings import OfLeagues
 
 _SOCCER = {
     "epl": ("epl", "eng.1", "E0"),

@@ -6,17 +6,17 @@ from datetime import datetime, timedelta
 
 import polars as pl
 
-from harness.feed_settings import OddsApi
+from harness.feeds.needs import Need, NeededGame
 from harness.feeds.odds_client import Answer, call, key
 from harness.feeds.pull import Pull
 from harness.feeds.timing import cutoff, prices_due, result_due
 from harness.feeds.trim import START, only
-from harness.grading.needs import Need, NeededGame
+from harness.model.prose import listing
+from harness.model.tables import MOMENT, REFERENCE
+from harness.model.times import duration, iso
 from harness.reading.replies.odds_api import WITHHELD
 from harness.reading.source import Reading
-from harness.tables import MOMENT, REFERENCE
-from harness.times import duration, iso
-from harness.words import listing
+from harness.workspace.feed_settings import OddsApi
 
 FEATURED = {"moneyline": "h2h", "1x2": "h2h", "spread": "spreads", "total": "totals"}
 PROP_PREFIXES = ("player_", "batter_", "pitcher_")

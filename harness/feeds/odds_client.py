@@ -6,10 +6,10 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from harness.errors import Problem
+from harness.feeds.needs import Need
 from harness.feeds.pull import Pull
 from harness.feeds.trim import needed
 from harness.feeds.web import FeedDownError, FeedError, Reply, StatusError
-from harness.grading.needs import Need
 from harness.reading.replies import odds_api
 from harness.reading.source import Reading
 

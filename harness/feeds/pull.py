@@ -9,19 +9,19 @@ from typing import Any
 
 import polars as pl
 
-from harness import batches
-from harness.cache import Cache
 from harness.errors import HarnessError, Problem
-from harness.feed_settings import Feed, OfLeagues
 from harness.feeds.leagues import code_of, covers
+from harness.feeds.needs import Need
 from harness.feeds.web import FeedDownError, FeedError, Web
-from harness.grading.needs import Need
+from harness.ledger import batches
+from harness.ledger.cache import Cache
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
 from harness.ledger.parts import KEY_VARIABLE, check_key
+from harness.model.prose import counted
 from harness.reading.source import Options, Reading, read
-from harness.statements import new_rows
-from harness.words import counted
+from harness.sealing.statements import new_rows
+from harness.workspace.feed_settings import Feed, OfLeagues
 
 # Set where the working folder is thrown away after each run.
 EPHEMERAL_VARIABLE = "HARNESS_EPHEMERAL"

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from harness.feed_settings import Feed, Nflverse, OddsApi, OfLeagues, Squiggle
 from harness.feeds.leagues import covers
 from harness.feeds.timing import RESULT_REACH
-from harness.times import in_words
-from harness.words import some
+from harness.model.prose import some
+from harness.model.times import in_words
+from harness.workspace.feed_settings import Feed, Nflverse, OddsApi, OfLeagues, Squiggle
 
 NOTICE = timedelta(days=2)
 

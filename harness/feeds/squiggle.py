@@ -2,13 +2,13 @@
 
 from datetime import datetime, timedelta
 
-from harness.feed_settings import Squiggle
+from harness.feeds.needs import Need
 from harness.feeds.pull import Pull
 from harness.feeds.trim import START, needed, only
 from harness.feeds.web import AGENT
-from harness.grading.needs import Need
 from harness.reading.replies.squiggle import recognises
 from harness.reading.source import Reading
+from harness.workspace.feed_settings import Squiggle
 
 PUBLISHER = "https://api.squiggle.com.au"
 AHEAD = timedelta(days=7)

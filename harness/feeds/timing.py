@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 
+from harness.model.times import duration
 from harness.protocol.forecasters import Market
-from harness.times import duration
 
 # A doubled run, or `collect` and then `run`, pays once.
 LEAST_GAP = timedelta(minutes=10)

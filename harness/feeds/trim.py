@@ -6,9 +6,9 @@ from datetime import date, timedelta
 
 import polars as pl
 
-from harness.grading.needs import Need
+from harness.feeds.needs import Need
+from harness.model.tables import MOMENT
 from harness.reading.source import Reading
-from harness.tables import MOMENT
 
 # A sample's days are in the lab's zone, and a publisher's may be in another.
 MARGIN = timedelta(days=1)

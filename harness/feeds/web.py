@@ -17,7 +17,7 @@ import httpx
 
 from harness import __version__
 from harness.errors import CheckError, InputError, Problem
-from harness.reading.records import load_json
+from harness.reading.files.records import load_json
 
 MAX_BYTES = 100_000_000
 MAX_REDIRECTS = 5

@@ -1,1 +1,1 @@
-"""From sealed rows to figures: match, settle, forecast, pair, score, test."""
+"""From questions to figures: differences, stops, verdicts, accounting and disclosures."""

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from harness.arrays import Integers
-from harness.figures import STATES, Period, Reason
-from harness.grading.gaps import WORDING, Gap, Gaps
-from harness.grading.moments import NEVER, day_of, start_of
-from harness.grading.panel import Panel
 from harness.grading.stop import Stop
-from harness.grading.view import View
+from harness.model.arrays import Integers
+from harness.model.figures import STATES, Period, Reason
+from harness.model.gaps import WORDING, Gap, Gaps
+from harness.model.instants import NEVER, day_of, start_of
+from harness.model.tables import REFERENCE
 from harness.protocol.forecasters import EVERY_SERVICE, Market, Summed
-from harness.tables import REFERENCE
+from harness.questions.panel import Panel
+from harness.questions.view import View
 
 
 def unmatched(panel: Panel, keys: Sequence[str], markets: Sequence[str], stop: Stop) -> pl.DataFrame:

@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 import polars as pl
 
-from harness.figures import AfterStart
-from harness.grading.games import LATE_ALIAS, LATE_LISTING
-from harness.grading.gaps import WORDING, Gap, in_state
-from harness.grading.panel import Panel
-from harness.grading.sample import Played, in_order
-from harness.grading.view import View
+from harness.matching.games import LATE_ALIAS, LATE_LISTING
+from harness.matching.sample import Played, in_order
+from harness.model.figures import AfterStart
+from harness.model.gaps import WORDING, Gap, in_state
+from harness.questions.panel import Panel
+from harness.questions.view import View
 
 Effect = Literal["taken out", "let in", "changed"]
 # Gives the same views again, on other games.

@@ -6,13 +6,13 @@ from itertools import product
 
 import numpy as np
 
-from harness.arrays import Flags, Floats, Integers
-from harness.grading.derived import together
-from harness.grading.gaps import Gap
-from harness.grading.panel import Panel
-from harness.grading.questions import Answer
-from harness.grading.view import View
-from harness.protocol.model import Between, Condition, Hypothesis
+from harness.model.arrays import Flags, Floats, Integers
+from harness.model.gaps import Gap
+from harness.protocol.schema import Between, Condition, Hypothesis
+from harness.questions.block import Answer
+from harness.questions.derived import together
+from harness.questions.panel import Panel
+from harness.questions.view import View
 from harness.stats.losses import Paired, ScoreSpec, pair
 
 

@@ -1,9 +1,9 @@
 """Why a sample holds no game, or may hold less than its author meant."""
 
-from harness.grading.moments import HOUR, NEVER, day_of
-from harness.grading.panel import Panel
-from harness.grading.sample import Played, Sample
-from harness.words import counted, some
+from harness.matching.sample import Played, Sample
+from harness.model.instants import HOUR, NEVER, day_of
+from harness.model.prose import counted, some
+from harness.questions.panel import Panel
 
 # The last evening game of an American day starts within this long of midnight in UTC.
 _EVENING = 8 * HOUR

@@ -5,11 +5,11 @@ import re
 import numpy as np
 import polars as pl
 
-from harness.arrays import Floats, Integers
-from harness.figures import Band, BetaGrid, Description, Group, MarketDetail, OutcomeScores
 from harness.grading.accounting import period
-from harness.grading.panel import Panel
 from harness.grading.table import Table
+from harness.model.arrays import Floats, Integers
+from harness.model.figures import Band, BetaGrid, Description, Group, MarketDetail, OutcomeScores
+from harness.questions.panel import Panel
 from harness.stats.beta_grid import beta_grid
 from harness.stats.calibration import bands, murphy_banded, murphy_isotonic
 

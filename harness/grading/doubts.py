@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.arrays import Flags
-from harness.figures import Doubts, Verdict
 from harness.grading.contest import Contest
-from harness.grading.lost import games_lacking, lost_entries
-from harness.markets import market_named
+from harness.model.arrays import Flags
+from harness.model.figures import Doubts, Verdict
+from harness.model.markets import market_named
+from harness.questions.lost import games_lacking, lost_entries
 
 
 class Doubted(NamedTuple):

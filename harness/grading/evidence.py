@@ -6,12 +6,12 @@ from datetime import datetime
 
 import numpy as np
 
-from harness.arrays import Integers
-from harness.figures import Evidence
-from harness.grading.moments import NEVER, ticks
-from harness.grading.sample import Sample
-from harness.grading.view import View
 from harness.ledger.entries import Entry
+from harness.matching.sample import Sample
+from harness.model.arrays import Integers
+from harness.model.figures import Evidence
+from harness.model.instants import NEVER, ticks
+from harness.questions.view import View
 
 
 def evidence(views: Sequence[View], limit: int, frozen_in: int) -> Evidence:

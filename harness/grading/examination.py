@@ -5,17 +5,17 @@ from datetime import datetime
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
-from harness.cache import Cache
-from harness.figures import Amendment, Figures, Provenance, Retraction, Withdrawal
 from harness.grading.coverage import why_empty
-from harness.grading.moments import NEVER, ticks
-from harness.grading.sealed import Sealed
 from harness.grading.study import Study
-from harness.grading.terms import Terms
+from harness.ledger.cache import Cache
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
-from harness.record import changes_in, frozen_named, load_protocol
-from harness.times import iso
+from harness.ledger.protocols import changes_in, frozen_named, load_protocol
+from harness.matching.sealed import Sealed
+from harness.matching.terms import Terms
+from harness.model.figures import Amendment, Figures, Provenance, Retraction, Withdrawal
+from harness.model.instants import NEVER, ticks
+from harness.model.times import iso
 
 
 class Examination:

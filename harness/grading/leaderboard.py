@@ -8,18 +8,18 @@ import numpy as np
 import polars as pl
 
 from harness import odds
-from harness.arrays import Floats, Integers
-from harness.figures import Comparison, Mean, Service
 from harness.grading.accounting import account, period
-from harness.grading.consensus import as_of
 from harness.grading.describe import calibration
-from harness.grading.findings import comparison
-from harness.grading.gaps import Gap, in_state
-from harness.grading.questions import outcome_index
 from harness.grading.services import Services
-from harness.grading.submitted import standing
 from harness.grading.table import mean
-from harness.protocol.model import Leaderboard
+from harness.grading.verdicts import comparison
+from harness.model.arrays import Floats, Integers
+from harness.model.figures import Comparison, Mean, Service
+from harness.model.gaps import Gap, in_state
+from harness.protocol.schema import Leaderboard
+from harness.questions.block import outcome_index
+from harness.questions.consensus import as_of
+from harness.questions.submitted import standing
 from harness.stats.losses import losses, pair
 from harness.stats.paired import mean_interval
 from harness.stats.verdicts import at_any_look

@@ -8,9 +8,9 @@ from bisect import bisect_left
 
 import numpy as np
 
-from harness.arrays import Flags, Floats, Integers
 from harness.grading.contest import Contest
-from harness.grading.moments import DAY
+from harness.model.arrays import Flags, Floats, Integers
+from harness.model.instants import DAY
 
 # The share of games that get scored is taken to be all of them, with the weight of this many games.
 _PRIOR_GAMES = 20

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from harness.columns import BY
 from harness.grading.rows import Section, in_columns, sections
 from harness.grading.study import Study
-from harness.tables import FIXTURE
+from harness.model.row_columns import BY
+from harness.model.tables import FIXTURE
 
 _OF_RESULTS = [
     "happened",

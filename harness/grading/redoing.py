@@ -1,7 +1,7 @@
 """Redoing a stored grading from the ledger alone."""
 
-from harness.cache import Cache
 from harness.grading.examination import Examination
+from harness.ledger.cache import Cache
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
 

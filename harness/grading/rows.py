@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from harness.arrays import Flags, Floats, Integers
-from harness.columns import BY, COLUMNS
-from harness.grading.gaps import WORDING, Gap, Gaps, in_state
 from harness.grading.leaderboard import Board
-from harness.grading.moments import SECOND
-from harness.grading.panel import Company, Panel
-from harness.grading.questions import RETRACTED, outcome_index
 from harness.grading.services import Services
 from harness.grading.study import Study
 from harness.grading.trial import Trial
+from harness.model.arrays import Flags, Floats, Integers
+from harness.model.gaps import WORDING, Gap, Gaps, in_state
+from harness.model.instants import SECOND
+from harness.model.row_columns import BY, COLUMNS
+from harness.model.tables import REFERENCE
+from harness.questions.block import RETRACTED, outcome_index
+from harness.questions.panel import Company, Panel
 from harness.stats.losses import losses
-from harness.tables import REFERENCE
 
 _SCORED_COLUMNS = [
     *("hypothesis", *REFERENCE, "market", "subject", "line", "outcome", "happened"),

@@ -6,17 +6,17 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from harness.arrays import Flags, Floats
-from harness.figures import Doubts
 from harness.grading.contest import Contest
-from harness.grading.derived import together
 from harness.grading.doubts import doubted, hides_questions
-from harness.grading.gaps import Gap
-from harness.grading.panel import Company, Panel
-from harness.grading.questions import KEY, RETRACTED, Answer, Questions
 from harness.grading.trial import MOST_UNMATCHED
-from harness.grading.view import View
-from harness.protocol.model import Hypothesis
+from harness.model.arrays import Flags, Floats
+from harness.model.figures import Doubts
+from harness.model.gaps import Gap
+from harness.protocol.schema import Hypothesis
+from harness.questions.block import KEY, RETRACTED, Answer, Questions
+from harness.questions.derived import together
+from harness.questions.panel import Company, Panel
+from harness.questions.view import View
 from harness.stats.losses import Paired
 from harness.stats.verdicts import at_any_look
 

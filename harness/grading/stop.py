@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.arrays import Flags, Integers
-from harness.grading.moments import day_of
-from harness.grading.panel import Panel
-from harness.grading.view import View
+from harness.model.arrays import Flags, Integers
+from harness.model.instants import day_of
+from harness.questions.panel import Panel
+from harness.questions.view import View
 
 
 class Stop(NamedTuple):

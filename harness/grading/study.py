@@ -8,27 +8,27 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from harness.figures import AfterStart, Analysis, Finding, Progress, Reason, Service
 from harness.grading.accounting import account, impossible_quotes, period, unmatched
 from harness.grading.after_start import after_start
 from harness.grading.contest import Contest, contest
 from harness.grading.describe import describe
 from harness.grading.evidence import evidence
-from harness.grading.findings import findings, weaken
 from harness.grading.leaderboard import leaderboard
-from harness.grading.lost import lost_entries
-from harness.grading.match import links
-from harness.grading.moments import NEVER, day_of, midnight
-from harness.grading.panel import Panel
-from harness.grading.sample import Sample
-from harness.grading.sealed import Sealed
 from harness.grading.services import Services
 from harness.grading.stop import Stop, find_stop, frontier
 from harness.grading.table import Table
 from harness.grading.trial import Trial
-from harness.grading.view import View
+from harness.grading.verdicts import findings, weaken
+from harness.matching.match import links
+from harness.matching.sample import Sample
+from harness.matching.sealed import Sealed
+from harness.model.figures import AfterStart, Analysis, Finding, Progress, Reason, Service
+from harness.model.instants import NEVER, day_of, midnight
+from harness.model.tables import REFERENCE
 from harness.protocol.forecasters import Favourite
-from harness.tables import REFERENCE
+from harness.questions.lost import lost_entries
+from harness.questions.panel import Panel
+from harness.questions.view import View
 
 
 class Study:

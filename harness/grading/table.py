@@ -4,14 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from harness.arrays import Flags, Floats, Integers
-from harness.figures import Scores
-from harness.grading.derived import favoured, together
-from harness.grading.gaps import Gap
-from harness.grading.moments import SECOND
-from harness.grading.panel import Company, Panel
-from harness.grading.view import View
+from harness.model.arrays import Flags, Floats, Integers
+from harness.model.figures import Scores
+from harness.model.gaps import Gap
+from harness.model.instants import SECOND
 from harness.protocol.forecasters import Favourite
+from harness.questions.derived import favoured, together
+from harness.questions.panel import Company, Panel
+from harness.questions.view import View
 from harness.stats.losses import losses
 
 

@@ -6,13 +6,13 @@ from functools import cached_property, partial
 import numpy as np
 import polars as pl
 
-from harness.arrays import Flags
-from harness.figures import RunningPoint
 from harness.grading.accounting import unmatched
 from harness.grading.contest import Contest
 from harness.grading.doubts import Doubted, doubted
 from harness.grading.planned import expected_clusters
 from harness.grading.stop import Stop, find_stop, nth_game
+from harness.model.arrays import Flags
+from harness.model.figures import RunningPoint
 from harness.stats.confirming import Plan
 from harness.stats.losses import Paired
 from harness.stats.paired import running

@@ -2,12 +2,12 @@
 
 import polars as pl
 
-from harness.grading.panel import Panel
-from harness.grading.questions import KEY
 from harness.grading.study import Study
-from harness.grading.submitted import standing
 from harness.grading.table import company_of
-from harness.tables import REFERENCE
+from harness.model.tables import REFERENCE
+from harness.questions.block import KEY
+from harness.questions.panel import Panel
+from harness.questions.submitted import standing
 
 
 def upcoming_rows(study: Study) -> pl.DataFrame:

@@ -27,7 +27,7 @@ from harness.ledger.files import (
     walk,
 )
 from harness.ledger.history import follow, read_history
-from harness.times import Clock, in_words, iso
+from harness.model.times import Clock, in_words, iso
 
 REDATE_FIX = "If this computer's clock is right, run `harness redate --reason ...`. If not, set it right."
 # After a silence this long, the clock is checked against the witnesses before anything is sealed.

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from harness.ledger.files import ENTRIES, digest
-from harness.times import iso
+from harness.model.times import iso
 
 FORMAT = 1
 # How far two honest clocks may disagree.

@@ -22,7 +22,7 @@ from harness.ledger.files import (
     read_sealed,
     stage,
 )
-from harness.words import counted
+from harness.model.prose import counted
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers.aead import AESSIV

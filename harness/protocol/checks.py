@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from harness.documents import Mistake, Place, load
 from harness.errors import suggest
-from harness.figures import MARGIN_SIDES
-from harness.markets import YES_NO, market_named
+from harness.model.figures import MARGIN_SIDES
+from harness.model.markets import YES_NO, market_named
+from harness.protocol.documents import Mistake, Place, load
 from harness.protocol.forecasters import (
     EVERY_SERVICE,
     Blend,
@@ -21,7 +21,7 @@ from harness.protocol.forecasters import (
     made_from,
     with_sources,
 )
-from harness.protocol.model import Between, Describe, Hypothesis, Protocol, Sample, Stop
+from harness.protocol.schema import Between, Describe, Hypothesis, Protocol, Sample, Stop
 
 Part = TypeVar("Part")
 

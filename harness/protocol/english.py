@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from harness import words
+from harness.model import prose
+from harness.model.prose import counted, listing, quoted, share
+from harness.model.times import duration, in_words
 from harness.protocol.forecasters import (
     EVERY_SERVICE,
     Blend,
@@ -13,9 +15,7 @@ from harness.protocol.forecasters import (
     Submitted,
     Summed,
 )
-from harness.protocol.model import Between, Protocol
-from harness.times import duration, in_words
-from harness.words import counted, listing, quoted, share
+from harness.protocol.schema import Between, Protocol
 
 _MOMENTS = {
     "open": "opening prices",
@@ -77,8 +77,8 @@ def sample(protocol: Protocol, timezone: str) -> Iterator[str]:
     chosen = protocol.sample
     kept = f" where {_conditions(chosen.where, protocol)}" if chosen.where else ""
     yield (
-        f"The sample is {listing(map(words.league, chosen.league))} games from "
-        f"{words.days(chosen.first, chosen.last)} ({timezone}){kept}, in {words.markets(chosen.markets)}."
+        f"The sample is {listing(map(prose.league, chosen.league))} games from "
+        f"{prose.days(chosen.first, chosen.last)} ({timezone}){kept}, in {prose.markets(chosen.markets)}."
     )
     if "score" in chosen.markets:
         yield f"Scoreline forecasts are judged on {listing(chosen.cells)}, home side first."
@@ -115,11 +115,11 @@ def hypothesis(protocol: Protocol, name: str) -> str:
     claim = _EXPECTATIONS[test.expect].format(
         forecaster=quoted(test.forecaster),
         against=quoted(test.against),
-        score=words.score(test.model_dump()["score"]),
+        score=prose.score(test.model_dump()["score"]),
         margin=test.margin,
     )
     limits = [
-        test.markets and f"in {words.markets(test.markets)}",
+        test.markets and f"in {prose.markets(test.markets)}",
         test.where and f"where {_conditions(test.where, protocol)}",
         test.outcome and f"on the outcome {quoted(test.outcome)} alone",
     ]
@@ -127,7 +127,7 @@ def hypothesis(protocol: Protocol, name: str) -> str:
 
 
 def stopping(protocol: Protocol) -> str:
-    end = f"the games of {words.day(protocol.sample.last)}"
+    end = f"the games of {prose.day(protocol.sample.last)}"
     if games := protocol.stop.games:
         end = f"{counted(games, 'scored game')}, or after {end} if there are fewer"
     if not protocol.hypotheses:

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 
-from harness.documents import Section, refuse
+from harness.model.times import duration
+from harness.protocol.documents import Section, refuse
 from harness.protocol.values import Duration, Probability, Several, Text, Word, lower
-from harness.times import duration
 
 EVERY_SERVICE = "*"
 ANY_LAG = "any"

@@ -6,9 +6,9 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, WithJsonSchema
 
-from harness.documents import refuse
-from harness.markets import HEAD_TO_HEAD, own_name, scoreline
-from harness.times import duration
+from harness.model.markets import HEAD_TO_HEAD, own_name, scoreline
+from harness.model.times import duration
+from harness.protocol.documents import refuse
 
 Item = TypeVar("Item")
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from harness.reading.findings import BAD, LINE, Findings
+from harness.reading.problems import BAD, LINE, Findings
 
 CELL = pl.Categorical()
 NO_CELL = pl.lit(None, CELL)

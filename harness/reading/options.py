@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from harness.reading.layout import Layout
+from harness.reading.layouts.layout import Layout
 
 
 @dataclass(frozen=True)

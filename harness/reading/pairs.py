@@ -5,13 +5,13 @@ from typing import get_args
 import polars as pl
 
 from harness.errors import suggest
+from harness.model.tables import NUMBER
 from harness.reading.cells import CELL, Unreadable, folded, parse
-from harness.reading.containers import Source, read_frame
-from harness.reading.findings import BAD, LINE
-from harness.reading.layout import ProbScale
-from harness.reading.numbers import read_probabilities
-from harness.reading.sheet import key
-from harness.tables import NUMBER
+from harness.reading.files.containers import Source, read_frame
+from harness.reading.files.sheet import key
+from harness.reading.layouts.layout import ProbScale
+from harness.reading.problems import BAD, LINE
+from harness.reading.values.numbers import read_probabilities
 
 _HAPPENED = {
     **dict.fromkeys(["1", "true", "yes", "y", "won", "win", "w"], 1.0),

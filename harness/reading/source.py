@@ -7,24 +7,24 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from harness.errors import InputError, Problem, suggest
-from harness.reading.catalogue import OWN, choose, own_plan
+from harness.model.tables import COLUMNS, TEXT, Tables
 from harness.reading.cells import CELL
-from harness.reading.checks import CHECKS
-from harness.reading.containers import Source, open_source
-from harness.reading.context import Context
-from harness.reading.findings import LINE, Findings, refusal
-from harness.reading.games import games_table, name_games
-from harness.reading.headers import guess
-from harness.reading.layout import GAME_COLUMNS, DateOrder, OddsFormat, ProbScale
-from harness.reading.moments import Calendar
+from harness.reading.files.containers import Source, open_source
+from harness.reading.files.records import read_records
+from harness.reading.files.sheet import Sheet, key
+from harness.reading.layouts.choice import OWN, choose, own_plan
+from harness.reading.layouts.headers import guess
+from harness.reading.layouts.layout import GAME_COLUMNS, DateOrder, OddsFormat, ProbScale
+from harness.reading.layouts.plan import Plan
+from harness.reading.layouts.reshape import prepare, table_rows
+from harness.reading.layouts.unread import check_unread
 from harness.reading.options import Options
-from harness.reading.plan import Plan
-from harness.reading.records import read_records
+from harness.reading.problems import LINE, Findings, refusal
 from harness.reading.replies import Flattened
-from harness.reading.reshape import prepare, table_rows
-from harness.reading.sheet import Sheet, key
-from harness.reading.unread import check_unread
-from harness.tables import COLUMNS, TEXT, Tables
+from harness.reading.validate.checks import CHECKS
+from harness.reading.validate.context import Context
+from harness.reading.validate.games import games_table, name_games
+from harness.reading.values.dates import Calendar
 
 __all__ = ["Options", "Reading", "Source", "read"]
 

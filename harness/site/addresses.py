@@ -3,7 +3,7 @@
 from urllib.parse import quote
 
 from harness.ledger.files import LIVE_PAGE
-from harness.pages.addresses import file_stem
+from harness.reports.addresses import file_stem
 
 HOME = "index.html"
 METHODS = "methods.html"

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from uuid import UUID, uuid5
 
+from harness.model.times import iso
 from harness.site.addresses import FEED
 from harness.site.dossier import Dossier
 from harness.site.links import Links
 from harness.site.rendering import render
-from harness.times import iso
-from harness.workspace import Workspace
+from harness.workspace.folder import Workspace
 
 MOST_ENTRIES = 100
 

@@ -8,17 +8,17 @@ from pathlib import Path
 import polars as pl
 
 from harness.ledger.entries import post_line
-from harness.pages.index import summaries
-from harness.pages.tries import count_tries
-from harness.record import Frozen, frozen_protocols
+from harness.ledger.protocols import Frozen, frozen_protocols
+from harness.ledger.spreadsheet import to_csv
+from harness.reports.index import summaries
+from harness.reports.tries import count_tries
 from harness.site import addresses, leaderboard, picks
 from harness.site.atom import feed
 from harness.site.dossier import Dossier
+from harness.site.ledger import Render, sealed_files
 from harness.site.links import Links
 from harness.site.rendering import render
-from harness.site.sealed import Render, sealed_files
-from harness.spreadsheet import to_csv
-from harness.workspace import Workspace
+from harness.workspace.folder import Workspace
 
 # Gives some of a protocol's rows, or None in a copy of the lab that lacks them.
 Rows = Callable[[Frozen], pl.DataFrame | None]

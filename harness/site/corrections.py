@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from harness.figures import Grading
-from harness.pages.side_by_side import Row, side_by_side
-from harness.result import moved
+from harness.model.figures import Grading
+from harness.model.result import moved
+from harness.reports.side_by_side import Row, side_by_side
 from harness.site.timeline import Event
 
 

@@ -4,18 +4,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
-from harness.figures import MARGIN_SIDES, Grading
 from harness.ledger.chain import Ledger
-from harness.pages import findings
-from harness.pages.addresses import file_stem
-from harness.pages.index import Summary
-from harness.pages.side_by_side import Row, side_by_side
-from harness.protocol.model import Protocol
-from harness.record import Frozen, load_protocol
+from harness.ledger.protocols import Frozen, load_protocol
+from harness.model.figures import MARGIN_SIDES, Grading
+from harness.model.prose import month
+from harness.protocol.schema import Protocol
+from harness.reports import hypotheses
+from harness.reports.addresses import file_stem
+from harness.reports.index import Summary
+from harness.reports.side_by_side import Row, side_by_side
 from harness.site.corrections import Corrected, corrected_reports
 from harness.site.intervals import Strip, scale, strip
 from harness.site.timeline import Event, timeline
-from harness.words import month
 
 
 @dataclass
@@ -59,9 +59,9 @@ class Dossier:
         return bool(self.grading and self.grading["leaderboard"])
 
     @cached_property
-    def tests(self) -> list[tuple[findings.Shown, Strip | None]]:
+    def tests(self) -> list[tuple[hypotheses.Shown, Strip | None]]:
         found = self.grading["hypotheses"] if self.grading else {}
-        shown = [findings.show(self.protocol, *test, self.summary.exploratory) for test in found.items()]
+        shown = [hypotheses.show(self.protocol, *test, self.summary.exploratory) for test in found.items()]
         return [(test, _strip(test)) for test in shown]
 
     @cached_property
@@ -94,7 +94,7 @@ class Dossier:
         }
 
 
-def _strip(test: findings.Shown) -> Strip | None:
+def _strip(test: hypotheses.Shown) -> Strip | None:
     expect, margin = test.hypothesis["expect"], test.hypothesis["margin"] or 0
     # This verdict rests on a weight, and a picture of the difference in score could seem to gainsay it.
     if expect == "adds_information":

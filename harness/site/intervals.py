@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from harness.figures import Comparison
-from harness.pages.charts.axes import Axis
+from harness.model.figures import Comparison
+from harness.reports.charts.axes import Axis
 
 
 class Strip(NamedTuple):

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from harness.figures import Service
-from harness.pages.charts.axes import Axis
-from harness.pages.leaderboard import boards
-from harness.pages.notation import count, figure, percent
+from harness.model.figures import Service
+from harness.reports.charts.axes import Axis
+from harness.reports.leaderboard import boards
+from harness.reports.notation import count, figure, percent
 from harness.site.intervals import Strip, scale, strip
 
 

@@ -6,7 +6,7 @@ from urllib.parse import quote, urlsplit
 
 from harness.errors import InputError, Problem
 from harness.site.addresses import HOME
-from harness.workspace import SETTINGS_FILE, Workspace
+from harness.workspace.folder import SETTINGS_FILE, Workspace
 
 
 class Links(NamedTuple):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import polars as pl
 from markupsafe import Markup, escape
 
-from harness.pages.notation import DASH
-from harness.pages.rendering import one_line
+from harness.reports.notation import DASH
+from harness.reports.rendering import one_line
 from harness.site.addresses import picks_address
 
 PAGE_ROWS, MOST_PAGES = 500, 10

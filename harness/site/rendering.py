@@ -7,16 +7,16 @@ from jinja2 import Environment, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
-from harness import words
-from harness.columns import COLUMNS
 from harness.ledger.entries import head_line
-from harness.pages import notation
-from harness.pages.addresses import profile_path
-from harness.pages.findings import level
-from harness.pages.rendering import one_line, templates_beside
-from harness.pages.verdict import mishaps, places
+from harness.ledger.protocols import grading_path, version_path
+from harness.model import prose
+from harness.model.row_columns import COLUMNS
 from harness.protocol import english
-from harness.record import grading_path, version_path
+from harness.reports import notation
+from harness.reports.addresses import profile_path
+from harness.reports.hypotheses import level
+from harness.reports.rendering import one_line, templates_beside
+from harness.reports.verdict import mishaps, places
 from harness.site import addresses, picks
 
 
@@ -30,7 +30,7 @@ def _environment() -> Environment:
     environment = templates_beside(
         __file__, lambda value: value if isinstance(value, Markup) else one_line(value)
     )
-    environment.filters.update(link=_link, day=words.day, counted=words.counted)
+    environment.filters.update(link=_link, day=prose.day, counted=prose.counted)
     environment.globals.update(
         addresses=addresses,
         columns=COLUMNS,
@@ -38,7 +38,7 @@ def _environment() -> Environment:
         most_rows=picks.PAGE_ROWS * picks.MOST_PAGES,
         english=english,
         notation=notation,
-        words=words,
+        prose=words,
         grading_path=grading_path,
         head_line=head_line,
         level=level,

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from datetime import date
 from zoneinfo import ZoneInfo
 
-from harness.figures import Grading
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
-from harness.pages.addresses import registration_path
-from harness.pages.verdict import headline
-from harness.record import Frozen, load_grading, protocol_json
+from harness.ledger.protocols import Frozen, load_grading, protocol_json
+from harness.model.figures import Grading
+from harness.reports.addresses import registration_path
+from harness.reports.verdict import headline
 from harness.site.addresses import protocol_address
 
 _LABELS = {

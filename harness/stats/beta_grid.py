@@ -9,8 +9,8 @@ from itertools import combinations
 
 import numpy as np
 
-from harness.arrays import Floats
-from harness.formulas import FLOOR
+from harness.model.arrays import Floats
+from harness.model.formulas import FLOOR
 from harness.stats.losses import SAME
 
 # Between these cuts no weight changes by more than a factor of 2, so four points integrate it to 1e-11.

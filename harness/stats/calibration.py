@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import special
 
-from harness.arrays import Floats, Integers
-from harness.figures import Band, Murphy
+from harness.model.arrays import Floats, Integers
+from harness.model.figures import Band, Murphy
 from harness.stats.games import effective_games, totals
 from harness.stats.paired import clustered_se
 

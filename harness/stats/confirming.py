@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.arrays import Flags, Floats, Integers
+from harness.model.arrays import Flags, Floats, Integers
 from harness.stats.encompassing import news_so_far
 from harness.stats.games import totals
 from harness.stats.losses import Paired

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from harness.arrays import Floats, Integers
+from harness.model.arrays import Floats, Integers
 from harness.stats.encompassing import added
 from harness.stats.games import totals
 

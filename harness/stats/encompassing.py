@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from harness.arrays import Floats, Integers
-from harness.formulas import FLOOR
+from harness.model.arrays import Floats, Integers
+from harness.model.formulas import FLOOR
 from harness.stats.games import effective_games, totals
 from harness.stats.losses import Paired
 from harness.stats.paired import Estimate

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from harness.arrays import Floats, Integers
+from harness.model.arrays import Floats, Integers
 from harness.stats.losses import Paired
 
 # With fewer effective games than this there is no verdict.

@@ -9,8 +9,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from harness import formulas
-from harness.arrays import Flags, Floats, Integers
+from harness.model import formulas
+from harness.model.arrays import Flags, Floats, Integers
 
 # A name, or the two parameters of a beta score.
 ScoreSpec = str | tuple[float, float]

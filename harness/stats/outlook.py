@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from harness.arrays import Flags, Floats, Integers
+from harness.model.arrays import Flags, Floats, Integers
 from harness.stats.dependence import covariance, cuts
 from harness.stats.encompassing import added
 from harness.stats.games import effective_games, totals

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from harness.arrays import Floats, Integers
-from harness.figures import Mean, RunningPoint
+from harness.model.arrays import Floats, Integers
+from harness.model.figures import Mean, RunningPoint
 from harness.stats.games import Games, by_game, effective_games, totals
 from harness.stats.losses import Paired
 from harness.stats.sequential import bet

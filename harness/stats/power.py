@@ -7,8 +7,8 @@ from typing import Literal, NotRequired, TypedDict, Unpack
 import numpy as np
 from scipy import special
 
-from harness.arrays import Flags, Floats, Integers
-from harness.figures import MARGIN_SIDES, Correlation, Power
+from harness.model.arrays import Flags, Floats, Integers
+from harness.model.figures import MARGIN_SIDES, Correlation, Power
 from harness.stats.dependence import ASSUMED, Dependence
 from harness.stats.games import MIN_GAMES
 from harness.stats.losses import ScoreSpec, natural_stake

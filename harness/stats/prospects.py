@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from scipy import special
 
-from harness.arrays import Floats
+from harness.model.arrays import Floats
 from harness.stats.games import MIN_GAMES
 from harness.stats.sequential import LOG_WEIGHTS, STAKES, log_factors, ruled_out
 from harness.stats.toll import Toll

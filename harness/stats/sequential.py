@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness.arrays import Flags, Floats, Integers
+from harness.model.arrays import Flags, Floats, Integers
 from harness.stats.games import MIN_GAMES, Games, effective_games
 from harness.stats.losses import Paired
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import special
 
-from harness.arrays import Floats
+from harness.model.arrays import Floats
 from harness.stats.confirming import Gains, reached
 from harness.stats.games import MIN_GAMES
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import InputError
+from harness.model.times import duration
 from harness.protocol.checks import read_protocol
-from harness.times import duration
 from tests.kit import CLAIM, DAY, DEFAULT_MARKET, FIRST, HOUR, MARKET, MODEL, harness, season
 
 GOOD = """\

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import yaml
 
-from harness import batches
 from harness.commands.collect import collect
 from harness.commands.freeze import freeze
 from harness.commands.init import init
 from harness.feeds.web import Web
-from harness.workspace import Workspace
+from harness.ledger import batches
+from harness.workspace.folder import Workspace
 from tests.feeds.publishers import Clock
 
 PROMPT = Web(sleep=lambda _: None)

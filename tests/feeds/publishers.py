@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 from urllib.parse import parse_qsl, urlsplit
 from zoneinfo import ZoneInfo
 
-from harness.aliases import shipped
-from harness.times import iso
+from harness.matching.aliases import shipped
+from harness.model.times import iso
 from tests.feeds.replies import book, event, market, scored
 
 KEY = "5ec2e7c0ffee5ec2e7c0ffee5ec2e7aa"

@@ -5,8 +5,8 @@ import unicodedata
 
 import pytest
 
-from harness.aliases import shipped
 from harness.feeds.leagues import CODES, league_named
+from harness.matching.aliases import shipped
 
 TEAMS = {"nfl": 32, "nba": 30, "wnba": 20, "mlb": 30, "nhl": 33, "afl": 18, "epl": 51}
 

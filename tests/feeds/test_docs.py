@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from harness.documents import load
-from harness.feed_settings import Espn, Folder, FootballData, Nflverse, OddsApi, Squiggle, Url
 from harness.feeds.leagues import CODES
-from harness.settings import Settings
+from harness.protocol.documents import load
+from harness.workspace.feed_settings import Espn, Folder, FootballData, Nflverse, OddsApi, Squiggle, Url
+from harness.workspace.settings import Settings
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 

@@ -6,7 +6,7 @@ import pytest
 
 from harness.commands.add import add, reading_options
 from harness.commands.collect import collect
-from harness.times import iso
+from harness.model.times import iso
 from tests.feeds.labs import PROMPT
 from tests.feeds.publishers import FAULTS, HOUR, KEY, MINUTE, Answer, Game, OddsApi, refusal
 from tests.feeds.replies import book, event, market

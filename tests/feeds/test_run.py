@@ -8,13 +8,14 @@ from pathlib import Path
 import pytest
 import yaml
 
-from harness import Lab, batches
-from harness.cache import Cache
+from harness import Lab
 from harness.commands import run as running
 from harness.commands.workflow import write_workflow
 from harness.errors import CheckError, Problem
-from harness.record import standing_batches
-from harness.times import system_clock
+from harness.ledger import batches
+from harness.ledger.cache import Cache
+from harness.ledger.protocols import standing_batches
+from harness.model.times import system_clock
 from tests.feeds.labs import PROMPT, FedLab
 from tests.feeds.publishers import FAULTS, HOUR, KEY, Clock, Game, OddsApi
 from tests.feeds.test_docs import blocks

@@ -2,8 +2,8 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.statements import new_rows
-from harness.tables import COLUMNS
+from harness.model.tables import COLUMNS
+from harness.sealing.statements import new_rows
 
 
 def frame(table, *rows, **more):

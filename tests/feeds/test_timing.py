@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.feed_settings import Espn, OddsApi
 from harness.feeds.reach import reach_warnings
 from harness.feeds.timing import LEAST_GAP, prices_due, result_due
 from harness.protocol.forecasters import Market
+from harness.workspace.feed_settings import Espn, OddsApi
 from tests.feeds.publishers import HOUR, MINUTE, nfl_season
 
 START = datetime(2027, 9, 12, 17, tzinfo=UTC)

@@ -234,8 +234,8 @@ def test_a_sequential_test_goes_on_until_it_would_have_stopped_without_a_correct
 
 @pytest.mark.parametrize(("publisher", "verdict"), [("espn", "supported"), (None, "inconclusive")])
 def test_a_publishers_correction_stands(played, tmp_path, publisher, verdict):
-    from harness.commands.sealing import seal as seal_readings
     from harness.reading.source import Options, read
+    from harness.sealing.seal import seal as seal_readings
 
     world = copy_of(played, tmp_path)
     world.add([g.result() for g in GAMES])

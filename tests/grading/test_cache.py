@@ -7,11 +7,11 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from harness import batches, cache
-from harness.cache import Cache
-from harness.grading import panel, quotes
 from harness.grading.examination import Examination
-from harness.record import standing_batches
+from harness.ledger import batches, cache
+from harness.ledger.cache import Cache
+from harness.ledger.protocols import standing_batches
+from harness.questions import panel, quotes
 from tests.kit import CLAIM, FIRST, HOUR, MARKET, MODEL, World, season
 
 MARKETS = {

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from harness import batches
-from harness.record import standing_batches
-from harness.result import moved
+from harness.ledger import batches
+from harness.ledger.protocols import standing_batches
+from harness.model.result import moved
 from tests.kit import CLAIM, HOUR, World, season
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from harness.result import differences, result_of
+from harness.model.result import differences, result_of
 from tests.kit import DAY, FIRST, HOUR, World, season
 
 GAMES = season(72, seed=5, market_noise=2, gap=3 * HOUR)

@@ -15,8 +15,8 @@ from harness.commands.verify import verify
 from harness.ledger import journal
 from harness.ledger.chain import Ledger
 from harness.ledger.files import digest
-from harness.times import system_clock
-from harness.workspace import Workspace
+from harness.model.times import system_clock
+from harness.workspace.folder import Workspace
 from tests.ledger.labs import add_batch, stored
 
 

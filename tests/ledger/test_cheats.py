@@ -8,7 +8,7 @@ import pytest
 from harness.ledger.entries import entry_path, post_line
 from harness.ledger.files import digest
 from harness.ledger.parts import part_path
-from harness.record import grading_path
+from harness.ledger.protocols import grading_path
 from tests.ledger.labs import rebuild
 from tests.ledger.season import edit_json, first, forge, named
 

@@ -11,8 +11,8 @@ from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from harness.ledger.entries import entry_path
 from harness.ledger.files import digest
 from harness.ledger.parts import copy_path, encrypt_withheld
-from harness.ledger.witness import DEFAULT_WITNESSES
-from harness.times import system_clock
+from harness.ledger.stamps.witness import DEFAULT_WITNESSES
+from harness.model.times import system_clock
 from tests.ledger import season
 from tests.ledger.labs import add_batch, rebuild
 from tests.ledger.test_tokens import RECORDED
@@ -44,7 +44,7 @@ def test_a_freeze_is_checked_with_sha256sum_and_openssl_alone(tmp_path, authorit
     done = by_hand()
     assert done.returncode == 0, done.stderr
     assert re.search(r"Verification: OK\nnfl was frozen by .* GMT\n$", done.stdout)
-    assert by_hand(PROJECT / "harness/ledger/roots/Sigstore.pem").returncode
+    assert by_hand(PROJECT / "harness/ledger/stamps/roots/Sigstore.pem").returncode
 
     freeze = lab.path / entry_path(season.first(lab, "freeze").n)
     original = freeze.read_bytes()
@@ -60,7 +60,7 @@ def test_a_freeze_is_checked_with_sha256sum_and_openssl_alone(tmp_path, authorit
 @pytest.mark.parametrize("name", RECORDED)
 def test_the_documented_openssl_lines_accept_real_replies(shared, name):
     lines = re.sub(r'-data ".*"', '-data "$data"', SCRIPT[SCRIPT.index("at=$(openssl") :])
-    roots = PROJECT / f"harness/ledger/roots/{RECORDED[name].authority}.pem"
+    roots = PROJECT / f"harness/ledger/stamps/roots/{RECORDED[name].authority}.pem"
     done = shell(lines, shared / "data/timestamps", token=f"{name}.tsr", data=f"{name}.data", ROOTS=roots)
     assert "Verification: OK" in done.stdout
 

@@ -6,15 +6,15 @@ from itertools import count, cycle
 
 import pytest
 
-from harness import CheckError, InputError, Lab, batches
-from harness.cache import Cache
-from harness.commands.sealing import seal as seal_readings
-from harness.ledger import journal
+from harness import CheckError, InputError, Lab
+from harness.ledger import batches, journal
+from harness.ledger.cache import Cache
 from harness.ledger.entries import entry_path
-from harness.ledger.git import Git
 from harness.ledger.parts import read_part
+from harness.ledger.protocols import standing_batches
+from harness.ledger.rejoin.git import Git
 from harness.reading.source import Options, read
-from harness.record import standing_batches
+from harness.sealing.seal import seal as seal_readings
 from tests.ledger import season
 from tests.ledger.labs import Clock, add_batch, commit, git, stored
 from tests.ledger.season import PROTOCOL, draft

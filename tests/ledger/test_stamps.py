@@ -8,10 +8,10 @@ import pytest
 from asn1crypto import tsp
 
 from harness import InputError
-from harness.ledger import stamping
 from harness.ledger.entries import entry_path, token_path
-from harness.ledger.witness import KNOWN_URLS, Witness
-from harness.times import iso, system_clock
+from harness.ledger.stamps import stamping
+from harness.ledger.stamps.witness import KNOWN_URLS, Witness
+from harness.model.times import iso, system_clock
 from tests.kit import harness
 from tests.ledger import season
 from tests.ledger.authority import Authority

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rfc3161_client import HashAlgorithm, TimestampRequestBuilder
 
 from harness.errors import InputError
-from harness.ledger.tokens import (
+from harness.ledger.stamps.tokens import (
     BadTokenError,
     Token,
     UntrustedError,

@@ -2,9 +2,9 @@ from textwrap import dedent
 
 import pytest
 
-from harness.documents import load
 from harness.errors import InputError
-from harness.reading.layout import Layout
+from harness.protocol.documents import load
+from harness.reading.layouts.layout import Layout
 from harness.reading.source import Options, read
 
 

@@ -11,8 +11,8 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from harness.reading import containers, delimited
-from harness.tables import COLUMNS
+from harness.model.tables import COLUMNS
+from harness.reading.files import containers, delimited
 
 CLEAN = """\
 game,league,start,home,away,week,forecaster,market,line,outcome,prob

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from harness.reading.catalogue import built_in
-from harness.reading.layout import Layout
+from harness.reading.layouts.choice import built_in
+from harness.reading.layouts.layout import Layout
 from tests.kit import follow, harness
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 import pytest
 import yaml
 
-from harness.documents import load
 from harness.errors import InputError
-from harness.reading.layout import Layout
+from harness.protocol.documents import load
+from harness.reading.layouts.layout import Layout
 
 WIDE = """
     Date,Time,Matchup,Home Win %,Home ML,Away ML,Week

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from harness import software
-from harness.figures import Analysis
-from harness.grading.gaps import WORDING, Gap
+from harness.ledger import software
 from harness.ledger.entries import entry_path
-from harness.record import grading_path
+from harness.ledger.protocols import grading_path
+from harness.model.figures import Analysis
+from harness.model.gaps import WORDING, Gap
 from tests.kit import DAY, FIRST, MODEL, World, season
 from tests.ledger.labs import rebuild
 from tests.ledger.season import edit_json

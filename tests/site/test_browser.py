@@ -5,7 +5,7 @@ from urllib.parse import quote, unquote, urldefrag
 
 import pytest
 
-from harness.pages.addresses import profile_path
+from harness.reports.addresses import profile_path
 from harness.site.addresses import picks_address
 from tests.site.labs import HOSTILE, TITLE
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
-from harness.columns import COLUMNS
+from harness.model.row_columns import COLUMNS
 from tests.kit import CLAIM, DAY, FIRST, HOUR, MARKET, MODEL, harness, season
 
 GAMES = season(40)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from harness.times import iso
+from harness.model.times import iso
 
 Row = dict[str, str | None]
 SIDES = ("home", "away")

@@ -4,8 +4,8 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from harness.model.times import iso
 from harness.reading.replies.rows import Flattened, Row, dig, items, moment, text
-from harness.times import iso
 
 CREDIT = "Squiggle (squiggle.com.au) and the modellers it lists"
 WITHHELD = True

@@ -1,0 +1,100 @@
+"""Why each row was used or left out, told from the same rules that a grading applies."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from harness.matching.match import as_questions
+from harness.model.gaps import Gap
+from harness.model.instants import moment_of
+from harness.model.times import iso
+from harness.protocol.forecasters import Market
+from harness.questions import quotes, submitted
+from harness.questions.block import KEY, in_games
+from harness.questions.panel import Company, Panel
+from harness.questions.view import View
+
+USED = "used"
+
+_PRICE = [*KEY, "book", "outcome", "quoted_at", "label", "entry"]
+_MOMENTS = ("sealed", "made_at", "quoted_at")
+
+
+def _first_true(rules: dict[str, pl.Expr]) -> pl.Expr:
+    return pl.coalesce(pl.when(applies).then(pl.lit(reason)) for reason, applies in rules.items()).alias(
+        "why"
+    )
+
+
+def _told(rows: pl.DataFrame, *columns: str) -> Iterator[dict[str, Any]]:
+    for row in rows.select("entry", "sealed", *columns, "why").iter_rows(named=True):
+        told = {key: iso(moment_of(v)) if key in _MOMENTS else v for key, v in row.items() if v is not None}
+        yield told | {"used": row["why"] == USED}
+
+
+def forecast_rows(panel: Panel, key: str, company: Company) -> list[dict[str, Any]]:
+    """Every row of one submitted forecaster on the panel's games."""
+    protocol, lead = panel.protocol, panel.lead(key, company)
+    name = protocol.submitted[key].lower()
+    rows = in_games(panel.sample.forecasts, panel.times).with_row_index("row").collect()
+    rows = submitted.timed(rows, panel.terms.forward)
+    rows = rows if key not in protocol.named else rows.filter(pl.col("who") == name)
+    until = panel.until(key, company) if key in protocol.named else None
+    limits = pl.lit(None, pl.Float64) if until is None else pl.Series(until, nan_to_null=True)
+    asked = panel.questions.frame.select(*KEY).with_columns(until=limits)
+    rows = rows.join(asked, on=KEY, how="left", nulls_equal=True, maintain_order="left")
+    rows = rows.with_columns(outrun=submitted.outrun(lead, [*KEY, "who"]))
+    counted = submitted.standing(
+        rows.filter(pl.col("reason").is_null(), ~pl.col("outrun")), lead, [*KEY, "who"]
+    )["row"]
+    summed = ["score"] * any(spec.kind == "summed" for spec in protocol.forecasters.values())
+    rules = {
+        "its outcome is neither of the game's teams": pl.col("reason").is_not_null(),
+        "not one of the protocol's markets": ~pl.col("market").is_in([*protocol.sample.markets, *summed]),
+        **submitted.exclusions(lead),
+        "newer than the price by more than max_lag": pl.col("outrun"),
+        USED: pl.col("row").is_in(counted.implode()),
+        "replaced by a later forecast": pl.lit(True),
+    }
+    shown = ("forecaster", "market", "subject", "line", "outcome", "prob", "price", "made_at")
+    return list(_told(rows.with_columns(_first_true(rules)), *shown))
+
+
+def price_rows(panel: Panel, spec: Market, company: Company) -> list[dict[str, Any]]:
+    """Every price on the panel's games in the protocol's markets."""
+    sample = panel.sample
+    rows = as_questions(quotes.scan(sample, panel.times, pl.LazyFrame.collect), sample.schedule)
+    counted = panel.quotes(spec, company).select(*_PRICE, _counted=pl.col("price").is_not_null()).unique()
+    rules = {
+        "its outcome is neither of the game's teams": pl.col("reason").is_not_null(),
+        **quotes.exclusions(spec, panel.terms.forward),
+        quotes.IMPOSSIBLE: ~pl.col("_counted"),
+        USED: pl.col("_counted"),
+        "not this book's quote at that moment": pl.lit(True),
+    }
+    rows = rows.join(counted, on=_PRICE, how="left", nulls_equal=True, maintain_order="left")
+    shown = ("book", "market", "subject", "line", "outcome", "price", "quoted_at", "label")
+    return list(_told(rows.with_columns(_first_true(rules)), *shown))
+
+
+def _reasons(panel: Panel, times: pl.DataFrame, spec: Market) -> pl.DataFrame:
+    """Each game of `times` with each reason for which a price of it was left out."""
+    why = _first_true(quotes.exclusions(spec, panel.terms.forward))
+    return quotes.scan(panel.sample, times, lambda rows: rows.select("g", why).unique().collect()).unique()
+
+
+def why_unpriced(view: View) -> dict[str, int]:
+    """For the games with a question that no price reached: why their prices were left out, by games."""
+    panel = view.panel
+    games = np.unique(panel.questions.g[view.asked & (view.gap == Gap.NO_PRICE)])
+    found: Counter[str] = Counter()
+    times = panel.times.filter(pl.col("g").is_in(games.tolist()))
+    for spec in panel.protocol.sources(*view.company).values():
+        if isinstance(spec, Market) and len(games):
+            reasons = _reasons(panel, times, spec)
+            found.update(reasons["why"].drop_nulls())
+            found["no price is sealed for the game"] = len(games) - reasons["g"].n_unique()
+    return dict(sorted(item for item in found.items() if item[1]))

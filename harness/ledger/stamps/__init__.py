@@ -1,0 +1,1 @@
+"""Time stamps: outside authorities that vouch for when an entry existed."""

@@ -1,0 +1,1 @@
+"""From events to arrays: each question, every forecaster's answer to it, and what happened."""

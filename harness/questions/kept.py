@@ -1,0 +1,54 @@
+"""A market's consensus on all that it offered, worked out again only for games where that could differ."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+import polars as pl
+
+from harness.ledger.files import digest
+from harness.matching.sample import Played, Sample
+from harness.protocol.forecasters import Market
+from harness.questions.block import timetable
+
+CACHED_AS = "offers-"
+Reduction = Callable[[pl.DataFrame, Sequence[str], Market], pl.DataFrame]
+
+
+def offers(
+    sample: Sample,
+    games: Sequence[Played],
+    spec: Market,
+    quotes: Callable[[pl.DataFrame], pl.DataFrame],
+    reduce: Reduction,
+) -> pl.DataFrame:
+    """What `reduce` makes of these games' quotes. `quotes` gives the prices on part of a timetable."""
+    protocol, cache = sample.terms.protocol, sample.sealed.cache
+    rules = repr((reduce.__name__, spec, protocol.sample, protocol.forward, sample.terms.without_overrides))
+    item, key = CACHED_AS + digest(rules.encode())[:16], f"{rules} {sample.sealed.alias_history}"
+    times = timetable(games).with_columns(
+        game=pl.Series([played.game.id for played in games], dtype=pl.Categorical),
+        grounds=pl.Series(_grounds(sample, games), dtype=pl.Categorical),
+    )
+    known = cache.get_frame(item, key)
+    stale = times if known is None else times.join(known, on="grounds", how="anti", maintain_order="left")
+    if known is None or stale.height:
+        found = reduce(quotes(stale.drop("game", "grounds")), protocol.sample.cells, spec)
+        # A game with nothing on offer gets an empty row, so that it is not scanned again.
+        fresh = stale.select("g", "game", "grounds").join(found, on="g", how="left").drop("g")
+        current = pl.col("grounds").is_in(times["grounds"].implode())
+        others = ~pl.col("game").is_in(times["game"].implode())
+        spared = [] if known is None else [known.filter(current | others)]
+        known = pl.concat([*spared, fresh], how="diagonal")
+        cache.put_frame(item, key, known)
+    return known.drop_nulls("market").join(times.select("grounds", "g"), on="grounds").drop("game", "grounds")
+
+
+def _grounds(sample: Sample, games: Sequence[Played]) -> list[str]:
+    """For each game, a hash of all that its quotes rest on: its teams, times and runs of prices."""
+    priced = defaultdict(list)
+    for run, links in sample.prices:
+        history = digest(repr(sample.sealed.history_of(run)).encode())
+        for index, *link in links.select("index", pl.exclude("index")).iter_rows():
+            priced[index].append((history, link))
+    facts = ((p.game.id, p.game.fixture, p.start, p.closes, p.earliest, priced[p.game.index]) for p in games)
+    return [digest(repr(each).encode()) for each in facts]

@@ -1,0 +1,55 @@
+"""Some of a panel's questions, as one comparison sees them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from harness.model.arrays import Flags
+from harness.model.gaps import Gap, Gaps, in_state
+from harness.questions.block import Answer
+from harness.questions.panel import Company, Panel
+
+
+@dataclass(frozen=True)
+class View:
+    """Every array has a row for each of the panel's questions."""
+
+    panel: Panel
+    company: Company
+    asked: Flags
+    # What the company's answers rest on between them.
+    answers: Answer
+
+    @cached_property
+    def gap(self) -> Gaps:
+        return self.panel.gaps(self.answers.gap)
+
+    @cached_property
+    def scored(self) -> Flags:
+        return np.asarray(self.asked & (self.gap == Gap.NONE))
+
+    @cached_property
+    def open(self) -> Flags:
+        """Questions that will be scored if their result, or their archive's price, is ever sealed."""
+        hoped = self.panel.gaps(np.where(self.answers.awaited, Gap.NONE, self.answers.gap).astype(np.int8))
+        return np.asarray(self.asked & np.isin(hoped, (Gap.NO_RESULT, Gap.NO_STAT, Gap.NONE)) & ~self.scored)
+
+    @cached_property
+    def unscored(self) -> Flags:
+        """Questions that were answered and then pushed or voided."""
+        return np.asarray(self.asked & (self.answers.gap == Gap.NONE) & in_state(self.gap, "void", "push"))
+
+    @cached_property
+    def voided_late(self) -> Flags:
+        """Questions that were answered, and first declared void after their game's start."""
+        panel, g = self.panel, self.panel.questions.g
+        sealed = panel.sample.sealed.times["sealed"].to_numpy()[panel.settled.entry]
+        void = np.array([played.void is not None for played in panel.games], bool)[g]
+        foreseen = np.array([played.called_off for played in panel.games], bool)[g]
+        late = np.where(void, ~foreseen, sealed >= panel.times["earliest"].to_numpy()[g])
+        return np.asarray(self.unscored & in_state(self.gap, "void") & (self.gap != Gap.QUARTER_LINE) & late)
+
+    def before(self, limit: int) -> Flags:
+        """The questions of the games before this place in the order of starts."""
+        return np.asarray(self.panel.questions.g < limit)

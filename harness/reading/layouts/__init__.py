@@ -1,0 +1,1 @@
+"""Which of a file's columns are which of ours."""

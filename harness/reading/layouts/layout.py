@@ -1,0 +1,132 @@
+"""How a file's columns become our tables. Built-in formats and `formats:` in lab.yaml share this schema."""
+
+import re
+from datetime import date
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
+
+from harness.errors import suggest
+from harness.protocol.documents import Section, refuse
+from harness.protocol.values import Folded, listed
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+OddsFormat = Literal["decimal", "american", "fractional"]
+ProbScale = Literal["fraction", "percent"]
+ClockChange = Literal["refuse", "earlier", "later"]
+Table = Literal["forecasts", "prices", "results", "stats", "settlements", "aliases"]
+
+GAME_COLUMNS = ("game", "league", "start", "home", "away")
+LONG_COLUMNS = (
+    *("game_number", "market", "subject", "subject_id", "line", "home_line", "outcome"),
+    *("forecaster", "prob", "made_at", "confidence", "season", "book", "price", "quoted_at"),
+    *("status", "home_score", "away_score", "winner", "value", "played", "result", "alias", "name"),
+)
+# A file with a row a game holds each side in a column of its own, whose name gives market and outcome.
+SIDES = {
+    **{side: ("h2h", side) for side in ("home", "draw", "away")},
+    **{f"{side}_spread": ("spread", side) for side in ("home", "away")},
+    **{side: ("total", side) for side in ("over", "under")},
+}
+WIDE_COLUMNS = (*(f"{side}_{kind}" for side in SIDES for kind in ("prob", "odds")), "total_line")
+OUR_COLUMNS = (*GAME_COLUMNS, *LONG_COLUMNS, *WIDE_COLUMNS)
+
+
+def _ours(name: str) -> str:
+    if name not in OUR_COLUMNS:
+        raise refuse(f"`{name}` is not one of our columns. {suggest(name, OUR_COLUMNS)}")
+    return name
+
+
+def known_zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise refuse(f"`{name}` is not a time zone. Write it like America/New_York.") from None
+    return name
+
+
+def split_names(pattern: str) -> list[str]:
+    return [word for word in re.findall(r"\w+", pattern) if word in OUR_COLUMNS]
+
+
+def _patterns(patterns: list[str]) -> list[str]:
+    for pattern in patterns:
+        names = split_names(pattern)
+        if not 0 < len(names) == len(set(names)) <= 4:
+            raise refuse(f"`{pattern}` must name one to four of our columns, like `away @ home`.")
+    return patterns
+
+
+_Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_Ours = Annotated[str, Folded, AfterValidator(_ours)]
+Texts = Annotated[list[str], Field(min_length=1), BeforeValidator(listed)]
+# Holds for a row when each header's cell is one of its texts, in any case. `*` stands for any characters.
+Condition = Annotated[dict[_Name, Texts], Field(min_length=1)]
+
+
+class Rows(Section):
+    """Rows of one table that each row of the file gives. A blank cell gives none."""
+
+    table: Annotated[Table, Folded]
+    """The table that they go to."""
+    columns: dict[_Ours, Texts] = Field(default_factory=dict)
+    """Columns for these rows only, beside the layout's own."""
+    fixed: dict[_Ours, _Name] = Field(default_factory=dict)
+    """Fixed values for these rows only."""
+    each: dict[_Ours, dict[_Name, Texts]] = Field(default_factory=dict)
+    """Repeats them: `outcome: {home: H, away: A}` puts `H`, then `A`, for `{outcome}` in each header."""
+    when: Condition | None = None
+    """Only from the file's rows that have these values under these headers."""
+    unless: Condition | None = None
+    """Not from the file's rows that have these values under these headers."""
+
+
+class Layout(Section):
+    """One kind of file, described once."""
+
+    columns: dict[_Ours, Texts] = Field(default_factory=dict)
+    """Our column, then your header. `Date + Time` joins, `-Spread` negates, and a list gives choices."""
+    fixed: dict[_Ours, _Name] = Field(default_factory=dict)
+    """Values that the file leaves unsaid, such as `book: pinnacle` or `quoted_at: close`."""
+    values: dict[_Ours, dict[_Name, _Name]] = Field(default_factory=dict)
+    """Your words for ours, by column: `market: {rl: spread}`."""
+    split: dict[_Name, Annotated[Texts, AfterValidator(_patterns)]] = Field(default_factory=dict)
+    """A header that holds several columns, and its pattern: `Matchup: away @ home`."""
+    keep: list[_Name] = Field(default_factory=list)
+    """Headers to keep as further columns of the games table, for `where` and `by`."""
+    ignore: list[_Name] = Field(default_factory=list)
+    """Headers to pass over, even where a cell such as `1st Half` or `lay` would stop the file."""
+    leave_out: dict[_Name, Condition] = Field(default_factory=dict)
+    """Rows to pass over and count, by reason: `preseason: {Type: PRE}`."""
+    visiting: Condition | None = None
+    """In a file with a row a team, the rows whose `home` is really the visitor: `Site: [away, "@"]`."""
+    rows: list[Rows] = Field(default_factory=list)
+    """What each row gives, where the names under `columns` cannot say it."""
+    games: bool = True
+    """Whether the file may add to the games table."""
+    headers: list[_Name] = Field(default_factory=list)
+    """Further headers that a file must have to be recognised as this layout."""
+    league: _Name | None = None
+    """The league of rows that name none, unless `--league` is given."""
+    forecaster: _Name | None = None
+    """The forecaster of rows that name none, unless `--forecaster` is given."""
+    timezone: Annotated[str, AfterValidator(known_zone)] | None = None
+    """The zone of times that have no offset. The default is the lab's."""
+    clock_change: Annotated[ClockChange, Folded] = "refuse"
+    """Which moment to take for a local time that a clock change repeats or skips."""
+    date_order: Annotated[DateOrder, Folded] | None = None
+    """Settles a date such as 03/04/2027."""
+    dates_from: date | None = None
+    """A date with no year falls in the twelve months from this day."""
+    odds: Annotated[OddsFormat, Folded] | None = None
+    """Settles a price such as 150."""
+    prob_scale: Annotated[ProbScale, Folded] | None = None
+    """Whether a bare probability is out of 1 or out of 100."""
+    sheet: _Name | None = None
+    """The sheet to read from a workbook."""
+    credit: _Name | None = None
+    """The publisher and terms, for reports to name."""
+    withheld: bool = False
+    """Whether the terms forbid passing the rows on."""

@@ -1,0 +1,101 @@
+"""Carrying out a plan: from the file's columns to ours, still as text."""
+
+import re
+from collections.abc import Iterable
+from functools import partial
+
+import polars as pl
+
+from harness.reading.cells import CELL, NO_CELL, Unreadable, clean, derive, folded, rewritten, shown
+from harness.reading.files.sheet import Sheet, key
+from harness.reading.layouts.layout import GAME_COLUMNS, Condition, Layout, split_names
+from harness.reading.layouts.plan import TAKES, Cells, Part, Plan, Sources, split_header
+from harness.reading.problems import BAD, LINE, Findings
+
+_SUMMED = ("value", "played", "home_score", "away_score")
+
+
+def holds(condition: Condition, cells: pl.DataFrame) -> pl.Expr:
+    def one(header: str, texts: list[str]) -> pl.Expr:
+        wanted = "|".join(".*".join(map(pl.escape_regex, (clean(text) or "").split("*"))) for text in texts)
+        column = pl.col(key(header)) if key(header) in cells.columns else NO_CELL
+        return column.cast(pl.String).fill_null("").str.contains(f"(?i)^(?:{wanted})$")
+
+    return pl.all_horizontal(one(header, texts) for header, texts in condition.items())
+
+
+def _pieces(patterns: list[str], cell: str | None) -> tuple[str | None, ...]:
+    """
+    >>> _pieces(["away @ home", "home v away"], "Bills v Jets")
+    ('Jets', 'Bills')
+    """
+    names = split_names(patterns[0])
+    if cell is None:
+        return (None,) * len(names)
+    for pattern in patterns:
+        order = split_names(pattern)
+        gaps = re.split(rf"\b(?:{'|'.join(order)})\b", pattern)
+        # Beside a sign such as @ the spaces are optional. Beside a word or a hyphen they tell it from a name.
+        marks = [re.escape(gap if re.search(r"[\w-]", gap) else gap.strip() or gap) for gap in gaps]
+        if len(cell) <= 200 and (match := re.fullmatch("(.+?)".join(marks), cell, re.IGNORECASE)):
+            found = dict(zip(order, match.groups(), strict=True))
+            return tuple(clean(found.get(name, "")) for name in names)
+    raise Unreadable(
+        f"{shown(cell)} is not in the form `{patterns[0]}`.", "Mend it, or add its form to `split`."
+    )
+
+
+def _negative(cell: str) -> str:
+    text = folded(cell)
+    return text[1:] if text[0] == "-" else f"-{text.removeprefix('+')}" if not text[0].isalpha() else cell
+
+
+def _column(
+    cells: pl.DataFrame, name: str, source: Cells | str | None, layout: Layout
+) -> pl.Series | pl.Expr:
+    if not isinstance(source, Cells):
+        return pl.lit(source, CELL).alias(name)
+    column = cells[source.headers[0]]
+    if len(source.headers) > 1:
+        # A sum stays text, for its terms to be read like any other number.
+        joined = pl.concat_str(source.headers, separator=" + " if name in _SUMMED else " ", ignore_nulls=True)
+        column = cells.select(joined.replace("", None).cast(CELL)).to_series()
+    if words := {folded(clean(theirs) or ""): ours for theirs, ours in layout.values.get(name, {}).items()}:
+        column = rewritten(column, lambda cell: clean(words.get(folded(cell), cell)))
+    if source.negated:
+        column = rewritten(column, _negative)
+    return (column.fill_null(layout.fixed[name]) if name in layout.fixed else column).alias(name)
+
+
+def ours(cells: pl.DataFrame, names: Iterable[str], sources: Sources, layout: Layout) -> pl.DataFrame:
+    columns = [_column(cells, name, sources.get(name), layout) for name in names]
+    return cells.select(LINE, BAD).with_columns(columns)
+
+
+def prepare(sheet: Sheet, layout: Layout, findings: Findings) -> pl.DataFrame:
+    """The sheet's cells, without the rows that the layout leaves out and with its headers split."""
+    cells = sheet.cells.with_columns(pl.lit(False).alias(BAD))
+    for reason, condition in layout.leave_out.items():
+        cells = findings.leave_out(cells, holds(condition, cells), reason[0].upper() + reason[1:])
+    for header, patterns in layout.split.items():
+        schema = {split_header(header, name): CELL for name in split_names(patterns[0])}
+        cells = derive(cells, cells.select(key(header)), partial(_pieces, patterns), schema, findings)
+    return cells
+
+
+def _part_rows(part: Part, cells: pl.DataFrame, games: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+    rows = games.select(LINE, BAD, *GAME_COLUMNS)
+    rows = rows.hstack(ours(cells, TAKES[part.table], part.sources, layout).drop(LINE, BAD))
+    when, unless = (part.rows.when, part.rows.unless) if part.rows else (None, None)
+    if not (when or unless):
+        return rows
+    wanted = (holds(when, cells) if when else pl.lit(True)) & ~(
+        holds(unless, cells) if unless else pl.lit(False)
+    )
+    return rows.filter(cells.with_columns(wanted.alias(BAD))[BAD])
+
+
+def table_rows(table: str, plan: Plan, cells: pl.DataFrame, games: pl.DataFrame) -> pl.DataFrame:
+    """One table's rows in the order of the file. `games` names the game of each row of `cells`."""
+    parts = [_part_rows(part, cells, games, plan.layout) for part in plan.parts if part.table == table]
+    return parts[0] if len(parts) == 1 else pl.concat(parts).sort(LINE, maintain_order=True)

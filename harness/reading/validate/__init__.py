@@ -1,0 +1,1 @@
+"""From text in our columns to checked tables."""

@@ -1,0 +1,47 @@
+"""What the checks of one source share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+
+from harness.reading.cells import CELL, clean
+from harness.reading.problems import LINE, Findings
+from harness.reading.values.dates import Calendar
+
+
+@dataclass(frozen=True)
+class Context:
+    findings: Findings
+    calendar: Calendar
+    odds: str | None
+    prob_scale: str | None
+    mark: str | None
+    # The tables whose rows are spread out of wide ones, where a blank cell says nothing.
+    wide: set[str]
+    # For each of `league` and `forecaster`: what the command line gives, then what the layout does.
+    defaults: dict[str, tuple[str | None, str | None]]
+
+    def filled(self, rows: pl.DataFrame, column: str) -> pl.DataFrame:
+        """A default names the rows that have no name. It never renames one."""
+        asked, usual = self.defaults[column]
+        if asked and (others := rows.select(LINE, column).drop_nulls()).height:
+            others = others.filter(pl.col(column).cast(pl.String).str.to_lowercase() != asked.lower())
+            self.findings.note(others, f"Rows that name their own {column}", f"not renamed to `{asked}`")
+        default = clean(asked or usual or "")
+        return rows.with_columns(pl.col(column).fill_null(pl.lit(default, CELL))) if default else rows
+
+    def require(
+        self, rows: pl.DataFrame, columns: Iterable[str], where: pl.Expr | None = None
+    ) -> pl.DataFrame:
+        for column in columns:
+            blank = pl.col(column).is_null() & (True if where is None else where)
+            if column in self.defaults and rows[column].null_count() == rows.height:
+                if rows.select(blank.any()).item():
+                    fix = f"Pass --{column}, or add a `{column}` column."
+                    self.findings.fatal.append(self.findings.problem(f"No {column} is named.", fix))
+            elif rows[column].has_nulls():
+                rows = self.findings.reject(
+                    rows, blank, f"The {column} is blank.", f"Fill in the {column}, or delete the row."
+                )
+        return rows

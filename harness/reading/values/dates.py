@@ -1,0 +1,224 @@
+"""Dates and times as people, spreadsheets and feeds write them."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from itertools import product
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from harness.model.prose import MONTHS
+from harness.model.tables import MOMENT
+from harness.model.times import iso
+from harness.reading.cells import CELL, Unreadable, distinct, folded, parse, unsettled
+from harness.reading.options import how_to_set
+from harness.reading.problems import LINE, Findings
+
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d(:\d\d(\.\d+)?)?(z|[+-]\d\d:?\d\d)?|\d{8}t\d{4,6}z?")
+_ZONED_DAY = re.compile(r"\d{4}-\d\d-\d\d[+-](0[0-9]|1[0-4]):[0-5][0-9]")
+_WEEKDAY = r"(?:(?P<weekday>mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_WRITTEN = re.compile(
+    _WEEKDAY
+    + r"(?P<day>(?:(?:\d{1,4}(?:st|nd|rd|th)?|[a-z]{3,9})[-/., ]+){2}\d{1,4}|(?:18|19|20|21)\d{6}|[2-7]\d{4})"
+    r"(?:(?:t|,? |,? at )(?:tb[ad]|(?P<hour>\d\d?)(?=[:.]\d\d| ?[ap])(?:[:.](?P<minute>\d\d))?"
+    r"(?::(?P<second>\d\d(?:\.\d+)?))? ?(?:(?P<half>[ap])(?:\.?m\.?|\b))? ?(?P<zone>[a-z]{1,4})? ?"
+    r"(?P<offset>[+-]\d\d(?::?\d\d)?)?))?"
+)
+_MONTH = {name[:size]: n for n, name in enumerate(MONTHS.lower().split(), 1) for size in (3, 4, 9)}
+_NAMED, _NTH = f"(?:{'|'.join(_MONTH)})", r"\d\d?(?:st|nd|rd|th)?"
+YEARLESS = re.compile(
+    rf"{_WEEKDAY}(?P<day>\d\d?/\d\d?|\d\d?\.\d\d?\.|{_NAMED}\.?[ -]{_NTH}|{_NTH}[ -]{_NAMED})"
+    r"(?P<time>,? (?:at )?(?:tb[ad]|\d\d?(?::\d\d| ?[ap]m?\b).{0,20}))?"
+)
+ZONES = {
+    **dict.fromkeys(["z", "utc", "gmt"], "UTC"),
+    **{
+        "et": "America/New_York",
+        "ct": "America/Chicago",
+        "mt": "America/Denver",
+        "pt": "America/Los_Angeles",
+    },
+}
+# After the lab's own, the zones that letters such as `EDT` or `CEST` are taken for.
+_LETTERED = [*ZONES.values(), "Europe/London", "Europe/Berlin", "Australia/Sydney"]
+_SERIAL = re.compile(r"[2-7]\d{4}([.,]\d+)?")
+_SERIAL_ZERO = date(1899, 12, 30)
+_UNIX = re.compile(r"(\d{9,10})(\.\d+)?|(\d{13})")
+_FIX = "Write it like 2027-09-09, 2027-09-09 20:20 or 2027-09-09T20:20-04:00."
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """What it takes to turn a cell into a moment."""
+
+    # With none, a time must give its own, and a bare date is in UTC.
+    zone: tzinfo | None = None
+    order: str | None = None
+    clock_change: str = "refuse"
+    dates_from: date | None = None
+    # Among a spreadsheet's serial times, a whole number is midnight and not a bare date.
+    timed_serials: bool = False
+
+
+def _day(text: str, order: str | None) -> date:
+    if text.isdigit():
+        return _SERIAL_ZERO + timedelta(int(text)) if len(text) == 5 else date.fromisoformat(text)
+    parts = re.findall(r"\d+|[a-z]{3,}", text)
+    if len(parts[0]) == 4 and parts[0].isdigit():
+        order = "ymd"
+    elif parts[0] in _MONTH or parts[1] in _MONTH:
+        order = "mdy" if parts[0] in _MONTH else "dmy"
+    fields = dict(zip(order or "dmy", parts, strict=True))
+    if len(fields["y"]) not in (2, 4):
+        raise ValueError(text)
+    year = int(fields["y"])
+    century = 0 if len(fields["y"]) == 4 else 1900 if year > 68 else 2000
+    return date(century + year, _MONTH.get(fields["m"]) or int(fields["m"]), int(fields["d"]))
+
+
+def _lettered(moment: datetime, letters: str, own: tzinfo | None) -> datetime:
+    """People write `EST` in summer too, so the letters must be those of the clock on that day."""
+    for zone, fold in product([own or UTC, *map(ZoneInfo, _LETTERED)], (0, 1)):
+        local = moment.replace(tzinfo=zone, fold=fold)
+        if (local.tzname() or "").lower() == letters:
+            return local.astimezone(UTC)
+    fix = "Write ET, CT, MT, PT or an offset such as -05:00, or no zone and set `timezone` in lab.yaml."
+    raise Unreadable("names its zone by letters that are not known, or not in use on that day", fix)
+
+
+def _written(parts: re.Match[str], calendar: Calendar) -> date:
+    day = _day(parts["day"], calendar.order)
+    if not parts["hour"]:
+        return day
+    hour = int(parts["hour"])
+    if parts["half"]:
+        if not 1 <= hour <= 12:
+            raise ValueError(hour)
+        hour = hour % 12 + 12 * (parts["half"] == "p")
+    clock = f"{hour:02}:{parts['minute'] or '00'}:{parts['second'] or '00'}{parts['offset'] or ''}"
+    moment = datetime.fromisoformat(f"{day}T{clock}")
+    if parts["zone"] and not parts["offset"]:
+        if parts["zone"] not in ZONES:
+            return _lettered(moment, parts["zone"], calendar.zone)
+        return moment.replace(tzinfo=ZoneInfo(ZONES[parts["zone"]]))
+    return moment
+
+
+def _given_a_year(parts: re.Match[str], calendar: Calendar) -> date:
+    if not (first := calendar.dates_from):
+        fix = "Write the year, or give the layout `dates_from:`, a day just before its first game."
+        raise Unreadable("has no year", fix)
+    day = _day(f"{parts['day']} 2000", calendar.order)
+    day = day.replace(year=first.year + ((day.month, day.day) < (first.month, first.day)))
+    if parts["weekday"] not in (None, day.ctime()[:3].lower()):
+        raise Unreadable(f"is not that day of the week in {day.year}", "Check the layout's `dates_from`.")
+    return _as_given(f"{day}{parts['time'] or ''}", calendar)
+
+
+def _as_given(text: str, calendar: Calendar) -> date:
+    if _ISO.fullmatch(text):
+        return datetime.fromisoformat(text.upper())
+    if serial := _SERIAL.fullmatch(text):
+        span = timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
+        timed = serial[1] or calendar.timed_serials
+        return (datetime.combine(_SERIAL_ZERO, time()) if timed else _SERIAL_ZERO) + span
+    if unix := _UNIX.fullmatch(text):
+        return datetime.fromtimestamp(float(text) / (1000 if unix[3] else 1), UTC)
+    if parts := YEARLESS.fullmatch(text):
+        return _given_a_year(parts, calendar)
+    if len(text) < 80 and (parts := _WRITTEN.fullmatch(text)):
+        return _written(parts, calendar)
+    raise ValueError(text)
+
+
+def moment_or_day(cell: str, calendar: Calendar) -> date:
+    """A moment in UTC, or a date where the cell gives no time.
+
+    >>> print(moment_or_day("Thu, Sep 9th 2027 8:20 PM ET", Calendar()))
+    2027-09-10 00:20:00+00:00
+    """
+    try:
+        given = _as_given(folded(cell), calendar)
+        if not 1800 < given.year < 2200:
+            raise ValueError(given)
+    except ValueError:
+        raise Unreadable("is not a date or time", _FIX) from None
+    if not isinstance(given, datetime):
+        return given
+    if given.tzinfo and not isinstance(given.tzinfo, ZoneInfo):
+        return given.astimezone(UTC)
+    zone = given.tzinfo or calendar.zone
+    if zone is None:
+        fix = "Set `timezone` in lab.yaml, such as `timezone: America/New_York` or `timezone: UTC`."
+        raise Unreadable("does not say which time zone it is in", fix)
+    earlier, later = sorted(given.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
+    if earlier != later and calendar.clock_change == "refuse":
+        fix = "Add its offset, like -04:00, or give the layout `clock_change: earlier` or `later`."
+        raise Unreadable(f"is repeated or skipped when the clocks change in {zone}", fix)
+    return later if calendar.clock_change == "later" else earlier
+
+
+def _settle(
+    rows: pl.DataFrame, column: str, calendar: Calendar, findings: Findings
+) -> tuple[pl.DataFrame, Calendar]:
+    """Take the order of day and month from the column's dates that can be read only one way."""
+    cells = [cell for cell in distinct(rows[column]) if cell[4:5] != "-" or not cell[:4].isdigit()]
+    timed = any((serial := _SERIAL.fullmatch(cell)) and serial[1] for cell in cells)
+    calendar = replace(calendar, timed_serials=timed)
+    proven: set[str] = set()
+    doubtful = []
+    for cell in cells:
+        days, dated = {}, re.sub(f"^{_WEEKDAY}", "", folded(cell))
+        for order in ("dmy", "mdy"):
+            with suppress(Unreadable):
+                days[order] = moment_or_day(dated, replace(calendar, order=order, clock_change="earlier"))
+        if len(days) == 1:
+            proven |= days.keys()
+        if len(days) == 1 or len(set(days.values())) == 2:
+            doubtful.append(cell)
+    fix = how_to_set("date_order", "dmy", "mdy")
+    if calendar.order in ("dmy", "mdy") and proven - {calendar.order}:
+        doubt = f"is in a column with dates that cannot be in the order {calendar.order}"
+    elif calendar.order or len(proven) == 1 or not doubtful:
+        return rows, replace(calendar, order=calendar.order or next(iter(proven), None))
+    elif proven:
+        doubt, fix = "is in a column that has dates both ways round", "Write them all year first."
+    else:
+        doubt = "could be day first or month first"
+    return unsettled(rows, column, doubtful, doubt, fix, findings), calendar
+
+
+def read_starts(rows: pl.DataFrame, calendar: Calendar, findings: Findings) -> pl.DataFrame:
+    rows, calendar = _settle(rows, "start", calendar, findings)
+
+    def start(cell: str) -> str:
+        if _ZONED_DAY.fullmatch(cell):
+            return f"{moment_or_day(cell[:10], calendar)}{cell[10:]}"
+        given = moment_or_day(cell, calendar)
+        if isinstance(given, datetime):
+            return iso(given)
+        midnight = datetime.combine(given, time(), calendar.zone or UTC).isoformat()
+        return midnight[:10] + midnight[19:25]
+
+    return parse(rows, "start", start, CELL, findings)
+
+
+def read_moments(rows: pl.DataFrame, column: str, calendar: Calendar, findings: Findings) -> pl.DataFrame:
+    """A bare date counts as its last second, so that nothing is taken as known earlier than it was."""
+    rows, calendar = _settle(rows, column, calendar, findings)
+    bare = []
+
+    def moment(cell: str) -> datetime:
+        given = moment_or_day(cell, calendar)
+        if isinstance(given, datetime):
+            return given
+        bare.append(cell)
+        return datetime.combine(given, time(23, 59, 59), calendar.zone or UTC).astimezone(UTC)
+
+    parsed = parse(rows, column, moment, MOMENT, findings)
+    if bare:
+        dated = rows.select(LINE, column).filter(pl.col(column).is_in(bare))
+        findings.note(dated, f"A {column} with no time of day", "taken as the end of that day")
+    return parsed

@@ -1,0 +1,188 @@
+"""Numbers, probabilities and prices as people write them. Only a column or a setting settles a doubt."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal
+from functools import partial
+
+import polars as pl
+
+from harness.model.tables import NUMBER
+from harness.reading.cells import Unreadable, distinct, folded, parse, remembered, unsettled
+from harness.reading.options import how_to_set
+from harness.reading.problems import Findings
+
+NO_QUOTE = 0.0
+_LARGEST = 1e12
+_PLAIN = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?")
+# By decimal mark: a number with that mark, and perhaps the other one between its thousands.
+_MARKED = {
+    mark: re.compile(rf"[+-]?(?:\d*|[1-9]\d{{0,2}}(?:[{other} ']\d{{3}})+)(?:[{mark}]\d+)?(?:e[+-]\d+)?")
+    for mark, other in (".,", ",.")
+}
+_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+# No American price is under 100, so this mark can only be between thousands.
+_SIGNED_THOUSANDS = re.compile(r"[+-][1-9]\d?[.,]\d{3}")
+_FRACTION = re.compile(r"(\d{1,6}) ?/ ?([1-9]\d{0,5})")
+_AMERICAN = re.compile(r"[+-].*|\d{3,}")
+_EVENS = {"even", "evens", "evs", "ev"}
+_LEVEL = {"pk", "pick", "pick'em", "pickem"}
+_PRICE_FIX = "Write it like 1.91, -110, +150, EVEN or 10/11."
+
+
+def _decimal_mark(cells: list[str], usual: str | None, presume: bool = True) -> str | None:
+    """The mark that a column's plain cases use, else the one usual in its kind of file."""
+    if usual != "," and not any("," in cell for cell in cells):
+        return "."
+    plain = [cell for cell in map(folded, cells) if not _EITHER.fullmatch(cell)]
+    marks = {mark for cell in plain for mark in ".," if mark in cell and _MARKED[mark].fullmatch(cell)}
+    return marks.pop() if len(marks) == 1 else usual if presume and not marks else None
+
+
+@remembered
+def number(cell: str, mark: str | None = ".") -> float:
+    """
+    >>> number("−3½"), number("1,234.5"), number("0,61", None), number("1,234", ",")
+    (-3.5, 1234.5, 0.61, 1.234)
+    """
+    text = folded(cell).replace("1⁄2", ".5")
+    if mark != "." and _EITHER.fullmatch(text) and not (mark and mark in text):
+        raise Unreadable("could have decimals or thousands", "Write it with one kind of mark, like 1234.5.")
+    if not _PLAIN.fullmatch(text):
+        own = next((each for each in (mark or ".", ",", ".") if _MARKED[each].fullmatch(text)), None)
+        text = "".join("." if sign == own else sign for sign in text if sign == own or sign not in ".,' ")
+        if own is None or not _PLAIN.fullmatch(text):
+            raise Unreadable("is not a number", "Write the number alone, like 3.5 or -7.")
+    if abs(value := float(text)) > _LARGEST:
+        raise Unreadable("is too large", "Check the number.")
+    return value + 0.0
+
+
+def handicap(cell: str, mark: str | None) -> float:
+    return 0.0 if folded(cell) in _LEVEL else number(cell, mark)
+
+
+def score(cell: str, mark: str | None) -> float:
+    if (value := number(cell, mark)) < 0:
+        raise Unreadable("is below zero", "Give each side's final score.")
+    return value
+
+
+def _small(cell: str) -> float:
+    """A number that never has thousands."""
+    return number(cell.replace(",", "."))
+
+
+def probability(cell: str, scale: str | None = None) -> float:
+    """
+    >>> probability("0.61"), probability("61,5 %"), probability("57.7", "percent")
+    (0.61, 0.615, 0.577)
+    """
+    text = folded(cell)
+    value = _small(text.removesuffix("%").strip())
+    percent = text.endswith("%") or scale == "percent"
+    if percent:
+        # Dividing would leave 57.7% a hair away from 0.577.
+        value = float(Decimal(repr(value)) / 100)
+    if not 0 <= value <= 1:
+        fix = f"Write it like 0.61 or 61%. Is the column in percent? {how_to_set('prob_scale', 'percent')}"
+        raise Unreadable(
+            "is not between 0 and 1",
+            fix if 1 < value <= 100 and not percent else "Write it like 0.61 or 61%.",
+        )
+    return value
+
+
+@remembered
+def price(cell: str, mark: str | None = ".", american: bool = False) -> float:
+    """The decimal price. `american` says what a number with no sign is.
+
+    >>> [price(cell) for cell in ("1.91", "-200", "+150", "EVEN", "5/2", "1")], price("150", american=True)
+    ([1.91, 1.5, 2.5, 2.0, 3.5, 0.0], 2.5)
+    """
+    text = folded(cell)
+    if text in _EVENS:
+        return 2.0
+    if (parts := _FRACTION.fullmatch(text)) and int(parts[1]):
+        return 1 + int(parts[1]) / int(parts[2])
+    signed = text.startswith(("+", "-"))
+    if _SIGNED_THOUSANDS.fullmatch(text):
+        text = re.sub("[.,]", "", text)
+    # No decimal price is written with thousands, so 1,909 among points is a slip.
+    value = number(text, "." if signed else None if mark == "." and "," in text and not american else mark)
+    if value == 0 or (value == 1 and not signed):
+        return NO_QUOTE
+    if signed or american:
+        if abs(value) < 100:
+            fix = f"Those are 100 or more. Is the column decimal? {how_to_set('odds', 'decimal')}"
+            raise Unreadable("is not an American price", _PRICE_FIX if signed else fix)
+        return 1 + (value / 100 if value > 0 else -100 / value)
+    if value < 1:
+        raise Unreadable("is below 1, which no decimal price is", _PRICE_FIX)
+    return value
+
+
+def _bare(cells: list[str], parser: Callable[[str], float]) -> dict[str, float]:
+    """The cells that are a number with no sign or unit."""
+    values = {}
+    for cell in cells:
+        with suppress(Unreadable):
+            if not folded(cell).startswith(("+", "-")):
+                values[cell] = parser(cell)
+    return values
+
+
+def read_numbers(
+    rows: pl.DataFrame,
+    column: str,
+    parser: Callable[[str, str | None], float],
+    usual_mark: str | None,
+    findings: Findings,
+) -> pl.DataFrame:
+    mark = _decimal_mark(distinct(rows[column]), usual_mark)
+
+    def total(cell: str) -> float:
+        return sum(parser(term, mark) for term in cell.split(" + "))
+
+    return parse(rows, column, total, NUMBER, findings)
+
+
+def read_probabilities(
+    rows: pl.DataFrame, column: str, scale: str | None, findings: Findings
+) -> pl.DataFrame:
+    cells = distinct(rows[column])
+    # A column of mostly 0.61s raises no doubt, and is not parsed twice to find that out.
+    plain = scale != "percent" and 2 * sum(cell.startswith("0.") for cell in cells) > len(cells)
+    bare = {} if plain else _bare(cells, _small)
+    over = [cell for cell, value in bare.items() if value > 1]
+    if scale is None and 2 * len(over) > len(bare) and any(2 < bare[cell] <= 100 for cell in over):
+        doubt = "is over 1, like most of its column, which may be in percent"
+        rows = unsettled(rows, column, over, doubt, how_to_set("prob_scale", "percent"), findings)
+    elif scale == "percent" and bare and not over:
+        doubt = "is to be read as a percentage, yet nothing in its column is over 1"
+        fix = f"Write % after each if they are. Otherwise: {how_to_set('prob_scale', 'fraction')}"
+        rows = unsettled(rows, column, list(bare), doubt, fix, findings)
+    return parse(rows, column, partial(probability, scale=scale), NUMBER, findings)
+
+
+def read_prices(
+    rows: pl.DataFrame, odds: str | None, usual_mark: str | None, findings: Findings
+) -> pl.DataFrame:
+    cells = distinct(rows["price"])
+    # Among American prices 1.250 may have thousands. Among decimal ones it cannot.
+    whole = any(_AMERICAN.fullmatch(folded(cell)) for cell in cells)
+    mark = _decimal_mark(cells, usual_mark if whole or "," in "".join(cells) else None, presume=not whole)
+    bare = _bare(cells, lambda cell: number(cell, mark))
+    large = [cell for cell, value in bare.items() if value >= 100]
+    signed = any(folded(cell).startswith(("+", "-")) for cell in cells)
+    # Beside signed prices, 50 is more likely a slip for +150 than a sign of decimals.
+    decimal = any(1 < value < 100 and (not signed or value < 10 or value % 1) for value in bare.values())
+    if odds == "fractional" and (unstroked := [cell for cell, value in bare.items() if value]):
+        fix = f"Write 3 to 1 as 3/1. Otherwise: {how_to_set('odds', 'decimal', 'american')}"
+        rows = unsettled(rows, "price", unstroked, "is no fraction, though `odds` says so", fix, findings)
+    elif odds is None and large and signed == decimal:
+        fix = how_to_set("odds", "american", "decimal")
+        rows = unsettled(rows, "price", large, "could be American or decimal", fix, findings)
+    american = odds != "decimal" and ((signed and not decimal) or (odds == "american" and bool(large)))
+    return parse(rows, "price", partial(price, mark=mark, american=american), NUMBER, findings)

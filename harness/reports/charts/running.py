@@ -1,0 +1,62 @@
+"""The difference in score after each game, with its band."""
+
+from harness.model import prose
+from harness.model.figures import MARGIN_SIDES, Finding
+from harness.reports.charts.axes import WIDTH, Axis, around, points, shortened
+from harness.reports.frame import Chart
+from harness.reports.notation import interval, signed
+from harness.reports.verdict import Stored, places
+
+# The first games swing so widely that they would flatten the rest. They may run off the chart.
+_SETTLING = 0.15
+
+
+def running_chart(finding: Finding, hypothesis: Stored, band: str) -> Chart | None:
+    running = finding["running"]
+    if len(running) < 2 or finding["because"] == "identical":
+        return None
+    last, margin = running[-1], hypothesis["margin"]
+    margins = [side * margin for side in MARGIN_SIDES.get(hypothesis["expect"], [])]
+    steady = [point for point in running if point["games"] >= last["games"] * _SETTLING]
+    # A band that holds at every look stays wide for long, so only its later part sets the range.
+    late = [point for point in running if point["games"] >= last["games"] / 2]
+    shown = [point["difference"] for point in steady]
+    shown += [end for point in late for end in (point["low"], point["high"]) if end is not None]
+    x = Axis(0, last["games"], 68, WIDTH - 22)
+    y = Axis(*around([*shown, *margins], room=0.3), 250, 56)
+    y_ticks, unit = y.signed_ticks(6)
+
+    lows = [(x(point["games"]), y(point["low"])) for point in running if point["low"] is not None]
+    highs = [(x(point["games"]), y(point["high"])) for point in running if point["high"] is not None]
+    # The last figure is written clear of the stretch of line beside it, on the side away from zero.
+    beside = [y(point["difference"]) for point in running if point["games"] >= last["games"] * 0.7]
+    label_at = min(beside) - 8 if last["difference"] >= 0 else max(beside) + 17
+    score, digits = prose.score(hypothesis["score"]), places(finding)
+    ending = signed(last["difference"], digits)
+    alt = (
+        f"Line chart of the running difference in {score}, {prose.quoted(hypothesis['forecaster'])} minus "
+        f"{prose.quoted(hypothesis['against'])}. After {prose.counted(last['games'], 'game')} it is {ending}"
+        + (f", in a band from {interval(last['low'], last['high'], digits)}." if lows else ".")
+    )
+    values = {
+        "title": f"Running difference in {score}",
+        "subtitle": f"With its {band}{unit}",
+        "x": x,
+        "y": y,
+        "x_ticks": x.count_ticks(),
+        "y_ticks": y_ticks,
+        "line": points((x(point["games"]), y(point["difference"])) for point in running),
+        "band": points(highs + lows[::-1]),
+        "margins": margins,
+        "end": y(last["difference"]),
+        "ending": ending,
+        "label_at": label_at,
+        **dict(
+            zip(
+                ("above", "below"),
+                shortened([hypothesis["against"], hypothesis["forecaster"]], 24),
+                strict=True,
+            )
+        ),
+    }
+    return Chart("running", alt, values)

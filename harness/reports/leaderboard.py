@@ -1,0 +1,72 @@
+"""The leaderboard's tables, and a profile page for each service."""
+
+from dataclasses import replace
+from datetime import date
+from posixpath import basename
+
+from harness.model.figures import Grading, Service
+from harness.model.prose import counted
+from harness.reports.addresses import profile_path
+from harness.reports.charts.calibration import calibration_chart
+from harness.reports.charts.services import services_chart
+from harness.reports.frame import Chart, Frame
+from harness.reports.hypotheses import span
+from harness.reports.notation import figure
+from harness.reports.verdict import doubted
+
+
+def boards(services: list[Service]) -> list[tuple[str, list[Service], Chart | None]]:
+    markets: dict[str, list[Service]] = {}
+    for row in services:
+        markets.setdefault(row["market"], []).append(row)
+    return [(market, rows, services_chart(rows)) for market, rows in markets.items()]
+
+
+def profile_pages(report: Frame, grading: Grading, today: date, level: str) -> dict[str, bytes]:
+    services: dict[str, list[Service]] = {}
+    for row in grading["leaderboard"]:
+        services.setdefault(row["service"], []).append(row)
+    files: dict[str, bytes] = {}
+    for service, rows in services.items():
+        files |= replace(report, path=profile_path(report.path, service), files={}).write(
+            "profile.md",
+            service=service,
+            title=grading["title"],
+            finished=grading["finished"],
+            report=f"../{basename(report.path)}",
+            today=today,
+            level=level,
+            markets=[
+                (row, _sentence(row, level), calibration_chart({service: row["calibration"]})) for row in rows
+            ],
+        )
+    return files
+
+
+def _sentence(row: Service, level: str) -> str:
+    pair = row["against_market"]
+    record = f"It won {row['won']:,} and lost {row['lost']:,}."
+    if not row["questions"]:
+        return f"{record} No scored pick states a probability, so it has no Brier score."
+    if (difference := pair["difference"]) is None:
+        return f"{record} None of its picks could be paired with the market."
+    picks = counted(pair["questions"], "pick")
+    if not difference:
+        return f"On its own {picks}, it scored the same as the market."
+    gap = (
+        f"On its own {picks}, it scored {'better' if difference < 0 else 'worse'} than the market by "
+        f"{figure(abs(difference))} in Brier score."
+    )
+    if not row["rank"]:
+        return f"{gap} That is too few picks to rank it."
+    told = span(pair, "the service", "the market")
+    if not told:
+        return gap
+    sentence = f"{gap} The {level} interval runs {told}."
+    if doubts := row["doubts"]:
+        return f"{sentence} In the worst case for {doubted(doubts)}, chance could explain that."
+    if (pair["high"] or 0) < 0 and not row["beats_market"]:
+        return (
+            f"{sentence} That does not hold once missing, unmatched and later-changed rows are allowed for."
+        )
+    return sentence

@@ -1,0 +1,88 @@
+"""What a test can hope to show, as plain text."""
+
+from collections.abc import Iterator
+
+from harness.model.figures import Correlation, Power
+from harness.model.prose import counted
+from harness.reports.notation import chance, figure
+
+# Below this power, a test is more likely than not to end inconclusive even if its claim is true.
+LITTLE_CHANCE = 0.5
+_FEWEST_DAYS = 30
+
+_BASES = {
+    "lab": "This rests on the lab's forecasts and prices for {games}, and not on who was right. {premise}",
+    "finished": "This assumes that the difference seen over {games} of a finished protocol is the true one.",
+    "stated": "This rests on the difference and standard error stated for {games}.",
+    "typical": "The lab holds no forecasts to go on, so this is a rough guide for two forecasters that "
+    "disagree by 5 percentage points a question. {premise}",
+}
+_BEST_CASE = "It is the best case, in which the side that the claim favours is exactly right."
+_EQUALLY_GOOD = "It takes the two to be equally good."
+
+
+def power_sentences(power: Power) -> list[str]:
+    """The most important sentence comes first."""
+    return list(_sentences(power))
+
+
+def pacing(power: Power) -> str:
+    """What a forward test with one look will take its length to be."""
+    if planned := power["planned_games"]:
+        return (
+            f"The confirming bet is paced for {counted(planned, 'planned game')}. Far more or fewer would "
+            "cost power, and could not make a verdict less sure."
+        )
+    return (
+        "No number of games is planned, so the confirming bet goes by the schedule as it is sealed. That "
+        "costs power, which stop.planned would save, and cannot make a verdict less sure."
+    )
+
+
+def _sentences(power: Power) -> Iterator[str]:
+    needed, planned, hope = power["games_needed"], power["planned_games"], power["power"]
+    # Only a test against a margin can reach a verdict when the true difference is zero.
+    margin = needed is not None and not power["difference"]
+    if needed is None:
+        yield "This test has little chance of a verdict, however many games it takes."
+    else:
+        if planned is not None and hope is not None:
+            odds = f"{chance(hope)} with the {counted(planned, 'game')} planned"
+            if hope < LITTLE_CHANCE:
+                yield f"This test has little chance of a verdict: {odds}, even if its claim is true."
+            else:
+                yield f"If the claim is true, the chance of a verdict is {odds}."
+        about = "at least" if power["basis"] in ("lab", "typical") and not margin else "about"
+        given = "" if margin else f", given a true difference of {figure(power['difference'])}"
+        yield f"The test needs {about} {counted(needed, 'game')} for an 80% chance{given}."
+        if planned is None:
+            yield "The sample's size is not known yet. If it falls far short of that, a verdict is unlikely."
+    if (days := power.get("planned_days")) is not None:
+        worth = f"The sample is worth at most {counted(int(days), 'day')} of evidence"
+        yield f"{worth}, and a verdict needs {_FEWEST_DAYS}." if days < _FEWEST_DAYS else f"{worth}."
+    if correlation := power.get("correlation"):
+        yield from _correlation(correlation)
+    if partly := power["games_needed_if_partly_right"]:
+        yield (
+            "If the truth lies only three quarters of the way from one forecast to the other, "
+            f"it needs {counted(partly, 'game')}."
+        )
+    if planned is not None and (smallest := power["detectable_difference"]):
+        size = "margin" if margin else "difference" if partly else "difference or margin"
+        yield f"The smallest {size} that {counted(planned, 'game')} can reliably show is {figure(smallest)}."
+    premise = _EQUALLY_GOOD if margin else _BEST_CASE
+    yield _BASES[power["basis"]].format(games=counted(power["basis_games"], "game"), premise=premise)
+
+
+def _correlation(found: Correlation) -> Iterator[str]:
+    source = (
+        f"as estimated from {counted(found['games'], 'finished game')}"
+        if found["games"]
+        else "which is assumed, since the lab has too few finished games to estimate it"
+    )
+    yield f"That takes the outcomes of one game to have a correlation of {found['value']:.2f}, {source}."
+    fewest, most = (f"{games:,}" if games else "any number of" for games in found["games_needed"])
+    chances = found["power"] and ", and the chance with those planned runs from {} to {}".format(
+        *map(chance, found["power"])
+    )
+    yield f"From {found['low']:.2f} to {found['high']:.2f}, it needs {fewest} to {most} games{chances or ''}."

@@ -1,0 +1,1 @@
+"""From what has been read to batches in the ledger."""

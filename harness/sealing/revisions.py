@@ -1,0 +1,56 @@
+"""Rows that later batches from the same source have revised."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from harness.ledger import batches
+from harness.ledger.entries import Entry
+from harness.ledger.files import digest
+from harness.model.tables import Tables
+from harness.reading.source import Reading
+from harness.sealing.statements import contradicted
+from harness.workspace.folder import Workspace
+
+
+def place_of(workspace: Workspace, file: Path) -> str:
+    """A hash, since the ledger is public. A path inside the lab is the same in every clone."""
+    path = file.resolve()
+    path = path.relative_to(workspace.root) if path.is_relative_to(workspace.root) else path
+    return digest(workspace.ledger.entries[0].hash.encode() + os.fsencode(path.as_posix()))[:16]
+
+
+def changed_back(workspace: Workspace, twin: Entry, reading: Reading, together: Sequence[Reading]) -> bool:
+    """Whether a source was revised after these rows were sealed, and now holds them again."""
+    since = [entry for entry in workspace.ledger.entries[twin.n :] if entry.kind == "batch"]
+    if reading.place:
+        return any(e.data.get("source_place") == reading.place and _share_days(twin, e) for e in since)
+    # A frame has no identity, so it takes a contradiction, and one that this very call does not repeat.
+    if any(other is not reading and other.tables.keys() & reading.tables.keys() for other in together):
+        return False
+    return bool(
+        revised(workspace, twin, reading.tables, (e for e in since if e.data["source"] == reading.name))
+    )
+
+
+def revised(
+    workspace: Workspace, batch: Entry, tables: Tables, later: Iterable[Entry]
+) -> dict[str, pl.Series]:
+    """For each of a batch's tables that has any, which of its rows the `later` batches contradict."""
+    ledger, later = workspace.ledger, [entry for entry in later if _share_days(batch, entry)]
+    found = {}
+    for table, rows in tables.items():
+        held = [e for e in later if batches.parts([e], table) and batches.within_reach(ledger, e, table)]
+        # A price with a time is about that moment alone, and there can be millions.
+        if held and (table != "prices" or rows["label"].count()):
+            found[table] = contradicted(table, rows, batches.load(ledger, held, table, workspace.cache))
+    return {table: marks for table, marks in found.items() if marks.any()}
+
+
+def _share_days(one: Entry, other: Entry) -> bool:
+    ours, theirs = one.data["touches"], other.data["touches"]
+    if not all(each["from"] and not each["unlisted"] for each in (ours, theirs)):
+        return True
+    return bool(ours["from"] <= theirs["to"] and theirs["from"] <= ours["to"])

@@ -1,0 +1,177 @@
+"""Seals what has been read: all of it, or nothing."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from harness.ledger import batches
+from harness.ledger.chain import Ledger
+from harness.ledger.entries import Entry
+from harness.ledger.files import Staged
+from harness.ledger.parts import (
+    WrongKeyError,
+    check_key,
+    encrypt_withheld,
+    has_part,
+    restore_part,
+    stage_part,
+)
+from harness.ledger.protocols import standing_batches
+from harness.reading.source import Reading
+from harness.sealing.admission import checked
+from harness.sealing.known import Catalogue
+from harness.sealing.revisions import changed_back
+from harness.sealing.shipped import unsealed
+from harness.workspace.folder import Workspace
+
+# Told what is being done, and how much of it is done, from 0 to 1.
+Progress = Callable[[str, float], None]
+
+UNLISTED = "Some rows give an id that no sealed games table has. They are unmatched until one does."
+_WRITERS = 3
+
+
+def quietly(doing: str, share: float) -> None:
+    pass
+
+
+def seal(
+    workspace: Workspace,
+    readings: Sequence[Reading],
+    *,
+    withhold: bool | None = None,
+    feed: str | None = None,
+    again: bool = False,
+    progress: Progress = quietly,
+    extra: Mapping[str, Any] | None = None,
+) -> list[dict[str, Any]]:
+    """Rows that are sealed already are left alone, unless `again` is set or a feed says they are new."""
+    ledger = workspace.ledger
+    with ledger.staging() as folder:
+        catalogue = Catalogue(ledger, workspace.cache)
+        leagues = {
+            name for r in readings for t in r.tables.values() for name in t["league"].unique().drop_nulls()
+        }
+        shipped = unsealed(workspace.ledger, catalogue, leagues)
+        readings = [r if withhold is None else replace(r, withheld=withhold) for r in readings]
+        if any(reading.withheld for reading in readings):
+            check_key(ledger)
+        readings = checked(catalogue, readings, workspace.clock(), again, skip=feed is not None)
+        known = {_contents(entry.data): entry for entry in standing_batches(ledger.entries)}
+        summaries, before = [], ledger.head.n
+        wrote = _tally(readings, progress)
+        for reading in readings:
+            data, files = _stage(workspace, folder, reading, wrote)
+            data |= {"feed": feed, "touches": catalogue.touches(reading.tables), **(extra or {})}
+            if data["touches"]["unlisted"]:
+                reading = replace(reading, notes=[*reading.notes, UNLISTED])
+            twin = None if again or (feed and reading.tables) else known.get(_contents(data))
+            if twin:
+                restored = _restore(ledger, twin, files)
+                twin = twin if restored or not changed_back(workspace, twin, reading, readings) else None
+            if not twin:
+                _append_shipped(workspace, folder, catalogue, shipped)
+                known[_contents(data)], shipped = ledger.append("batch", data, files), []
+            entry, new = twin or ledger.head, twin is None
+            summaries.append(
+                summary(reading) | {"entry": entry.n, "new": new, "withheld": entry.data["withheld"]}
+            )
+        batches.prepare(ledger, standing_batches(ledger.entries), workspace.cache, before)
+        # With another key, only older parts can lack a copy, and they are warned of.
+        with suppress(WrongKeyError):
+            encrypt_withheld(ledger)
+    return summaries
+
+
+def seal_shipped(workspace: Workspace, leagues: Iterable[str]) -> None:
+    """Seal the shipped aliases of these leagues."""
+    with workspace.ledger.staging() as folder:
+        catalogue = Catalogue(workspace.ledger, workspace.cache)
+        _append_shipped(workspace, folder, catalogue, unsealed(workspace.ledger, catalogue, leagues))
+
+
+def summary(reading: Reading) -> dict[str, Any]:
+    return {
+        "source": reading.name,
+        "format": reading.format,
+        "rows": {table: rows.height for table, rows in reading.tables.items()},
+        "skipped": [{"line": problem.line, "cause": problem.cause} for problem in reading.skipped],
+        "notes": reading.notes,
+    }
+
+
+def _append_shipped(workspace: Workspace, folder: Path, catalogue: Catalogue, shipped: list[Reading]) -> None:
+    for reading in shipped:
+        data, files = _stage(workspace, folder, reading, _tally(shipped, quietly))
+        workspace.ledger.append(
+            "batch", data | {"shipped": True, "touches": catalogue.touches(reading.tables)}, files
+        )
+
+
+def _tally(readings: Sequence[Reading], progress: Progress) -> Callable[[str, int], None]:
+    """Told of each part's source and rows, it reports the share of all these readings that is written."""
+    total, done = sum(rows.height for reading in readings for rows in reading.tables.values()), 0
+
+    def wrote(name: str, rows: int) -> None:
+        nonlocal done
+        done += rows
+        progress(f"Sealing {name}", done / total)
+
+    return wrote
+
+
+def _stage(
+    workspace: Workspace, folder: Path, reading: Reading, wrote: Callable[[str, int], None]
+) -> tuple[dict[str, Any], dict[str, Staged]]:
+    parts: list[dict[str, Any]] = []
+    files: dict[str, Staged] = {}
+
+    def write(piece: pl.DataFrame) -> list[tuple[str, dict[str, Staged], int]]:
+        written = []
+        for content, rows in batches.cut(piece):
+            sha256, staged = stage_part(folder, content, reading.withheld)
+            batches.remember(workspace.cache, sha256, rows)
+            written.append((sha256, staged, rows.height))
+        return written
+
+    # Spelling, hashing and writing all let go of the interpreter's lock.
+    with ThreadPoolExecutor(_WRITERS) as pool:
+        for table, frame in reading.tables.items():
+            for sha256, staged, count in chain.from_iterable(pool.map(write, batches.slices(frame))):
+                parts.append({"table": table, "sha256": sha256, "rows": count})
+                files |= staged
+                wrote(reading.name, count)
+    return {
+        "source": reading.name,
+        "source_sha256": reading.sha256,
+        "source_place": reading.place,
+        "format": reading.format,
+        "feed": None,
+        "credit": reading.credit,
+        "withheld": reading.withheld,
+        "shipped": False,
+        "parts": parts,
+        "skipped": summary(reading)["skipped"],
+    }, files
+
+
+def _contents(data: dict[str, Any]) -> str:
+    """What makes two batches the same: their rows or, with none, what they skipped."""
+    return " ".join(part["sha256"] for part in data["parts"]) or repr((data["skipped"], data["feed"]))
+
+
+def _restore(ledger: Ledger, twin: Entry, files: dict[str, Staged]) -> bool:
+    """Put back a withheld batch, if this copy of the lab lacks it."""
+    if not twin.data["withheld"] or all(
+        has_part(ledger, part["sha256"], True) for part in twin.data["parts"]
+    ):
+        return False
+    for staged in files.values():
+        restore_part(ledger, staged.place.read_bytes())
+    return True

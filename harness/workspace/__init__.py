@@ -1,0 +1,1 @@
+"""A lab's folder, opened: its settings, clock and draft protocols."""
