@@ -14,7 +14,7 @@ from harness.errors import OutOfReach
 from harness.ledger.entries import post_line
 from harness.ledger.protocols import Frozen, frozen_named, grading_path, latest_grading, protocol_json
 from harness.ledger.software import is_ours
-from harness.model.figures import Corrects, Figures, Grading, State
+from harness.model.figures.grading import Corrects, Figures, Grading, State
 from harness.model.result import differences, moved, result_of
 from harness.model.times import duration, iso
 from harness.reports.verdict import headline, verdict_sentence

@@ -15,7 +15,8 @@ from harness.grading.study import Study
 from harness.grading.table import Table
 from harness.ledger.protocols import frozen_named, frozen_protocols, latest_grading
 from harness.model.arrays import Integers
-from harness.model.figures import Finding, Power
+from harness.model.figures.findings import Finding
+from harness.model.figures.power import Power
 from harness.model.gaps import Gap
 from harness.model.instants import moment_of
 from harness.protocol.forecasters import Favourite, Market

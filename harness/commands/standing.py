@@ -5,7 +5,7 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Any, TypedDict
 
-from harness.model.figures import Figures, Provenance
+from harness.model.figures.grading import Figures, Provenance
 from harness.model.prose import counted
 from harness.model.times import iso
 from harness.workspace.folder import Workspace

@@ -10,7 +10,7 @@ from harness.feeds.needs import Need
 from harness.feeds.pull import Pull
 from harness.feeds.trim import needed, only
 from harness.feeds.web import StatusError
-from harness.model.markets import GAME_MARKETS
+from harness.model.markets import MARKETS
 from harness.model.tables import REFERENCE
 from harness.reading.source import Reading
 from harness.workspace.feed_settings import FootballData, Nflverse
@@ -27,7 +27,7 @@ def nflverse(pull: Pull, feed: Nflverse) -> None:
         return
     schedule = needed(_file(pull, NFLVERSE, "schedules/games.csv"), needs)
     pull.keep(schedule)
-    props = sorted({market for need in needs for market in need.markets} - GAME_MARKETS.keys())
+    props = sorted({market for need in needs for market in need.markets} - MARKETS.keys())
     played = schedule.tables.get("results")
     if not props or played is None:
         return

@@ -9,7 +9,7 @@ import polars as pl
 
 from harness.grading.stop import Stop
 from harness.model.arrays import Integers
-from harness.model.figures import STATES, Period, Reason
+from harness.model.figures.findings import STATES, Period, Reason
 from harness.model.gaps import WORDING, Gap, Gaps
 from harness.model.instants import NEVER, day_of, start_of
 from harness.model.tables import REFERENCE

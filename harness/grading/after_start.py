@@ -9,7 +9,7 @@ import polars as pl
 
 from harness.matching.games import LATE_ALIAS, LATE_LISTING
 from harness.matching.sample import Played, in_order
-from harness.model.figures import AfterStart
+from harness.model.figures.grading import AfterStart
 from harness.model.gaps import WORDING, Gap, in_state
 from harness.questions.panel import Panel
 from harness.questions.view import View

@@ -8,7 +8,7 @@ import polars as pl
 from harness.grading.accounting import period
 from harness.grading.table import Table
 from harness.model.arrays import Floats, Integers
-from harness.model.figures import Band, BetaGrid, Description, Group, MarketDetail, OutcomeScores
+from harness.model.figures.description import Band, BetaGrid, Description, Group, MarketDetail, OutcomeScores
 from harness.questions.panel import Panel
 from harness.stats.beta_grid import beta_grid
 from harness.stats.calibration import bands, murphy_banded, murphy_isotonic

@@ -6,7 +6,7 @@ import numpy as np
 
 from harness.grading.contest import Contest
 from harness.model.arrays import Flags
-from harness.model.figures import Doubts, Verdict
+from harness.model.figures.findings import Doubts, Verdict
 from harness.model.markets import market_named
 from harness.questions.lost import games_lacking, lost_entries
 

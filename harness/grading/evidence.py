@@ -9,7 +9,7 @@ import numpy as np
 from harness.ledger.entries import Entry
 from harness.matching.sample import Sample
 from harness.model.arrays import Integers
-from harness.model.figures import Evidence
+from harness.model.figures.grading import Evidence
 from harness.model.instants import NEVER, ticks
 from harness.questions.view import View
 

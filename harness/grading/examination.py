@@ -13,7 +13,7 @@ from harness.ledger.entries import Entry
 from harness.ledger.protocols import changes_in, frozen_named, load_protocol
 from harness.matching.sealed import Sealed
 from harness.matching.terms import Terms
-from harness.model.figures import Amendment, Figures, Provenance, Retraction, Withdrawal
+from harness.model.figures.grading import Amendment, Figures, Provenance, Retraction, Withdrawal
 from harness.model.instants import NEVER, ticks
 from harness.model.times import iso
 

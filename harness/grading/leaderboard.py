@@ -14,7 +14,8 @@ from harness.grading.services import Services
 from harness.grading.table import mean
 from harness.grading.verdicts import comparison
 from harness.model.arrays import Floats, Integers
-from harness.model.figures import Comparison, Mean, Service
+from harness.model.figures.findings import Comparison
+from harness.model.figures.services import Mean, Service
 from harness.model.gaps import Gap, in_state
 from harness.protocol.schema import Leaderboard
 from harness.questions.block import outcome_index

@@ -10,7 +10,7 @@ from harness.grading.contest import Contest
 from harness.grading.doubts import doubted, hides_questions
 from harness.grading.trial import MOST_UNMATCHED
 from harness.model.arrays import Flags, Floats
-from harness.model.figures import Doubts
+from harness.model.figures.findings import Doubts
 from harness.model.gaps import Gap
 from harness.protocol.schema import Hypothesis
 from harness.questions.block import KEY, RETRACTED, Answer, Questions

@@ -22,7 +22,9 @@ from harness.grading.verdicts import findings, weaken
 from harness.matching.match import links
 from harness.matching.sample import Sample
 from harness.matching.sealed import Sealed
-from harness.model.figures import AfterStart, Analysis, Finding, Progress, Reason, Service
+from harness.model.figures.findings import Finding, Reason
+from harness.model.figures.grading import AfterStart, Analysis, Progress
+from harness.model.figures.services import Service
 from harness.model.instants import NEVER, day_of, midnight
 from harness.model.tables import REFERENCE
 from harness.protocol.forecasters import Favourite

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from harness.model.arrays import Flags, Floats, Integers
-from harness.model.figures import Scores
+from harness.model.figures.description import Scores
 from harness.model.gaps import Gap
 from harness.model.instants import SECOND
 from harness.protocol.forecasters import Favourite

@@ -12,7 +12,7 @@ from harness.grading.doubts import Doubted, doubted
 from harness.grading.planned import expected_clusters
 from harness.grading.stop import Stop, find_stop, nth_game
 from harness.model.arrays import Flags
-from harness.model.figures import RunningPoint
+from harness.model.figures.findings import RunningPoint
 from harness.stats.confirming import Plan
 from harness.stats.losses import Paired
 from harness.stats.paired import running

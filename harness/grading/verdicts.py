@@ -7,7 +7,7 @@ from typing import cast
 from harness.grading.accounting import account, period
 from harness.grading.doubts import hides_questions
 from harness.grading.trial import Trial
-from harness.model.figures import Comparison, Finding, MissingResults, Overrides, Verdict
+from harness.model.figures.findings import Comparison, Finding, MissingResults, Overrides, Verdict
 from harness.model.result import differences
 from harness.protocol.schema import Protocol
 from harness.stats.verdicts import Assessment, Decision, decide

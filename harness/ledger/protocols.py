@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from harness.errors import InputError, Problem, suggest
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
-from harness.model.figures import Grading
+from harness.model.figures.grading import Grading
 from harness.protocol.upgrade import upgraded_grading, upgraded_protocol
 
 if TYPE_CHECKING:

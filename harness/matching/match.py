@@ -21,7 +21,7 @@ from harness.matching.games import (
 from harness.matching.schedule import Schedule
 from harness.matching.sealed import Sealed
 from harness.model.instants import DRIFTED, NEXT_DAY, SAME, SAME_START, start_of
-from harness.model.markets import GAME_MARKETS
+from harness.model.markets import MARKETS
 from harness.model.tables import REFERENCE, naming_columns
 
 OTHER_LEAGUE = Link(None)
@@ -215,7 +215,7 @@ def _player(schedule: Schedule, game: Game, name: str) -> tuple[str, int]:
 def as_questions(rows: pl.DataFrame, schedule: Schedule) -> pl.DataFrame:
     """Linked rows with each question in one form: a spread's line is always the home side's handicap."""
     rows = with_players(sided(rows, "outcome", schedule), schedule)
-    lineless = [name for name, market in GAME_MARKETS.items() if not market.needs_line]
+    lineless = [name for name, market in MARKETS.items() if not market.line]
     market, line = pl.col("market"), pl.col("line")
     return rows.with_columns(
         line=pl.when(market.is_in(lineless))

@@ -1,31 +1,57 @@
-"""The markets, and the outcomes of their questions."""
+"""The markets: what can happen in each, and what settles it. No other module names one."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
+
+# The parts of a game that have a score of their own, in results as `home_score_h1` and so on.
+Period = Literal["h1", "regulation"]
+PERIODS: dict[Period, str] = {"h1": "first half", "regulation": "regulation time"}
+SIDES, THREE_WAY, OVER_UNDER = ("home", "away"), ("home", "draw", "away"), ("over", "under")
 
 
 @dataclass(frozen=True)
 class Market:
+    # What settles it. `winner` is a side or a draw, and `entrant` one of a field.
+    quantity: Literal["winner", "margin", "total", "scoreline", "entrant", "stat"]
     # In the order of a row of probabilities. The first is the side that a two-way question is told from.
-    outcomes: tuple[str, ...]
+    # Scorelines come from the protocol's `cells`, and entrants from the event.
+    outcomes: tuple[str, ...] = ()
+    # A handicap is added to its own side's score. A threshold is what the quantity goes over or under.
+    line: Literal["handicap", "threshold"] | None = None
+    period: Period | None = None
     # Its other names, in files and protocols alike.
     spellings: tuple[str, ...] = ()
-    needs_line: bool = False
-    # Whether every game poses this question, forecast or not.
-    every_game: bool = False
+    # Whether a forecast may be a number, which is then one question with no line.
+    numbers: bool = False
+
+    @property
+    def every_game(self) -> bool:
+        """Whether every game poses this question, forecast or not."""
+        return self.quantity == "winner"
 
 
-GAME_MARKETS = {
-    "moneyline": Market(("home", "away"), ("ml", "money line", "money_line"), every_game=True),
-    "1x2": Market(("home", "draw", "away"), every_game=True),
-    "spread": Market(("home", "away"), ("spreads", "point spread"), needs_line=True),
-    "total": Market(("over", "under"), ("totals", "over/under", "o/u"), needs_line=True),
-    # Its outcomes are the scorelines that a protocol freezes as `cells`.
-    "score": Market((), ("correct score", "correct_score")),
+MARKETS = {
+    "moneyline": Market("winner", SIDES, spellings=("ml", "money line", "money_line")),
+    "1x2": Market("winner", THREE_WAY, spellings=("h2h_3_way",)),
+    "spread": Market("margin", SIDES, "handicap", spellings=("spreads", "point spread")),
+    "total": Market(
+        "total", OVER_UNDER, "threshold", spellings=("totals", "over/under", "o/u"), numbers=True
+    ),
+    "margin": Market("margin", numbers=True),
+    "score": Market("scoreline", spellings=("correct score", "correct_score")),
+    "outright": Market("entrant", spellings=("outrights",)),
+    "moneyline_h1": Market("winner", SIDES, period="h1"),
+    "1x2_h1": Market("winner", THREE_WAY, period="h1", spellings=("h2h_3_way_h1",)),
+    "spread_h1": Market("margin", SIDES, "handicap", "h1", ("spreads_h1",)),
+    "total_h1": Market("total", OVER_UNDER, "threshold", "h1", ("totals_h1",), numbers=True),
 }
+DEFAULT_MARKET = "moneyline"
 # In a file: a moneyline, or a 1x2 where the same book or forecaster gives a draw for the game.
 HEAD_TO_HEAD = "h2h"
-PROP = Market(("over", "under"))
+# Any other market is settled from stats.
+PROP = Market("stat", OVER_UNDER, "threshold", numbers=True)
 # A prop with no line is asked in these words.
 YES_NO = ("yes", "no")
 # How far from 1 a full set of probabilities may sum.
@@ -37,7 +63,7 @@ def own_name(name: str) -> str:
     >>> own_name("spreads"), own_name("player_points")
     ('spread', 'player_points')
     """
-    return next((ours for ours, market in GAME_MARKETS.items() if name in market.spellings), name)
+    return next((ours for ours, market in MARKETS.items() if name in market.spellings), name)
 
 
 def scoreline(text: str) -> str | None:
@@ -50,4 +76,22 @@ def scoreline(text: str) -> str | None:
 
 
 def market_named(name: str) -> Market:
-    return GAME_MARKETS.get(name, PROP)
+    return MARKETS.get(name, PROP)
+
+
+def markets_where(test: Callable[[Market], object]) -> list[str]:
+    """
+    >>> markets_where(lambda market: market.line == "handicap")
+    ['spread', 'spread_h1']
+    """
+    return [name for name, market in MARKETS.items() if test(market)]
+
+
+def market_like(market: Market, period: Period | None) -> str | None:
+    """The same market on another part of the game, if there is one.
+
+    >>> market_like(MARKETS["total"], "h1"), market_like(MARKETS["score"], "h1")
+    ('total_h1', None)
+    """
+    wanted = market.quantity, market.outcomes, period
+    return next(iter(markets_where(lambda m: (m.quantity, m.outcomes, m.period) == wanted)), None)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from math import isclose
 from typing import Any
 
-from harness.model.figures import Analysis, Figures, Provenance
+from harness.model.figures.grading import Analysis, Figures, Provenance
 
 Stored = Mapping[str, Any]
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from harness.errors import suggest
-from harness.model.figures import MARGIN_SIDES
+from harness.model.figures.findings import MARGIN_SIDES
 from harness.model.markets import YES_NO, market_named
 from harness.protocol.documents import Mistake, Place, load
 from harness.protocol.forecasters import (

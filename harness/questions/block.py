@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from harness.matching.sample import Played
 from harness.model.arrays import Flags, Floats, Integers
 from harness.model.gaps import Gap, Gaps
-from harness.model.markets import GAME_MARKETS, PROP, YES_NO, market_named
+from harness.model.markets import MARKETS, PROP, YES_NO, market_named
 
 # `g` is the game's place in the order of starts.
 KEY = ["g", "market", "player", "line"]
@@ -34,9 +34,9 @@ RETRACTED = pl.col("retracted") < pl.col("earliest")
 
 def outcome_index(cells: Sequence[str] = ()) -> pl.Expr:
     """`k`: the place of a row's outcome among its question's outcomes."""
-    two_way = [GAME_MARKETS["moneyline"].outcomes, PROP.outcomes, YES_NO]
+    two_way = [MARKETS["moneyline"].outcomes, PROP.outcomes, YES_NO]
     places = {word: k for words in two_way for k, word in enumerate(words)}
-    listed = {"1x2": GAME_MARKETS["1x2"].outcomes, "score": cells}
+    listed = {"1x2": MARKETS["1x2"].outcomes, "score": cells}
     outcome = pl.col("outcome")
     index = outcome.replace_strict(places, default=None, return_dtype=pl.Int32)
     for market, words in listed.items():

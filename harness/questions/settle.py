@@ -13,7 +13,7 @@ from harness.matching.sample import Played, Sample
 from harness.matching.sealed import Sealed
 from harness.model.arrays import Flags, Floats, Integers
 from harness.model.gaps import Gap, Gaps
-from harness.model.markets import GAME_MARKETS
+from harness.model.markets import MARKETS
 from harness.questions.block import KEY, RETRACTED, Questions, in_games, outcome_index, timetable
 
 ANY_STAT = "*"
@@ -56,7 +56,7 @@ def settle(sample: Sample, games: Sequence[Played], questions: Questions) -> Set
     )
     line = questions.frame["line"].to_numpy()
     edge = _from_results(settled, games, questions, line)
-    props = ~questions.of(*GAME_MARKETS)
+    props = ~questions.of(*MARKETS)
     if props.any():
         value = _from_stats(settled, questions, props, stats(sample, times), sample.sealed)
         edge = np.where(props, value - np.nan_to_num(line, nan=_AT_ALL), edge)
@@ -83,7 +83,7 @@ def _from_results(settled: Settled, games: Sequence[Played], questions: Question
     ]
     per_question = np.array(finals, float).reshape(-1, 4)[questions.g]
     # A subject, such as a half or one team, makes it a question that the final score does not answer.
-    per_question[~questions.of(*GAME_MARKETS) | (questions.frame["player"] != "").to_numpy()] = (
+    per_question[~questions.of(*MARKETS) | (questions.frame["player"] != "").to_numpy()] = (
         np.nan,
         np.nan,
         np.nan,

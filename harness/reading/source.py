@@ -69,6 +69,7 @@ def _context(sheet: Sheet, plan: Plan, options: Options, findings: Findings) -> 
 
 
 def _sealed_form(table: str, rows: pl.DataFrame, extras: list[str]) -> pl.DataFrame:
+    rows = rows.with_columns(pl.lit(None).alias(name) for name in COLUMNS[table] if name not in rows.schema)
     columns = (pl.col(name).cast(CELL if dtype == TEXT else dtype) for name, dtype in COLUMNS[table].items())
     rows = rows.select(*columns, *(name for name in rows.columns if name in extras and table == "games"))
     # A result stands on every row of its game in a file of forecasts or prices.

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from harness.model.figures import STATES, Analysis, Band, OutcomeScores, Period, Reason, Scores
+from harness.model.figures.description import Band, OutcomeScores, Scores
+from harness.model.figures.findings import STATES, Period, Reason
+from harness.model.figures.grading import Analysis
 from harness.model.prose import listing, quoted
 from harness.protocol.schema import Protocol
 from harness.reports.charts.calibration import calibration_chart

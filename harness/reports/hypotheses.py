@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from harness.model import prose
-from harness.model.figures import Comparison, Finding
+from harness.model.figures.findings import Comparison, Finding
 from harness.model.prose import counted, quoted
 from harness.protocol import english
 from harness.protocol.schema import Protocol

@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 
 from harness.ledger.chain import Ledger
 from harness.ledger.protocols import Frozen, frozen_protocols, latest_grading, load_grading, protocol_json
-from harness.model.figures import Grading, State, Verdict
+from harness.model.figures.findings import Verdict
+from harness.model.figures.grading import Grading, State
 from harness.model.prose import counted, day, days, league, listing
 from harness.model.result import moved
 from harness.model.times import duration

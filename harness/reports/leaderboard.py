@@ -4,7 +4,8 @@ from dataclasses import replace
 from datetime import date
 from posixpath import basename
 
-from harness.model.figures import Grading, Service
+from harness.model.figures.grading import Grading
+from harness.model.figures.services import Service
 from harness.model.prose import counted
 from harness.reports.addresses import profile_path
 from harness.reports.charts.calibration import calibration_chart

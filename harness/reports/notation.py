@@ -5,7 +5,8 @@ from datetime import date, datetime, timedelta
 from math import floor, log10
 
 from harness.model import prose
-from harness.model.figures import Band, Period
+from harness.model.figures.description import Band
+from harness.model.figures.findings import Period
 from harness.model.times import in_words
 
 DASH = "–"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.model.figures import Correlation, Power
+from harness.model.figures.power import Correlation, Power
 from harness.model.prose import counted
 from harness.reports.notation import chance, figure
 

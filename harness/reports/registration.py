@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from harness.ledger.entries import post_line
 from harness.ledger.protocols import changes_in, frozen_protocols, load_protocol, protocol_path
-from harness.model.figures import Power
+from harness.model.figures.power import Power
 from harness.protocol.english import reworded, sections
 from harness.protocol.schema import Protocol
 from harness.reports.addresses import registration_path

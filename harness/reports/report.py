@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from harness import __version__
 from harness.ledger.entries import head_line
 from harness.ledger.protocols import Frozen, frozen_protocols, latest_grading, load_protocol, protocol_json
-from harness.model.figures import Grading
+from harness.model.figures.grading import Grading
 from harness.model.prose import share
 from harness.protocol import english
 from harness.reports import descriptions, hypotheses, leaderboard

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from harness.model.figures import Analysis
+from harness.model.figures.grading import Analysis
 from harness.model.prose import quoted
 from harness.reports.notation import DASH, count, figure, interval, signed
 from harness.reports.verdict import places

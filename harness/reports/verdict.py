@@ -6,7 +6,8 @@ from datetime import date, timedelta
 from typing import Any
 
 from harness.model import prose
-from harness.model.figures import Analysis, Comparison, Doubts, Finding, Grading
+from harness.model.figures.findings import Comparison, Doubts, Finding
+from harness.model.figures.grading import Analysis, Grading
 from harness.model.prose import counted, listing, quoted
 from harness.model.times import duration
 from harness.reports.notation import figure, places_apart, places_for, signed

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from harness.model.figures import Grading
+from harness.model.figures.grading import Grading
 from harness.model.result import moved
 from harness.reports.side_by_side import Row, side_by_side
 from harness.site.timeline import Event

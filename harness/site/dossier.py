@@ -6,7 +6,8 @@ from itertools import groupby
 
 from harness.ledger.chain import Ledger
 from harness.ledger.protocols import Frozen, load_protocol
-from harness.model.figures import MARGIN_SIDES, Grading
+from harness.model.figures.findings import MARGIN_SIDES
+from harness.model.figures.grading import Grading
 from harness.model.prose import month
 from harness.protocol.schema import Protocol
 from harness.reports import hypotheses

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from harness.model.figures import Comparison
+from harness.model.figures.findings import Comparison
 from harness.reports.charts.axes import Axis
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from harness.model.figures import Service
+from harness.model.figures.services import Service
 from harness.reports.charts.axes import Axis
 from harness.reports.leaderboard import boards
 from harness.reports.notation import count, figure, percent

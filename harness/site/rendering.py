@@ -38,7 +38,7 @@ def _environment() -> Environment:
         most_rows=picks.PAGE_ROWS * picks.MOST_PAGES,
         english=english,
         notation=notation,
-        prose=words,
+        words=prose,
         grading_path=grading_path,
         head_line=head_line,
         level=level,

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
 from harness.ledger.protocols import Frozen, load_grading, protocol_json
-from harness.model.figures import Grading
+from harness.model.figures.grading import Grading
 from harness.reports.addresses import registration_path
 from harness.reports.verdict import headline
 from harness.site.addresses import protocol_address

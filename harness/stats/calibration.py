@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from harness.model.arrays import Floats, Integers
-from harness.model.figures import Band, Murphy
+from harness.model.figures.description import Band, Murphy
 from harness.stats.games import effective_games, totals
 from harness.stats.paired import clustered_se
 

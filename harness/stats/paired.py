@@ -6,7 +6,8 @@ import numpy as np
 from scipy import special
 
 from harness.model.arrays import Floats, Integers
-from harness.model.figures import Mean, RunningPoint
+from harness.model.figures.findings import RunningPoint
+from harness.model.figures.services import Mean
 from harness.stats.games import Games, by_game, effective_games, totals
 from harness.stats.losses import Paired
 from harness.stats.sequential import bet

@@ -8,7 +8,8 @@ import numpy as np
 from scipy import special
 
 from harness.model.arrays import Flags, Floats, Integers
-from harness.model.figures import MARGIN_SIDES, Correlation, Power
+from harness.model.figures.findings import MARGIN_SIDES
+from harness.model.figures.power import Correlation, Power
 from harness.stats.dependence import ASSUMED, Dependence
 from harness.stats.games import MIN_GAMES
 from harness.stats.losses import ScoreSpec, natural_stake

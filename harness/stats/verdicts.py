@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from harness.model.arrays import Flags, Floats
-from harness.model.figures import Verdict
+from harness.model.figures.findings import Verdict
 from harness.stats.confirming import Plan, Side, confirmed
 from harness.stats.encompassing import encompass
 from harness.stats.games import MIN_GAMES, Games, by_game, effective_games

@@ -20,7 +20,7 @@ from harness.ledger.protocols import (
     version_path,
 )
 from harness.ledger.software import software_of
-from harness.model.figures import Grading
+from harness.model.figures.grading import Grading
 from harness.reports.addresses import registration_path
 from harness.verify.outcome import Outcome
 

@@ -9,7 +9,7 @@ from harness.ledger.entries import Entry
 from harness.ledger.parts import WrongKeyError
 from harness.ledger.protocols import Frozen, frozen_protocols, load_grading, protocol_json
 from harness.ledger.software import is_ours, named, software_of
-from harness.model.figures import Grading
+from harness.model.figures.grading import Grading
 from harness.model.prose import counted, some
 from harness.model.result import differences, provenance_of, result_of
 from harness.reports.verdict import headline

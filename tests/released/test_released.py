@@ -9,7 +9,7 @@ import pytest
 from harness.ledger import software
 from harness.ledger.entries import entry_path
 from harness.ledger.protocols import grading_path
-from harness.model.figures import Analysis
+from harness.model.figures.grading import Analysis
 from harness.model.gaps import WORDING, Gap
 from tests.kit import DAY, FIRST, MODEL, World, season
 from tests.ledger.labs import rebuild

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from harness.ledger.chain import Ledger
 from harness.ledger.protocols import frozen_protocols, grading_path, protocol_path
-from harness.model.figures import STATES
+from harness.model.figures.findings import STATES
 from harness.protocol.schema import Protocol
 from harness.reports.registration import registration_page
 from harness.reports.report import report_page

@@ -2,7 +2,7 @@ from typing import get_args
 
 import pytest
 
-from harness.model.figures import Finding
+from harness.model.figures.findings import Finding
 from harness.reports.power import power_sentences
 from harness.reports.verdict import headline, verdict_sentence
 from tests.reports.made import HYPOTHESIS, NO_COMPARISON, POWER, finding, grading, service

@@ -5,7 +5,7 @@ from operator import xor
 
 import polars as pl
 
-from harness.model.markets import GAME_MARKETS, SUM_TOLERANCE
+from harness.model.markets import MARKETS, SUM_TOLERANCE
 from harness.model.tables import FIXTURE
 from harness.reading.problems import BAD, LINE, Findings
 
@@ -58,7 +58,7 @@ def check_forecasts(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     sets = sets.with_columns(
         total=pl.col("prob").filter(once).sum().over(question), given=pl.n_unique("outcome").over(question)
     )
-    sizes = {name: len(market.outcomes) or None for name, market in GAME_MARKETS.items()}
+    sizes = {name: len(market.outcomes) or None for name, market in MARKETS.items()}
     full = pl.col("given") >= pl.col("market").cast(pl.String).replace_strict(sizes, default=2)
     gap = (pl.col("total") - 1).round(9)
     wrong = sets.filter((gap > SUM_TOLERANCE) | (full & (gap < -SUM_TOLERANCE)))

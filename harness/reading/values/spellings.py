@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from harness.errors import suggest
-from harness.model.markets import GAME_MARKETS, HEAD_TO_HEAD, YES_NO, market_named, own_name, scoreline
+from harness.model.markets import HEAD_TO_HEAD, MARKETS, YES_NO, market_named, own_name, scoreline
 from harness.reading.cells import Unreadable, folded, shown
 
 # A total for over and under, a spread for a side with a line, and otherwise a moneyline.
@@ -160,10 +160,10 @@ def _outcome(name: str, cell: str, home: str | None, away: str | None) -> str:
         if word in ("home", "draw", "away") or bare(cell) not in ("over", "under", "yes"):
             return word
     else:
-        outcomes += () if name in GAME_MARKETS else YES_NO
+        outcomes += () if name in MARKETS else YES_NO
         if (answer := _ANSWERS.get(bare(cell))) in outcomes:
             return str(answer)
-    other = "" if name in GAME_MARKETS else f" Or is the market one of {', '.join(GAME_MARKETS)}?"
+    other = "" if name in MARKETS else f" Or is the market one of {', '.join(MARKETS)}?"
     raise Unreadable(wrong, f"Use one of: {', '.join(outcomes)}.{other}")
 
 
@@ -174,12 +174,12 @@ def outcome(
     if name is None or cell is None:
         return (None,)
     word = _outcome(name, cell, home, away)
-    needs_line = market_named(name).needs_line or word in ("over", "under")
+    needs_line = (name in MARKETS and MARKETS[name].line) or word in ("over", "under")
     if needs_line and line is None:
         raise Unreadable(f"This {shown(name)} row has no line.", "Give it under `line`.")
     if line and not needs_line:
         raise Unreadable(f"{shown(word)} in the market {shown(name)} takes no line.", "Leave `line` blank.")
-    if subject and (name in GAME_MARKETS or name == HEAD_TO_HEAD):
+    if subject and (name in MARKETS or name == HEAD_TO_HEAD):
         fix = "Leave `subject` blank, or give a player's market a name of its own."
         raise Unreadable(f"The market {shown(name)} is about the whole game, yet has a subject.", fix)
     if not subject and name.startswith(("player_", "batter_", "pitcher_")):

@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import groupby
 
-from harness.model.figures import BetaGrid
+from harness.model.figures.description import BetaGrid
 from harness.model.prose import listing, quoted
 from harness.reports.charts.axes import WIDTH, Axis, shortened
 from harness.reports.frame import Chart

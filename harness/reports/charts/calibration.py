@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from harness.model.figures import Band
+from harness.model.figures.description import Band
 from harness.model.prose import counted, quoted
 from harness.reports.charts.axes import WIDTH, Axis, shortened
 from harness.reports.frame import Chart

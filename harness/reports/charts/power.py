@@ -1,6 +1,6 @@
 """The chance of a verdict, by the number of games."""
 
-from harness.model.figures import Power
+from harness.model.figures.power import Power
 from harness.model.prose import counted
 from harness.reports.charts.axes import WIDTH, Axis, points
 from harness.reports.frame import Chart

@@ -1,7 +1,7 @@
 """The difference in score after each game, with its band."""
 
 from harness.model import prose
-from harness.model.figures import MARGIN_SIDES, Finding
+from harness.model.figures.findings import MARGIN_SIDES, Finding
 from harness.reports.charts.axes import WIDTH, Axis, around, points, shortened
 from harness.reports.frame import Chart
 from harness.reports.notation import interval, signed

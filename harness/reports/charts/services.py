@@ -1,6 +1,6 @@
 """Each ranked service against the market on its own picks, with its interval."""
 
-from harness.model.figures import Service
+from harness.model.figures.services import Service
 from harness.model.prose import counted
 from harness.reports.charts.axes import CHARACTER, WIDTH, Axis, around, shortened
 from harness.reports.frame import Chart

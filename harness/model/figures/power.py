@@ -1,0 +1,38 @@
+"""What a test can hope to show."""
+
+from typing import Literal, TypedDict
+
+
+class Correlation(TypedDict):
+    """How much the outcomes of a game's questions have in common, and what that does to power."""
+
+    value: float
+    low: float
+    high: float
+    # The finished games that it was estimated from. With none, it is assumed.
+    games: int
+    # At `low` and at `high`.
+    games_needed: list[int | None]
+    power: list[float] | None
+
+
+class Power(TypedDict):
+    """What one hypothesis can hope to show. `games_needed` is for 80% power."""
+
+    # `lab`: forecasts and prices, no outcomes. `finished`: a graded protocol. `stated`: the caller's
+    # figures. `typical`: nothing to go on, so a forecaster that differs by 5 points a question is assumed.
+    basis: Literal["lab", "finished", "stated", "typical"]
+    basis_games: int
+    # The expected size of the difference, if `forecaster` is the truth (or as stated).
+    difference: float | None
+    games_needed: int | None
+    # With the truth three quarters of the way from `against` to `forecaster`.
+    games_needed_if_partly_right: int | None
+    planned_games: int | None
+    detectable_difference: float | None
+    power: float | None
+    # Under `cluster: day`: the days of equal size that the sample is worth, at most.
+    planned_days: float | None
+    # None with one question a game, or where a standard error allows for it already.
+    correlation: Correlation | None
+    curve: list[tuple[int, float]]
