@@ -1,0 +1,29 @@
+"""The two sides of a game: the words for them, which one leads, and whose handicap a line is."""
+
+import polars as pl
+
+from harness.model.markets import SIDES, THREE_WAY
+
+HOME, DRAW, AWAY = THREE_WAY
+# Under `sides` in the games table: neither entrant is at home.
+NO_SIDES = "none"
+# In lower case, what stands for a team that is not known yet.
+UNDECIDED = ("tbd", "tba", "tbc")
+# In lower case. An entrant's own name comes first, since a runner can be `1` and a party `D`.
+SIDE_WORDS = {
+    **dict.fromkeys([HOME, "h", "1", "home win"], HOME),
+    **dict.fromkeys([AWAY, "a", "2", "away win", "visitor"], AWAY),
+    **dict.fromkeys([DRAW, "d", "x", "tie", "tied", "drawn"], DRAW),
+}
+OTHER_SIDE = dict(zip(SIDES, SIDES[::-1], strict=True))
+
+
+def turned_for_away(line: pl.Expr, side: pl.Expr) -> pl.Expr:
+    """The home side's handicap from that of `side`, or the other way round."""
+    # Subtracting keeps a level line from becoming -0.
+    return pl.when(side == AWAY).then(0.0 - line).otherwise(line)
+
+
+def winner_by_score(home: pl.Expr, away: pl.Expr) -> pl.Expr:
+    """Home, draw or away, and null without both scores."""
+    return (home - away).sign().replace_strict({1: HOME, 0: DRAW, -1: AWAY}, default=None)
