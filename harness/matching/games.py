@@ -21,6 +21,7 @@ PLACEHOLDERS = {"tbd", "tba", "tbc"}
 class Fixture(NamedTuple):
     league: str
     start: Start
+    # Both are empty in an event with no teams.
     home: str
     away: str
 

@@ -21,7 +21,7 @@ from harness.matching.games import (
 from harness.matching.schedule import Schedule
 from harness.matching.sealed import Sealed
 from harness.model.instants import DRIFTED, NEXT_DAY, SAME, SAME_START, start_of
-from harness.model.markets import MARKETS
+from harness.model.markets import markets_where
 from harness.model.tables import REFERENCE, naming_columns
 
 OTHER_LEAGUE = Link(None)
@@ -70,7 +70,11 @@ def links(references: pl.DataFrame, schedule: Schedule, sealed: Sealed, table: s
 def _link(schedule: Schedule, sealed: Sealed, game: str | None, league: str | None, *rest: Any) -> Link:
     start, home, away = rest
     if game and (link := schedule.by_id.get(game)):
-        return schedule.orient(link, home, away) if home and away else link
+        return (
+            schedule.orient(link, home, away)
+            if home and away and link.game and link.game.fixture.home
+            else link
+        )
     if game and game in schedule.foreign_ids:
         return OTHER_LEAGUE
     key = sealed.league(league) if league else None
@@ -155,7 +159,7 @@ def told_apart(rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def sided(rows: pl.DataFrame, column: str, schedule: Schedule) -> pl.DataFrame:
+def _sided(rows: pl.DataFrame, column: str, schedule: Schedule) -> pl.DataFrame:
     """Turn team names in `column` into home or away, and undo swapped sides.
 
     A row whose name is neither team gets a `reason`.
@@ -196,14 +200,14 @@ def _side(schedule: Schedule, game: Game, name: str) -> tuple[str | None, str | 
     return None, UNKNOWN_SIDE, 0
 
 
-def with_players(rows: pl.DataFrame, schedule: Schedule) -> pl.DataFrame:
-    """Add `player`: the key of each row's subject, or an empty text where it has none."""
-    keys = pl.DataFrame({"like": schedule.namesakes.gather(rows["index"]), "subject": rows["subject"]})
+def _keys(rows: pl.DataFrame, names: pl.Series, schedule: Schedule) -> tuple[pl.Series, pl.Series]:
+    """The key of each row's player or entrant, and whether an alias sealed after the start gave it."""
+    keys = pl.DataFrame({"like": schedule.namesakes.gather(rows["index"]), "name": names})
     named = keys.unique().drop_nulls()
-    players = [_player(schedule, schedule.games[index], subject) for index, subject in named.iter_rows()]
-    found = pl.DataFrame(players, schema={"player": pl.Categorical, "late": pl.Int8}, orient="row")
+    players = [_player(schedule, schedule.games[index], name) for index, name in named.iter_rows()]
+    found = pl.DataFrame(players, schema={"key": pl.Categorical, "late": pl.Int8}, orient="row")
     each = keys.join(named.hstack(found), on=keys.columns, how="left", maintain_order="left")
-    return rows.with_columns(each["player"].fill_null(""), late=pl.max_horizontal("late", each["late"]))
+    return each["key"], each["late"]
 
 
 def _player(schedule: Schedule, game: Game, name: str) -> tuple[str, int]:
@@ -212,15 +216,37 @@ def _player(schedule: Schedule, game: Game, name: str) -> tuple[str, int]:
     return meaning.key, LATE_ALIAS if meaning.sealed >= at else 0
 
 
+def with_players(rows: pl.DataFrame, schedule: Schedule) -> pl.DataFrame:
+    """Add `player`: the key of each row's subject, or an empty text where it has none."""
+    keys, late = _keys(rows, rows["subject"], schedule)
+    return rows.with_columns(player=keys.fill_null(""), late=pl.max_horizontal("late", late))
+
+
+def with_sides(rows: pl.DataFrame, column: str, in_field: pl.Expr, schedule: Schedule) -> pl.DataFrame:
+    """Make `column` a side of the row's game. In a field it stays as written, and `entrant` is its key."""
+    if not rows.select(in_field.any()).item():
+        return _sided(rows, column, schedule).with_columns(entrant=pl.lit(None, pl.Categorical))
+    names = rows.select(pl.when(in_field).then(column)).to_series()
+    keys, late = _keys(rows, names, schedule)
+    others = _sided(rows.with_columns(pl.when(~in_field).then(column)), column, schedule)
+    return others.with_columns(pl.coalesce(column, names), entrant=keys, late=pl.max_horizontal("late", late))
+
+
 def as_questions(rows: pl.DataFrame, schedule: Schedule) -> pl.DataFrame:
-    """Linked rows with each question in one form: a spread's line is always the home side's handicap."""
-    rows = with_players(sided(rows, "outcome", schedule), schedule)
-    lineless = [name for name, market in MARKETS.items() if not market.line]
+    """Linked rows with each question in one form: a handicap or a margin is always the home side's."""
     market, line = pl.col("market"), pl.col("line")
+    in_field = market.is_in(markets_where(lambda m: m.quantity == "entrant"))
+    rows = with_players(with_sides(rows, "outcome", in_field, schedule), schedule)
+    if "predicted" in rows.schema:
+        turned = pl.when("swapped", market.is_in(markets_where(lambda m: m.quantity == "margin")))
+        rows = rows.with_columns(
+            predicted=turned.then(0.0 - pl.col("predicted")).otherwise("predicted"),
+            quantile=turned.then((1 - pl.col("quantile")).round(12)).otherwise("quantile"),
+        )
     return rows.with_columns(
-        line=pl.when(market.is_in(lineless))
+        line=pl.when(market.is_in(markets_where(lambda m: not m.line)))
         .then(None)
-        .when(market == "spread", pl.col("outcome") == "away")
+        .when(market.is_in(markets_where(lambda m: m.line == "handicap")), pl.col("outcome") == "away")
         .then(0.0 - line)
         .otherwise(line + 0.0)
     )

@@ -1,13 +1,15 @@
 """Each game's results, told from its own home side, and which of them stands."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
 from typing import NamedTuple
 
 import polars as pl
 
 from harness.matching.starts import Timing
+from harness.model.markets import PERIODS, SIDES, Period
 from harness.model.tables import FIXTURE
 
 
@@ -18,7 +20,26 @@ class Result:
     status: str
     home_score: float | None
     away_score: float | None
+    # home, away or draw. None in an event with no teams.
     winner: str | None
+    # The keys of the entrants who won a field, in order. A dead heat has several.
+    winners: tuple[str, ...] = ()
+    ending: str | None = None
+    # The home and away score of each period that it gives.
+    periods: Mapping[Period, tuple[float, float]] = field(default_factory=dict)
+
+    @property
+    def facts(self) -> dict[str, object]:
+        """What it says of the game, leaving out what it is silent on."""
+        score = None if self.home_score is None else (self.home_score, self.away_score)
+        said = {"score": score, "winner": self.winner or self.winners, "ending": self.ending}
+        return {name: fact for name, fact in (*said.items(), *self.periods.items()) if fact}
+
+    def agrees_with(self, other: "Result") -> bool:
+        """Whether both are finals, and they differ in nothing that both state."""
+        theirs = other.facts
+        same = all(theirs.get(name, fact) == fact for name, fact in self.facts.items())
+        return same and self.status == other.status == "final"
 
 
 class Ending(NamedTuple):
@@ -54,43 +75,62 @@ def differ(ours: Sequence[Ending], theirs: Sequence[Ending]) -> bool:
 
 
 def results_by_game(rows: pl.DataFrame) -> dict[int, list[tuple[Result, int]]]:
-    swapped, home, away = pl.col("swapped"), pl.col("home_score"), pl.col("away_score")
-    by_score = (
-        pl.when(home > away)
-        .then(pl.lit("home"))
-        .when(home < away)
-        .then(pl.lit("away"))
-        .when(home == away)
-        .then(pl.lit("draw"))
+    """Each game's results in the order of sealing, with when each was retracted."""
+    home, away = pl.col("home_score"), pl.col("away_score")
+    by_score = (home - away).sign().replace_strict({1: "home", -1: "away", 0: "draw"}, default=None)
+    named = pl.when(pl.col("reason").is_null(), pl.col("entrant").is_null()).then("winner")
+    scores = [f"{side}_score{part}" for part in ("", *(f"_{p}" for p in PERIODS)) for side in SIDES]
+    turned = (
+        pl.when("swapped").then(scores[n ^ 1]).otherwise(name).alias(name) for n, name in enumerate(scores)
     )
     oriented = (
         rows.filter(pl.col("index").is_not_null())
-        .with_columns(
-            home_score=pl.when(swapped).then(away).otherwise(home),
-            away_score=pl.when(swapped).then(home).otherwise(away),
-        )
-        .with_columns(
-            winner=pl.coalesce(
-                pl.when(pl.col("reason").is_null()).then(pl.col("winner").cast(pl.String)), by_score
-            )
-        )
+        .with_columns(turned)
+        .with_columns(winner=pl.coalesce(named.cast(pl.String), by_score))
         .sort("entry", pl.col("status") == "final", maintain_order=True)
     )
+    # The rows of a dead heat are one result.
+    heats = oriented.drop_nulls("entrant").group_by("index", "entry").agg(pl.col("entrant").unique())
+    winners = {(index, entry): tuple(sorted(keys)) for index, entry, keys in heats.iter_rows()}
     found = defaultdict(list)
-    columns = ["index", "retracted", "entry", "sealed", "status", "home_score", "away_score", "winner"]
-    for index, retracted, *values in oriented.select(columns).iter_rows():
-        found[index].append((Result(*values), retracted))
+    columns = oriented.select("index", "retracted", "entry", "sealed", "status", "winner", "ending", *scores)
+    for index, retracted, entry, sealed, status, winner, ending, ours, theirs, *parts in columns.iter_rows():
+        pairs = zip(PERIODS, zip(parts[::2], parts[1::2], strict=True), strict=True)
+        periods = {period: pair for period, pair in pairs if None not in pair}
+        won = winners.get((index, entry), ())
+        result = Result(entry, sealed, status, ours, theirs, winner, won, ending, periods)
+        found[index].append((result, retracted))
     return found
 
 
-def last_result(results: list[Result]) -> Result | None:
-    """The last sealed result wins. One that only names the same winner does not erase the score."""
+def last_result(results: Sequence[Result]) -> Result | None:
+    """The last sealed result wins. One that agrees with the result before it erases nothing of that."""
     last = None
     for result in results:
-        repeats = last and result.status == last.status == "final" and result.winner == last.winner
-        if not (repeats and result.home_score is None):
-            last = result
+        last = _together(last, result) if last and result.agrees_with(last) else result
     return last
+
+
+def _together(first: Result, second: Result) -> Result:
+    if first.facts.keys() <= second.facts.keys():
+        return second
+    if second.facts.keys() <= first.facts.keys():
+        return first
+    scored = first if second.home_score is None else second
+    return replace(
+        second,
+        home_score=scored.home_score,
+        away_score=scored.away_score,
+        winner=second.winner or first.winner,
+        winners=second.winners or first.winners,
+        ending=second.ending or first.ending,
+        periods={**first.periods, **second.periods},
+    )
+
+
+def corrected(results: Sequence[Result]) -> bool:
+    finals = [result for result in results if result.status == "final"]
+    return len(finals) > 1 and any(not one.agrees_with(other) for one, other in combinations(finals, 2))
 
 
 def without_overrides(results: list[Result], start: int, published: Container[int]) -> list[Result]:
@@ -103,6 +143,6 @@ def without_overrides(results: list[Result], start: int, published: Container[in
         elif last.status == "cancelled":
             adds = result.sealed < start
         else:
-            adds = result.status == "final" and result.winner == last.winner and last.home_score is None
+            adds = result.agrees_with(last) and not result.facts.keys() <= last.facts.keys()
         kept += [result] * adds
     return kept

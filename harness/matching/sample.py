@@ -5,22 +5,33 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
+from typing import Literal
 
 import polars as pl
 
 from harness.ledger.batches import FURTHER, Run, side_by_side
 from harness.matching.games import NO_GAME, UNKNOWN_ID, Game, Listing
-from harness.matching.match import as_questions, linked, links, sided, told_apart
-from harness.matching.results import Result, last_result, passed_over, results_by_game, without_overrides
+from harness.matching.match import as_questions, linked, links, told_apart, with_sides
+from harness.matching.results import (
+    Result,
+    corrected,
+    last_result,
+    passed_over,
+    results_by_game,
+    without_overrides,
+)
 from harness.matching.schedule import Schedule, made_up_id
 from harness.matching.sealed import Sealed
 from harness.matching.starts import Postponement, Timing, timing
 from harness.model.gaps import Gap
-from harness.model.instants import NEVER, NEXT_DAY, moment_of
+from harness.model.instants import DAY, NEVER, NEXT_DAY, moment_of, start_of
+from harness.model.leagues import LEAGUES, League
 from harness.model.tables import references_of
 from harness.model.times import iso
 from harness.protocol.forecasters import EVERY_SERVICE
 from harness.protocol.schema import Between, Condition
+
+EventKind = Literal["home and away", "two entrants", "no teams"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +54,9 @@ class Played:
     first_id: str
     # Whether it was listed in time, or by a publisher.
     foreseen: bool
+    kind: EventKind
+    # The grace runs from here: the games column `end`, or else the start.
+    end: int
 
     @property
     def place(self) -> int:
@@ -90,7 +104,9 @@ class Sample:
 
     def _results(self) -> pl.DataFrame:
         """A result dated a day from a game that has its own is taken for the teams' next game, unlisted."""
-        rows = sided(self.link("results"), "winner", self.schedule)
+        fields = [game.index for game in self.schedule.games if not game.fixture.home]
+        in_field = pl.col("index").is_in(fields).fill_null(False)
+        rows = with_sides(self.link("results"), "winner", in_field, self.schedule)
         if self.terms.without_overrides:
             return rows
         loose, final = pl.col("closeness") == NEXT_DAY, pl.col("status") == "final"
@@ -160,20 +176,41 @@ class Sample:
                 start, void = times.origin, Gap.POSTPONED
         finals = [r for r in kept if r.status == "final"]
         known = min((r.sealed for r in finals if terms.forward), default=NEVER)
-        scores = {(r.home_score, r.away_score) for r in finals if r.home_score is not None}
-        winners = {r.winner for r in finals}
         then = last_result([r for r in kept if r.sealed < min(times.promised, times.start)])
         put_off = times.stood is not None and not 0 < times.stood - (times.origin or 0) <= window
         called_off = put_off or (then is not None and then.status == "cancelled")
-        corrected = len(scores) > 1 or len(winners) > 1
         restored = called_off and not void and not (result and result.entry in self.sealed.published)
         closes = min(start, known)
         in_time = [one for one in game.listings if one.sealed < min(closes, times.promised)]
         first_id = _id_from(in_time or game.listings) if terms.forward else game.id
         foreseen = not terms.forward or bool(in_time) or any(one.published for one in game.listings)
+        earliest = min(closes, times.promised)
+        sides, _ = self._further(game, "sides", earliest)
+        kind: EventKind = "two entrants" if sides == "none" else "home and away"
+        end, late = self._further(game, "end", earliest)
         return Played(
-            game, times, start, closes, result, void, corrected, called_off, restored, first_id, foreseen
+            game,
+            times,
+            start,
+            closes,
+            result,
+            void,
+            corrected(kept),
+            called_off,
+            restored,
+            first_id,
+            foreseen,
+            kind if game.fixture.home else "no teams",
+            max(start, _end_of(end) if end and not late else start),
         )
+
+    def league_of(self, played: Played) -> League | None:
+        """What is known of the game's league, if it is one that the package knows by name."""
+        return self._known_leagues.get(played.game.fixture.league)
+
+    @cached_property
+    def _known_leagues(self) -> dict[str, League]:
+        return {self.sealed.league(name): league for name, league in LEAGUES.items()}
 
     def value(self, played: Played, column: str) -> tuple[str | None, bool]:
         """A game's value in a column, and whether that was sealed only after the start.
@@ -182,14 +219,19 @@ class Sample:
         """
         fixture = played.game.fixture
         own = {"league": self.sealed.leagues[fixture.league], "home": fixture.home, "away": fixture.away}
-        if column in own or FURTHER + column not in self.schedule.rows.schema:
-            return own.get(column), False
+        if column in own:
+            return own[column] or None, False
+        return self._further(played.game, column, played.earliest)
+
+    def _further(self, game: Game, column: str, earliest: int) -> tuple[str | None, bool]:
+        if FURTHER + column not in self.schedule.rows.schema:
+            return None, False
         if column not in self._columns:
             self._columns[column] = self.schedule.rows[FURTHER + column].cast(pl.String).to_list()
-        cutoff = played.earliest if self.terms.forward else NEVER
+        cutoff = earliest if self.terms.forward else NEVER
         values = [
             (one.sealed < cutoff, one.row, text)
-            for one in played.game.listings
+            for one in game.listings
             if (text := self._columns[column][one.row]) is not None
         ]
         in_time, _, text = max(values, default=(True, 0, None))
@@ -202,10 +244,15 @@ class Sample:
             played.restored or not played.foreseen or any(self.value(played, column)[1] for column in columns)
         )
 
-    def fixture_of(self, played: Played) -> tuple[str, str, str, str]:
+    def fixture_of(self, played: Played) -> tuple[str, str, str | None, str | None]:
         """A game's league, start, home and away, as a table shows them."""
         fixture = played.game.fixture
-        return self.sealed.leagues[fixture.league], played.start_text, fixture.home, fixture.away
+        return (
+            self.sealed.leagues[fixture.league],
+            played.start_text,
+            fixture.home or None,
+            fixture.away or None,
+        )
 
     def passes(self, played: Played, where: Mapping[str, Condition]) -> bool:
         return all(self._meets(played, column.lower(), wanted) for column, wanted in where.items())
@@ -243,6 +290,15 @@ def in_order(games: list[Played]) -> list[Played]:
 def _id_from(listings: list[Listing]) -> str:
     first = next((one for one in listings if one.official), listings[0])
     return first.id or made_up_id(first.fixture)
+
+
+def _end_of(text: str) -> int:
+    """A bare date ends with its last moment. A column that only shares the name ends nothing."""
+    try:
+        end = start_of(text)
+    except (ValueError, TypeError):
+        return -NEVER
+    return end.at + DAY if end.day else end.at
 
 
 def _comparable(text: str) -> float | str:

@@ -82,14 +82,17 @@ class Schedule(Finder):
             keys = frozenset(self.names.meaning(league, team, one.sealed + 1, False).key for team in teams)
             # An American evening belongs to the date before its own in UTC.
             day = (start.at + (DAY // 2 if start.day else -DAY // 3)) // DAY
-            found.setdefault((league, keys, day), (one.sealed, start.at))
+            found.setdefault((league, keys, day) if one.fixture.home else one.id, (one.sealed, start.at))
         return list(found.values())
 
     def _place(self, listing: Listing, loosest: int) -> bool:
         """Give a listing to its game, or to a new one. False if it must wait for a looser pass."""
         fixture = listing.fixture
         link = self.by_id.get(listing.id) if listing.id else self.by_fixture.get(fixture)
-        if link is None:
+        if link is None and not fixture.home:
+            self.games.append(Game(len(self.games), listing.id or "", fixture, fixture.start.at))
+            link = Link(self.games[-1])
+        elif link is None:
             link = self.find(
                 fixture, number_in(listing.id), lambda game, fit: self._could_be(listing, game, fit)
             )
@@ -175,7 +178,7 @@ class Schedule(Finder):
 
     def _list(self, listing: Listing, game: Game) -> None:
         start, in_time = listing.fixture.start, self._in_time(listing, game)
-        if start not in game.starts:
+        if start not in game.starts and game.fixture.home:
             self.enter(game, start, listing.sealed)
         game.starts[start] = game.starts.get(start, False) or in_time
         if in_time and not (game.ids and listing.incidental) and not (start.day and game.listings):
@@ -190,7 +193,7 @@ class Schedule(Finder):
         if listing.id and listing.id not in game.ids:
             game.ids.append(listing.id)
         self._covered[listing.fixture.league, start.at // DAY].setdefault(listing.kind, listing.entry)
-        if listing.official:
+        if listing.official and game.fixture.home:
             self._official.setdefault((listing.fixture.league, start.at // DAY), listing.entry)
 
 
@@ -212,9 +215,10 @@ def _listings(sealed: Sealed, rows: pl.DataFrame) -> Iterator[tuple[Listing, int
     formats = {entry.n: entry.data["format"] for entry in sealed.batches}
     tables = {entry.n: {part["table"] for part in entry.data["parts"]} for entry in sealed.batches}
     columns = rows.select("_row", "entry", "sealed", "retracted", *REFERENCE)
-    for row, entry, at, retracted, game, league, start, home, away in columns.iter_rows():
+    for row, entry, at, retracted, game, league, start, *teams in columns.iter_rows():
+        home, away = teams if all(teams) else ("", "")
         fixture = Fixture(sealed.league(league), start_of(start), home, away)
-        if PLACEHOLDERS.isdisjoint((fold(home), fold(away))):
+        if (game or home) and PLACEHOLDERS.isdisjoint((fold(home), fold(away))):
             source = Source(formats[entry], game is not None, home, away)
             kind = Kind(formats[entry], bool(game) and not number_in(game), "prices" in tables[entry])
             incidental = not game and len(tables[entry]) > 1

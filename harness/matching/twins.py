@@ -30,6 +30,8 @@ def twins(sample: Sample, games: Sequence[Played]) -> Twins:
     for g in sorted(range(len(games)), key=lambda g: not games[g].foreseen):
         played = games[g]
         fixture = played.game.fixture
+        if not fixture.home:
+            continue
         teams = fixture.league, frozenset(sample.schedule.sides(fixture, hindsight=True))
         start = next((one for one in played.game.starts if one.at == played.place), Start(played.place))
         if not start.day:

@@ -16,7 +16,7 @@ from harness.matching.contradictions import contradictory
 from harness.matching.games import PLACEHOLDERS
 from harness.matching.names import Names, fold
 from harness.model.instants import NEVER
-from harness.model.markets import YES_NO, scoreline
+from harness.model.markets import YES_NO, markets_where, scoreline
 from harness.model.tables import REFERENCE, TEXT, Tables, references_of
 from harness.sealing import mending
 
@@ -60,10 +60,15 @@ class Catalogue:
     def reused_ids(self, games: pl.DataFrame, file: str) -> Iterator[tuple[str, Problem]]:
         """Ids that the lab already has for other teams, or with home and away the other way round."""
         columns = ["game", "league", "home", "away"]
-        placeholder = [n for n in {*self._games["home"], *self._games["away"]} if fold(n) in PLACEHOLDERS]
-        named = self._games.filter(~pl.col("home").is_in(placeholder), ~pl.col("away").is_in(placeholder))
+        placeholder = [
+            n for n in {*self._games["home"], *self._games["away"]} if n and fold(n) in PLACEHOLDERS
+        ]
+        named = self._games.drop_nulls().filter(
+            ~pl.col("home").is_in(placeholder), ~pl.col("away").is_in(placeholder)
+        )
         both = (
             games.select(columns)
+            .drop_nulls()
             .cast(TEXT)
             .unique(maintain_order=True)
             .join(
@@ -87,7 +92,7 @@ class Catalogue:
 
     def contradictions(self, settlements: pl.DataFrame, file: str) -> Iterator[Problem]:
         """The questions that a batch settles in two ways. A team's name is a side only if its id is known."""
-        known = self._games.unique("game", keep="first")
+        known = self._games.drop_nulls().unique("game", keep="first")
         games = {game: rest for game, *rest in known.select("game", "league", "home", "away").iter_rows()}
 
         def side(game: str | None, name: str) -> str | None:
@@ -102,7 +107,9 @@ class Catalogue:
         sides = pl.Series(
             [side(*row) for row in settlements.select("game", "outcome").rows()], dtype=pl.String
         )
-        turned = (pl.col("market") == "spread") & (pl.col("outcome") == "away")
+        turned = pl.col("market").is_in(markets_where(lambda m: m.line == "handicap")) & (
+            pl.col("outcome") == "away"
+        )
         rows = settlements.with_columns(outcome=sides).drop_nulls("outcome")
         rows = rows.with_columns(line=pl.when(turned).then(0.0 - pl.col("line")).otherwise("line"))
         question = [*REFERENCE, "market", "subject", "line"]
