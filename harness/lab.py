@@ -3,6 +3,8 @@
 Each imports its command when called, so that the command line loads only what it uses.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
@@ -14,6 +16,22 @@ from harness.workspace.folder import Workspace, find_root
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from harness.commands.check import CheckResult
+    from harness.commands.demo import DemoResult
+    from harness.commands.freeze import FreezeResult, WithdrawResult
+    from harness.commands.grade import GradeResult
+    from harness.commands.init import InitResult
+    from harness.commands.new import NewResult
+    from harness.commands.publish import PublishResult
+    from harness.commands.redate import RedateResult
+    from harness.commands.rejoin import RejoinResult
+    from harness.commands.rekey import RekeyResult
+    from harness.commands.retract import RetractResult
+    from harness.commands.run import RunResult
+    from harness.commands.stamp import StampResult
+    from harness.commands.status import StatusResult
+    from harness.commands.verify import VerifyResult
 
 Result = dict[str, Any]
 
@@ -36,14 +54,14 @@ class Lab:
         timezone: str | None = None,
         witness: bool = False,
         github: bool = False,
-    ) -> Result:
+    ) -> InitResult:
         """Make the lab. In one that exists, add witnesses or a GitHub workflow."""
         from harness.commands.init import init
 
         root = (self.path or Path()).resolve()
         return init(root, self.clock, name=name, timezone=timezone, witness=witness, github=github)
 
-    def demo(self) -> Result:
+    def demo(self) -> DemoResult:
         """Play a simulated season in a new lab."""
         from harness.commands.demo import demo
 
@@ -51,13 +69,13 @@ class Lab:
         self.path = Path(result["lab"])
         return result
 
-    def new(self, name: str, template: str = "model-vs-market") -> Result:
+    def new(self, name: str, template: str = "model-vs-market") -> NewResult:
         """Write a commented protocol to edit."""
         from harness.commands.new import new
 
         return new(self.open(), stem(name), template)
 
-    def check(self, name: str | None = None) -> Result:
+    def check(self, name: str | None = None) -> CheckResult:
         """Validate one protocol or all, restate them, and dry-run them without any score."""
         from harness.commands.check import check
 
@@ -83,19 +101,19 @@ class Lab:
             else stated_power(estimate, planned)
         )
 
-    def freeze(self, name: str) -> Result:
+    def freeze(self, name: str) -> FreezeResult:
         """Seal a protocol and write its registration page."""
         from harness.commands.freeze import freeze
 
         return freeze(self.open(), stem(name))
 
-    def amend(self, name: str, reason: str) -> Result:
+    def amend(self, name: str, reason: str) -> FreezeResult:
         """Seal a frozen protocol's edited file as its next version."""
         from harness.commands.freeze import amend
 
         return amend(self.open(), stem(name), reason)
 
-    def withdraw(self, name: str, reason: str) -> Result:
+    def withdraw(self, name: str, reason: str) -> WithdrawResult:
         """End a protocol. The games that have started are still graded."""
         from harness.commands.freeze import withdraw
 
@@ -145,13 +163,13 @@ class Lab:
 
         return add_alias(self.open(), league, alias, name)
 
-    def retract(self, batch: int | str | list[int | str], reason: str) -> Result:
+    def retract(self, batch: int | str | list[int | str], reason: str) -> RetractResult:
         """Take back a batch, or a list of them, each named by its entry or its file."""
         from harness.commands.retract import retract
 
         return retract(self.open(), batch if isinstance(batch, list | tuple) else [batch], reason)
 
-    def board(self, name: str | None = None) -> "pd.DataFrame":
+    def board(self, name: str | None = None) -> pd.DataFrame:
         """Upcoming questions with their lines and prices. Fill in `prob` and pass it to `add`."""
         from harness.commands.board import board
 
@@ -163,19 +181,19 @@ class Lab:
 
         return collect(self.open())
 
-    def grade(self, *names: str) -> Result:
+    def grade(self, *names: str) -> GradeResult:
         """Grade these frozen protocols, or all, and write a report for each whose figures changed."""
         from harness.commands.grade import grade
 
         return grade(self.open(), [stem(name) for name in names])
 
-    def run(self) -> Result:
+    def run(self) -> RunResult:
         """Collect, stamp, grade and publish."""
         from harness.commands.run import run
 
         return run(self.open())
 
-    def status(self) -> Result:
+    def status(self) -> StatusResult:
         """Each protocol's state and progress, what is unmatched, and what to do next."""
         from harness.commands.status import status
 
@@ -187,13 +205,13 @@ class Lab:
 
         return explain(self.open(), stem(name), str(game))
 
-    def rows(self, name: str, *, all: bool = False) -> "pd.DataFrame":
+    def rows(self, name: str, *, all: bool = False) -> pd.DataFrame:
         """The scored questions of the latest grading or, with `all`, every pick behind its figures."""
         from harness.commands.rows import rows
 
         return rows(self.open(), stem(name), all).to_pandas()
 
-    def stamp(self) -> Result:
+    def stamp(self) -> StampResult:
         """Have the witnesses time-stamp the ledger's head."""
         from harness.commands.stamp import stamp
 
@@ -201,31 +219,31 @@ class Lab:
 
     def verify(
         self, *, recompute: bool = False, head: str | None = None, trust: Iterable[str | PathLike[str]] = ()
-    ) -> Result:
+    ) -> VerifyResult:
         """Check the chain, hashes, reports and stamps. `ok` says whether all hold."""
         from harness.commands.verify import verify
 
         return verify(self.open(), recompute=recompute, head=head, trust=[Path(root) for root in trust])
 
-    def rejoin(self) -> Result:
+    def rejoin(self) -> RejoinResult:
         """Append this copy's unpushed entries after the published ones."""
         from harness.commands.rejoin import rejoin
 
         return rejoin(self.open())
 
-    def redate(self, reason: str) -> Result:
+    def redate(self, reason: str) -> RedateResult:
         """Count the entries that a wrong clock dated in the future as sealed now."""
         from harness.commands.redate import redate
 
         return redate(self.open(), reason)
 
-    def rekey(self) -> Result:
+    def rekey(self) -> RekeyResult:
         """Make HARNESS_KEY the lab's key, in place of a lost one."""
         from harness.commands.rekey import rekey
 
         return rekey(self.open())
 
-    def publish(self) -> Result:
+    def publish(self) -> PublishResult:
         """Build the static site in `site/`."""
         from harness.commands.publish import publish
 

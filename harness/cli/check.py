@@ -1,5 +1,7 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -7,6 +9,9 @@ from harness.cli.console import JsonOption, LabOption, show
 from harness.cli.status import unmatched_lines
 from harness.lab import Lab
 from harness.model.prose import counted
+
+if TYPE_CHECKING:
+    from harness.commands.check import CheckResult, DryRun
 
 
 def check(
@@ -18,7 +23,7 @@ def check(
     show(Lab(lab).check(name), as_json, _lines)
 
 
-def _lines(result: dict[str, Any]) -> Iterator[str]:
+def _lines(result: CheckResult) -> Iterator[str]:
     for protocol in result["protocols"]:
         yield f"{protocol['protocol']} is valid{' and frozen' if protocol['frozen'] else ''}."
         yield from (f"  {sentence}" for sentence in protocol["restated"])
@@ -28,9 +33,9 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
             yield ""
 
 
-def _dry_run(found: dict[str, Any]) -> Iterator[str]:
+def _dry_run(found: DryRun) -> Iterator[str]:
     yield f"On what is sealed now, the sample holds {counted(found['games'], 'game')}."
-    yield from (f"  {found[key]}" for key in ("empty_because", "just_missed") if found[key])
+    yield from (f"  {said}" for said in (found["empty_because"], found["just_missed"]) if said)
     yield from (f"  {sentence}" for sentence in found["lacking"])
     for name, view in found["hypotheses"].items():
         if found["games"] or view["questions"]:

@@ -1,9 +1,14 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 from harness.cli.console import JsonOption, LabOption, ProtocolName, ReasonOption, head_line, show
 from harness.cli.power import outlook_lines
 from harness.lab import Lab
+
+if TYPE_CHECKING:
+    from harness.commands.freeze import FreezeResult
 
 
 def freeze(name: ProtocolName, lab: LabOption = None, as_json: JsonOption = False) -> None:
@@ -18,7 +23,7 @@ def amend(
     show(Lab(lab).amend(name, reason), as_json, _lines)
 
 
-def _lines(result: dict[str, Any]) -> Iterator[str]:
+def _lines(result: FreezeResult) -> Iterator[str]:
     done = "Already frozen:" if not result["new"] else "Froze" if result["version"] == 1 else "Amended"
     yield f"{done} {result['protocol']}, in entry {result['entry']}. Its page: {result['page']}"
     if result["version"] > 1:

@@ -1,10 +1,16 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from harness.cli.console import JsonOption, LabOption, show
 from harness.lab import Lab
+
+if TYPE_CHECKING:
+    from harness.commands.grade import GradeResult
+    from harness.commands.run import RunResult
 
 
 def grade(
@@ -18,7 +24,7 @@ def grade(
     show(Lab(lab).grade(*names or ()), as_json, grading_lines)
 
 
-def grading_lines(result: dict[str, Any]) -> Iterator[str]:
+def grading_lines(result: GradeResult | RunResult) -> Iterator[str]:
     for grading in result["gradings"]:
         yield f"{grading['protocol']} ({grading['state']})"
         yield from (f"  {sentence}" for sentence in grading["summary"])

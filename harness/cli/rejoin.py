@@ -1,8 +1,13 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 from harness.cli.console import JsonOption, LabOption, show
 from harness.lab import Lab
+
+if TYPE_CHECKING:
+    from harness.commands.rejoin import RejoinResult
 
 
 def rejoin(lab: LabOption = None, as_json: JsonOption = False) -> None:
@@ -10,7 +15,7 @@ def rejoin(lab: LabOption = None, as_json: JsonOption = False) -> None:
     show(Lab(lab).rejoin(), as_json, _lines)
 
 
-def _lines(result: dict[str, Any]) -> Iterator[str]:
+def _lines(result: RejoinResult) -> Iterator[str]:
     for row in result["appended"]:
         yield f"Entry {row['was']} is now entry {row['entry']}: {row['kind']} {row['about']}".rstrip()
     if result["appended"]:

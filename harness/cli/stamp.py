@@ -1,8 +1,13 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 from harness.cli.console import JsonOption, LabOption, head_line, show
 from harness.lab import Lab
+
+if TYPE_CHECKING:
+    from harness.commands.stamp import StampResult
 
 
 def stamp(lab: LabOption = None, as_json: JsonOption = False) -> None:
@@ -10,7 +15,7 @@ def stamp(lab: LabOption = None, as_json: JsonOption = False) -> None:
     show(Lab(lab).stamp(), as_json, _lines)
 
 
-def _lines(result: dict[str, Any]) -> Iterator[str]:
+def _lines(result: StampResult) -> Iterator[str]:
     for made in result["stamps"]:
         verb = "witnessed" if made["new"] else "had already witnessed"
         yield f"{made['authority']} {verb} the ledger up to entry {made['upto']}, at {made['at']}."

@@ -1,11 +1,17 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from harness.cli.console import JsonOption, LabOption, ProtocolName, show
 from harness.lab import Lab
+
+if TYPE_CHECKING:
+    from harness.commands.demo import DemoResult
+    from harness.commands.init import InitResult
 
 Folder = Annotated[Path | None, typer.Argument(metavar="[DIR]", help="Where to make the lab.")]
 
@@ -15,7 +21,7 @@ def demo(folder: Folder = None, lab: LabOption = None, as_json: JsonOption = Fal
     show(Lab(folder or lab).demo(), as_json, _demo_lines)
 
 
-def _demo_lines(result: dict[str, Any]) -> Iterator[str]:
+def _demo_lines(result: DemoResult) -> Iterator[str]:
     yield f"Played a simulated season in {result['lab']}. {result['gradings'][0]['title']}"
     yield ""
     yield from result["gradings"][0]["summary"]
@@ -47,7 +53,7 @@ def init(
     )
 
 
-def _init_lines(result: dict[str, Any]) -> Iterator[str]:
+def _init_lines(result: InitResult) -> Iterator[str]:
     yield f"{'Made a' if result['new'] else 'Updated the'} lab in {result['lab']}."
     if result["witnessed"]:
         yield "Its ledger will be time-stamped by the witnesses in lab.yaml."

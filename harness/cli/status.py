@@ -1,8 +1,13 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harness.cli.console import JsonOption, LabOption, show
 from harness.lab import Lab
+
+if TYPE_CHECKING:
+    from harness.commands.status import StatusResult
 
 
 def status(lab: LabOption = None, as_json: JsonOption = False) -> None:
@@ -10,7 +15,7 @@ def status(lab: LabOption = None, as_json: JsonOption = False) -> None:
     show(Lab(lab).status(), as_json, _lines)
 
 
-def _lines(result: dict[str, Any]) -> Iterator[str]:
+def _lines(result: StatusResult) -> Iterator[str]:
     yield f"{result['lab']}: head {result['head']}"
     for protocol in result["protocols"]:
         yield ""

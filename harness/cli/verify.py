@@ -1,12 +1,17 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from harness.cli.console import JsonOption, LabOption, show
 from harness.errors import Problem
 from harness.lab import Lab
+
+if TYPE_CHECKING:
+    from harness.commands.verify import VerifyResult
 
 
 def verify(
@@ -25,7 +30,7 @@ def verify(
     show(Lab(lab).verify(recompute=recompute, head=head, trust=trust or ()), as_json, _lines)
 
 
-def _lines(result: dict[str, Any]) -> Iterator[str]:
+def _lines(result: VerifyResult) -> Iterator[str]:
     if not result["ok"]:
         yield "This lab fails verification."
         yield from (f"  {Problem(**problem)}" for problem in result["problems"])

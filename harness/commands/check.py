@@ -1,10 +1,10 @@
 """`harness check`: validate a protocol, restate it, and dry-run it without showing a score."""
 
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
-from harness.commands.studies import rehearsal
+from harness.commands.studies import as_if_frozen
 from harness.diagnosis.trace import why_unpriced
 from harness.diagnosis.unmatched import loose_ends
 from harness.errors import InputError, OutOfReach, Problem
@@ -12,6 +12,7 @@ from harness.grading.accounting import account, unmatched
 from harness.grading.coverage import just_missed, lacking, why_empty
 from harness.grading.study import Study
 from harness.ledger.protocols import frozen_protocols
+from harness.model.figures.findings import Reason
 from harness.model.gaps import Gap
 from harness.protocol.english import restate
 from harness.questions.view import View
@@ -19,7 +20,39 @@ from harness.workspace.drafts import edits, read_draft
 from harness.workspace.folder import Workspace
 
 
-def check(workspace: Workspace, name: str | None) -> dict[str, Any]:
+class Counts(TypedDict):
+    questions: int
+    games: int
+    accounting: dict[str, int]
+    reasons: list[Reason]
+    unpriced_because: dict[str, int]
+    # What the games yet to start would come to with nothing more sealed.
+    upcoming: dict[str, int]
+
+
+class DryRun(TypedDict):
+    games: int
+    empty_because: str | None
+    just_missed: str | None
+    hypotheses: dict[str, Counts]
+    lacking: list[str]
+    unmatched: list[dict[str, Any]]
+
+
+class Checked(TypedDict):
+    protocol: str
+    frozen: bool
+    restated: list[str]
+    # None where a batch that it needs is withheld from this copy.
+    dry_run: DryRun | None
+
+
+class CheckResult(TypedDict):
+    protocols: list[Checked]
+    warnings: list[str]
+
+
+def check(workspace: Workspace, name: str | None) -> CheckResult:
     protocols, problems = {}, list[Problem]()
     for one in [name] if name else workspace.drafts():
         try:
@@ -35,23 +68,19 @@ def check(workspace: Workspace, name: str | None) -> dict[str, Any]:
     }
     checked, warnings = [], list(edits(workspace, list(frozen.values())))
     for one, protocol in protocols.items():
-        result = {
-            "protocol": one,
-            "frozen": one in frozen,
-            "restated": restate(protocol, workspace.about.timezone),
-        }
         try:
             dry_run = _dry_run(
-                rehearsal(workspace, protocol, frozen[one].versions[0].time if one in frozen else None)
+                as_if_frozen(workspace, protocol, frozen[one].versions[0].time if one in frozen else None)
             )
         except OutOfReach as error:
             dry_run = None
             warnings.append(f"{one} cannot be tried here. {error}")
-        checked.append(result | {"dry_run": dry_run})
+        restated = restate(protocol, workspace.about.timezone)
+        checked.append(Checked(protocol=one, frozen=one in frozen, restated=restated, dry_run=dry_run))
     return {"protocols": checked, "warnings": warnings}
 
 
-def _dry_run(study: Study) -> dict[str, Any]:
+def _dry_run(study: Study) -> DryRun:
     views = {name: _counts(study, view) for name, view in study.named_views.items()}
     return {
         "games": len(study.panel.games),
@@ -63,7 +92,7 @@ def _dry_run(study: Study) -> dict[str, Any]:
     }
 
 
-def _counts(study: Study, view: View) -> dict[str, Any]:
+def _counts(study: Study, view: View) -> Counts:
     lost = unmatched(study.panel, view.company, study.protocol.sample.markets, study.stop)
     accounting, reasons = account(view.gap[view.asked], lost)
     coming = view.asked & (view.gap == Gap.NOT_STARTED)
@@ -73,6 +102,5 @@ def _counts(study: Study, view: View) -> dict[str, Any]:
         "accounting": accounting,
         "reasons": reasons,
         "unpriced_because": why_unpriced(view),
-        # What the games yet to start would come to with nothing more sealed.
         "upcoming": account(view.answers.gap[coming], lost.clear())[0],
     }

@@ -1,7 +1,7 @@
 """What the commands that change a lab have in common."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TypedDict
 
 from harness.commands.stamp import try_stamp
 from harness.errors import InputError, Problem
@@ -10,6 +10,11 @@ from harness.ledger.entries import post_line
 from harness.ledger.files import LIVE_PAGE
 from harness.reports.index import index_page
 from harness.workspace.folder import Workspace
+
+
+class Closed(TypedDict):
+    head: str
+    warnings: list[str]
 
 
 def given_reason(reason: str) -> str:
@@ -25,7 +30,7 @@ def write_index(workspace: Workspace) -> None:
             journal.put(workspace.root, LIVE_PAGE, page)
 
 
-def close(workspace: Workspace, warnings: Iterable[str] = ()) -> dict[str, Any]:
+def close(workspace: Workspace, warnings: Iterable[str] = ()) -> Closed:
     """Have the new entries witnessed, bring the live record up to date, and give the head to post."""
     warnings = [*warnings, *try_stamp(workspace)]
     write_index(workspace)

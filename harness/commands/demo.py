@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import polars as pl
 
 from harness.commands.add import add, reading_options
 from harness.commands.freeze import freeze
-from harness.commands.grade import grade
+from harness.commands.grade import Graded, grade
 from harness.commands.init import init
 from harness.errors import InputError, Problem
 from harness.model.times import iso
@@ -45,6 +45,12 @@ report: {every: 14d}
 """
 
 
+class DemoResult(TypedDict):
+    lab: str
+    report: str
+    gradings: list[Graded]
+
+
 @dataclass
 class _Clock:
     now: datetime
@@ -53,7 +59,7 @@ class _Clock:
         return self.now
 
 
-def demo(folder: Path | None) -> dict[str, Any]:
+def demo(folder: Path | None) -> DemoResult:
     names = (Path(f"demo-lab{f'-{n}' if n > 1 else ''}") for n in count(1))
     root = folder or next(name for name in names if not name.exists())
     if root.is_file() or (root.is_dir() and any(root.iterdir())):
@@ -70,7 +76,7 @@ def demo(folder: Path | None) -> dict[str, Any]:
             clock.now = start + timedelta(hours=hours)
             add(workspace, tables, reading_options(workspace))
         [grading] = grade(workspace)["gradings"]
-    return {"lab": str(root), "report": str(root / grading["report"]), "gradings": [grading]}
+    return {"lab": str(root), "report": str(root / str(grading["report"])), "gradings": [grading]}
 
 
 def _round(

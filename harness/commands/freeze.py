@@ -1,15 +1,14 @@
 """`harness freeze`, `amend` and `withdraw`: the life of a protocol in the ledger."""
 
-from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
-from harness.commands.closing import close, given_reason
+from harness.commands.closing import Closed, close, given_reason
 from harness.commands.power import planned_power
-from harness.commands.studies import rehearsal, study_named
+from harness.commands.studies import as_if_frozen, study_named
 from harness.errors import InputError, OutOfReach, Problem
 from harness.grading.coverage import just_missed, lacking, why_empty
-from harness.ledger.entries import Entry
+from harness.ledger.entries import VersionEntry, as_kind
+from harness.ledger.kinds import Amended, Movable, Origin, VersionData
 from harness.ledger.protocols import (
     Frozen,
     frozen_named,
@@ -19,6 +18,7 @@ from harness.ledger.protocols import (
     protocol_path,
     version_path,
 )
+from harness.model.figures.power import Power
 from harness.protocol.checks import read_protocol
 from harness.protocol.documents import load
 from harness.protocol.schema import Protocol
@@ -35,7 +35,22 @@ UNWITNESSED = (
 )
 
 
-def freeze(workspace: Workspace, name: str) -> dict[str, Any]:
+class FreezeResult(Closed):
+    protocol: str
+    version: int
+    entry: int
+    new: bool
+    page: str
+    power: dict[str, Power]
+    outlook: dict[str, list[str]]
+
+
+class WithdrawResult(Closed):
+    protocol: str
+    entry: int
+
+
+def freeze(workspace: Workspace, name: str) -> FreezeResult:
     protocol, content = read_draft(workspace, name)
     check_name(name)
     ledger, warnings = workspace.ledger, []
@@ -57,7 +72,7 @@ def freeze(workspace: Workspace, name: str) -> dict[str, Any]:
             )
         entry = refreeze(workspace, name, content, None)
         with suppress(OutOfReach):
-            study = rehearsal(workspace, protocol)
+            study = as_if_frozen(workspace, protocol)
             warnings += filter(None, [just_missed(study.sample)])
             # A forward protocol's rows are yet to come.
             if not protocol.forward:
@@ -67,7 +82,7 @@ def freeze(workspace: Workspace, name: str) -> dict[str, Any]:
     return _frozen(workspace, entry, True, warnings)
 
 
-def amend(workspace: Workspace, name: str, reason: str) -> dict[str, Any]:
+def amend(workspace: Workspace, name: str, reason: str) -> FreezeResult:
     with workspace.ledger.locked():
         frozen = _standing(workspace, name)
         _, content = read_draft(workspace, name)
@@ -79,7 +94,7 @@ def amend(workspace: Workspace, name: str, reason: str) -> dict[str, Any]:
     return _frozen(workspace, entry, True, [])
 
 
-def withdraw(workspace: Workspace, name: str, reason: str) -> dict[str, Any]:
+def withdraw(workspace: Workspace, name: str, reason: str) -> WithdrawResult:
     with workspace.ledger.locked():
         _standing(workspace, name)
         entry = workspace.ledger.append("withdraw", {"protocol": name, "reason": given_reason(reason)})
@@ -91,8 +106,8 @@ def refreeze(
     name: str,
     content: bytes,
     reason: str | None,
-    extra: Mapping[str, Any] | None = None,
-) -> Entry:
+    rejoined: Origin | None = None,
+) -> VersionEntry:
     """Append a protocol's first version or, with a reason, its next, together with its page."""
     ledger, protocol = workspace.ledger, read_protocol(content, f"protocols/{name}.yaml")
     with ledger.locked():
@@ -112,27 +127,30 @@ def refreeze(
                 workspace, name, protocol, content, version, at, timezone, power, reason, started
             ),
         }
-        data = {
+        amended: Amended = {"reason": reason, "games_started": started} if reason else {}
+        moved: Movable = {"rejoined": rejoined} if rejoined else {}
+        data: VersionData = {
             "protocol": name,
             "version": version,
             "timezone": timezone,
             **outline(protocol),
             "power": power,
             **workspace.authorship(),
+            **amended,
+            **moved,
         }
-        data |= {"reason": reason, "games_started": started} if reason else {}
-        return ledger.append("amend" if reason else "freeze", {**data, **(extra or {})}, files, at)
+        return as_kind(VersionEntry, ledger.append("amend" if reason else "freeze", data, files, at))
 
 
-def _games_started(workspace: Workspace, name: str, protocol: Protocol, freeze: Entry) -> int | None:
+def _games_started(workspace: Workspace, name: str, protocol: Protocol, freeze: VersionEntry) -> int | None:
     """Of the registered sample or the amended one, whichever has more."""
     with suppress(OutOfReach):
-        studies = study_named(workspace, name), rehearsal(workspace, protocol, freeze.time)
+        studies = study_named(workspace, name), as_if_frozen(workspace, protocol, freeze.time)
         return max(study.started_by(study.terms.now) for study in studies)
     return None
 
 
-def _carried_over(workspace: Workspace, earlier: Entry, protocol: Protocol) -> Protocol:
+def _carried_over(workspace: Workspace, earlier: VersionEntry, protocol: Protocol) -> Protocol:
     """A market's key that neither file states keeps its frozen value, whatever today's default is."""
     path = version_path(earlier, "yaml")
     stated = load(workspace.ledger.read(earlier, path), path, Protocol).priced
@@ -151,7 +169,7 @@ def _standing(workspace: Workspace, name: str) -> Frozen:
     return frozen
 
 
-def _frozen(workspace: Workspace, entry: Entry, new: bool, warnings: list[str]) -> dict[str, Any]:
+def _frozen(workspace: Workspace, entry: VersionEntry, new: bool, warnings: list[str]) -> FreezeResult:
     protocol = load_protocol(workspace.ledger, entry)
     paced = protocol.forward and not protocol.stop.sequential
     return {

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from itertools import count
-from typing import Any
+from typing import Any, TypedDict
 from zoneinfo import ZoneInfo
 
 from harness.commands.closing import write_index
 from harness.commands.standing import Standing, mostly_lost, standing
 from harness.errors import OutOfReach
 from harness.ledger.entries import post_line
+from harness.ledger.kinds import GradingData
 from harness.ledger.protocols import Frozen, frozen_named, grading_path, latest_grading, protocol_json
 from harness.ledger.software import is_ours
 from harness.model.figures.grading import Corrects, Figures, Grading, State
@@ -22,7 +23,20 @@ from harness.workspace.drafts import edits
 from harness.workspace.folder import Workspace
 
 
-def grade(workspace: Workspace, names: Sequence[str] = ()) -> dict[str, Any]:
+class Graded(Grading):
+    # Whether this run wrote its report.
+    new: bool
+    summary: list[str]
+
+
+class GradeResult(TypedDict):
+    gradings: list[Graded]
+    head: str
+    warnings: list[str]
+    ok: bool
+
+
+def grade(workspace: Workspace, names: Sequence[str] = ()) -> GradeResult:
     ledger = workspace.ledger
     gradings, ok = [], True
     with ledger.locked():
@@ -90,7 +104,7 @@ def current(
 
 def _graded(
     workspace: Workspace, frozen: Frozen, found: Standing, last: Grading | None, now: datetime
-) -> dict[str, Any]:
+) -> Graded:
     grading = current(workspace, frozen, found, last, now)
     if last and grading is not last:
         grading["corrects"] = _corrects(workspace, frozen, last, grading)
@@ -103,8 +117,13 @@ def _graded(
 
         grading["report"] = report = _free_name(frozen, now)
         stored = json.dumps(grading, indent=1, ensure_ascii=False, allow_nan=False).encode() + b"\n"
-        data = {"protocol": frozen.name, "state": grading["state"], "upto": grading["upto"], "report": report}
-        data |= workspace.authorship()
+        data = GradingData(
+            protocol=frozen.name,
+            state=grading["state"],
+            upto=grading["upto"],
+            report=report,
+            **workspace.authorship(),
+        )
         workspace.ledger.append(
             "grading", data, {grading_path(report): stored, **report_page(workspace, grading)}, now
         )
@@ -127,7 +146,7 @@ def _corrects(workspace: Workspace, frozen: Frozen, last: Grading, grading: Grad
     return found if found["causes"] else None
 
 
-def _told(workspace: Workspace, frozen: Frozen, grading: Grading, new: bool) -> dict[str, Any]:
+def _told(workspace: Workspace, frozen: Frozen, grading: Grading, new: bool) -> Graded:
     stored = protocol_json(workspace.ledger, frozen.versions[grading["version"] - 1])
     summary = [headline(grading, stored)]
     if len(grading["hypotheses"]) > 1 and grading["state"] != "waiting":

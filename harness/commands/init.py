@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from harness.commands.closing import write_index
 from harness.errors import InputError, Problem
@@ -28,6 +28,13 @@ disclaimer: {disclaimer}
 """
 
 
+class InitResult(TypedDict):
+    lab: str
+    new: bool
+    witnessed: bool
+    workflow: str | None
+
+
 def init(
     root: Path,
     clock: Clock,
@@ -37,7 +44,7 @@ def init(
     witness: bool = False,
     github: bool = False,
     simulated: bool = False,
-) -> dict[str, Any]:
+) -> InitResult:
     """In a lab that exists, this only adds the witnesses or the workflow."""
     workspace, place = Workspace(root, clock), root / SETTINGS_FILE
     exists = (root / ENTRIES).is_dir()

@@ -3,7 +3,7 @@
 import json
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from harness import protocol
 from harness.errors import InputError, Problem, suggest
@@ -16,7 +16,13 @@ SCHEMA = "protocol.schema.json"
 _SEASON = timedelta(days=180)
 
 
-def new(workspace: Workspace, name: str, template: str) -> dict[str, Any]:
+class NewResult(TypedDict):
+    protocol: str
+    template: str
+    file: str
+
+
+def new(workspace: Workspace, name: str, template: str) -> NewResult:
     check_name(name)
     templates = {
         path.stem: path for path in sorted((Path(protocol.__file__).parent / "templates").glob("*.yaml"))

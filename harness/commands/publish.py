@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypedDict
 
 from harness.errors import OutOfReach
 from harness.ledger.entries import REDATE
@@ -18,7 +18,15 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-def publish(workspace: Workspace) -> dict[str, Any]:
+class PublishResult(TypedDict):
+    site: str
+    home: str
+    pages: int
+    changed: bool
+    notes: list[str]
+
+
+def publish(workspace: Workspace) -> PublishResult:
     notes = []
     with workspace.alone("publish"):
         workspace.ledger.refresh()

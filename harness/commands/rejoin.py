@@ -1,14 +1,26 @@
 """`harness rejoin`: append this copy's unpushed entries after the published ones, as sealed now."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from harness.commands.closing import close
 from harness.commands.freeze import refreeze
 from harness.errors import InputError, Problem
 from harness.ledger import batches, journal
-from harness.ledger.entries import Entry, marker_path, post_line
+from harness.ledger.entries import (
+    BatchEntry,
+    EncryptEntry,
+    Entry,
+    PollEntry,
+    ProtocolEntry,
+    RetractEntry,
+    VersionEntry,
+    WithdrawEntry,
+    marker_path,
+    of_kind,
+    post_line,
+)
 from harness.ledger.files import JOURNAL, is_withheld, move_durably
 from harness.ledger.parts import (
     KEY_VARIABLE,
@@ -20,10 +32,9 @@ from harness.ledger.parts import (
     without_copy,
 )
 from harness.ledger.protocols import frozen_protocols, standing_batches, version_path
-from harness.ledger.rejoin.fork import Unpushed, origin, take_published
+from harness.ledger.rejoin.fork import Side, Unpushed, origin, take_published
 from harness.ledger.rejoin.git import Git
 from harness.model.prose import counted
-from harness.model.times import iso
 from harness.protocol.documents import load
 from harness.reading.source import Reading
 from harness.sealing.revisions import revised
@@ -35,7 +46,29 @@ from harness.workspace.settings import Settings
 _SET_ASIDE = f"{JOURNAL}/outdated"
 
 
-def rejoin(workspace: Workspace) -> dict[str, Any]:
+class Moved(TypedDict):
+    """What became of an unpushed entry."""
+
+    was: int
+    kind: str
+    about: str
+    # Its number now, if it was appended.
+    entry: NotRequired[int]
+    # Why it was left out, if it was.
+    cause: NotRequired[str]
+
+
+class RejoinResult(TypedDict):
+    ok: bool
+    appended: list[Moved]
+    dropped: list[Moved]
+    left_out: list[Moved]
+    warnings: list[str]
+    conflicts: list[str]
+    head: str
+
+
+def rejoin(workspace: Workspace) -> RejoinResult:
     git = Git(workspace.root)
     with journal.lock(workspace.root), journal.writing(workspace.root):
         unpushed = take_published(git)
@@ -44,12 +77,21 @@ def rejoin(workspace: Workspace) -> dict[str, Any]:
     if SETTINGS_FILE in git.conflicts():
         merged.settings = load(git.blob(f"HEAD:./{SETTINGS_FILE}"), SETTINGS_FILE, Settings)
     with merged.ledger.locked():
-        result = _Replay(merged, unpushed or []).run()
+        replay = _Replay(merged, unpushed or [])
+        warnings = replay.run()
         if unpushed is not None:
-            result |= close(merged, result["warnings"])
+            warnings = close(merged, warnings)["warnings"]
             git.commit_sealed("Rejoin the published ledger")
     conflicts = git.conflicts()
-    return {"ok": not conflicts, **result, "conflicts": conflicts, "head": post_line(merged.ledger.head)}
+    return {
+        "ok": not conflicts,
+        "appended": replay.appended,
+        "dropped": replay.dropped,
+        "left_out": replay.left_out,
+        "warnings": warnings,
+        "conflicts": conflicts,
+        "head": post_line(merged.ledger.head),
+    }
 
 
 class _Replay:
@@ -60,77 +102,92 @@ class _Replay:
         _ = workspace.settings
         self.workspace, self.ledger, self.unpushed = workspace, workspace.ledger, unpushed
         # Where each entry now stands, by its origin.
-        self.placed = {origin(entry): entry for entry in self.ledger.entries}
-        ours = {origin(item.entry) for item in unpushed}
+        self.placed = {origin(entry)["hash"]: entry for entry in self.ledger.entries}
+        ours = {origin(item.entry)["hash"] for item in unpushed}
         fork = min((item.entry.n for item in unpushed), default=1)
         self.their_batches = standing_batches(
-            [entry for entry in self.ledger.entries[fork - 1 :] if origin(entry) not in ours]
+            [entry for entry in self.ledger.entries[fork - 1 :] if origin(entry)["hash"] not in ours]
         )
         # Protocols that the other copy froze differently: what followed here was about another text.
         self.rivals: set[str] = set()
         # Withheld parts whose rows were sealed afresh or left out.
         self.outdated: list[str] = []
         self.warnings: list[str] = []
+        self.appended: list[Moved] = []
+        self.dropped: list[Moved] = []
+        self.left_out: list[Moved] = []
 
-    def run(self) -> dict[str, Any]:
-        # Other kinds are about one place in the history, and are made afresh when they are next needed.
-        replays: dict[str, Callable[[Unpushed], Entry]] = {
-            "batch": self._batch,
-            "encrypt": self._encrypt,
-            "retract": self._retract,
-            "freeze": self._version,
-            "amend": self._version,
-            "withdraw": self._withdraw,
-        }
-        result: dict[str, Any] = {"appended": [], "dropped": [], "left_out": [], "warnings": self.warnings}
+    def run(self) -> list[str]:
+        """Gives the warnings."""
         for item in self.unpushed:
-            entry, head = item.entry, self.ledger.head
-            about = entry.data.get("protocol") or entry.data.get("source") or ""
-            row = {"was": entry.n, "kind": entry.kind, "about": about}
-            if origin(entry) in self.placed:
+            entry, head, first_hash = item.entry, self.ledger.head, origin(item.entry)["hash"]
+            if first_hash in self.placed:
                 continue
-            if entry.kind not in replays:
-                result["dropped"].append(row)
-                continue
+            row = Moved(was=entry.n, kind=entry.kind, about=_about(entry))
             try:
-                if entry.data.get("protocol") in self.rivals:
-                    raise InputError(Problem("It is about a freeze that was left out."))
-                self.placed[origin(entry)] = replays[entry.kind](item)
+                if placed := self._replay(entry, item.side):
+                    self.placed[first_hash] = placed
+                else:
+                    self.dropped.append(row)
             except InputError as error:
-                self.rivals |= {about} if entry.kind == "freeze" else set()
-                result["left_out"].append(row | {"cause": str(error)})
+                self.rivals |= {row["about"]} if entry.kind == "freeze" else set()
+                self.left_out.append(row | {"cause": str(error)})
                 self.warnings.append(
-                    f"Entry {entry.n} ({entry.kind} {about}) was left out. {error} "
+                    f"Entry {entry.n} ({entry.kind} {row['about']}) was left out. {error} "
                     f"Git still has it, in commit {item.side.commit[:10]}."
                 )
             if self.ledger.head is not head:
-                result["appended"].append(row | {"entry": self.ledger.head.n})
+                self.appended.append(row | {"entry": self.ledger.head.n})
         for path in set(self.outdated).difference(*(entry.files for entry in self.ledger.entries)):
             if (place := self.ledger.root / path).exists():
                 move_durably(place, self.ledger.root / _SET_ASIDE / place.name)
-        self.warnings += copy_warnings(self.ledger)
-        return result
+        return [*self.warnings, *copy_warnings(self.ledger)]
 
-    def _copy(self, item: Unpushed, paths: Iterable[str] | None = None, **changes: Any) -> Entry:
-        entry = item.entry
+    def _replay(self, entry: Entry, side: Side) -> Entry | None:
+        """Other kinds are about one place in the history, and are made afresh when they are next needed."""
+        match entry:
+            case VersionEntry() | WithdrawEntry() if entry.data["protocol"] in self.rivals:
+                raise InputError(Problem("It is about a freeze that was left out."))
+            case VersionEntry():
+                return self._version(entry, side)
+            case WithdrawEntry():
+                frozen = frozen_protocols(self.ledger.entries)[entry.data["protocol"]]
+                return frozen.withdrawal or self._copy(entry, side)
+            case BatchEntry():
+                return self._batch(entry, side)
+            case EncryptEntry():
+                return self._encrypt(entry, side)
+            case RetractEntry():
+                return self._retract(entry, side)
+        return None
+
+    def _copy(
+        self,
+        entry: Entry,
+        side: Side,
+        paths: Iterable[str] | None = None,
+        changes: Mapping[str, object] | None = None,
+    ) -> Entry:
         files = {
-            path: None if is_withheld(path) else item.side.read(entry, path)
+            path: None if is_withheld(path) else side.read(entry, path)
             for path in paths or entry.files
             if path != marker_path(entry.n)
         }
-        return self.ledger.append(entry.kind, entry.data | changes | _trace(entry), files)
+        return self.ledger.append(
+            entry.kind, {**entry.data, **(changes or {}), "rejoined": origin(entry)}, files
+        )
 
-    def _batch(self, item: Unpushed) -> Entry:
+    def _batch(self, entry: BatchEntry, side: Side) -> Entry:
         """Rows that both copies sealed keep their published time."""
         for twin in self.their_batches:
-            if all(twin.data[key] == item.entry.data[key] for key in ("parts", "withheld", "skipped")):
+            if all(twin.data[key] == entry.data[key] for key in ("parts", "withheld", "skipped")):
                 self.their_batches.remove(twin)
                 return twin
-        return self._unrevised(item) or self._copy(item)
+        return self._unrevised(entry, side) or self._copy(entry, side)
 
-    def _unrevised(self, item: Unpushed) -> Entry | None:
+    def _unrevised(self, entry: BatchEntry, side: Side) -> Entry | None:
         """What is left of a feed's batch, if the other copy has since had newer word on some of its rows."""
-        entry, data = item.entry, item.entry.data
+        data = entry.data
         newer = [
             e
             for e in self.their_batches
@@ -138,7 +195,7 @@ class _Replay:
         ]
         if not (data["feed"] and newer):
             return None
-        contents = {part["sha256"]: self._content(item, part["sha256"]) for part in data["parts"]}
+        contents = {part["sha256"]: self._content(entry, side, part["sha256"]) for part in data["parts"]}
         if not all(contents.values()):
             return None
         tables = batches.tables_of(entry, lambda part: contents[part.sha256])
@@ -159,42 +216,37 @@ class _Replay:
             self.workspace,
             [reading],
             feed=data["feed"],
-            extra=_trace(entry) | {k: data[k] for k in data.keys() & {"publisher"}},
+            extra={"rejoined": origin(entry)} | {k: v for k, v in data.items() if k == "publisher"},
         )
         return next(e for e in reversed(self.ledger.entries) if e.kind == "batch")
 
-    def _content(self, item: Unpushed, sha256: str) -> bytes:
+    def _content(self, entry: BatchEntry, side: Side, sha256: str) -> bytes:
         """A part's bytes, or none if it is withheld and out of reach."""
-        if not item.entry.data["withheld"]:
-            return item.side.read(item.entry, part_path(sha256, withheld=False))
+        if not entry.data["withheld"]:
+            return side.read(entry, part_path(sha256, withheld=False))
         aside = self.ledger.root / _SET_ASIDE / f"{sha256}.csv"
         return aside.read_bytes() if aside.exists() else read_part(self.ledger, sha256, withheld=True) or b""
 
-    def _encrypt(self, item: Unpushed) -> Entry:
-        if key_in_use(self.ledger) not in (None, item.entry.data["key_check"]):
+    def _encrypt(self, entry: EncryptEntry, side: Side) -> Entry:
+        if key_in_use(self.ledger) not in (None, entry.data["key_check"]):
             raise InputError(Problem(f"The other copy encrypts with another {KEY_VARIABLE}."))
         lacking = without_copy(self.ledger)
-        parts = [part for part in item.entry.data["parts"] if part in lacking]
-        paths = (copy_path(part, item.entry.data.get("key_number", 1)) for part in parts)
-        return self._copy(item, paths, parts=parts) if parts else self.ledger.head
+        parts = [part for part in entry.data["parts"] if part in lacking]
+        paths = (copy_path(part, entry.data.get("key_number", 1)) for part in parts)
+        return self._copy(entry, side, paths, {"parts": parts}) if parts else self.ledger.head
 
-    def _retract(self, item: Unpushed) -> Entry:
-        batch = self.placed.get(origin(item.side.entry(item.entry.data["entry"])))
+    def _retract(self, entry: RetractEntry, side: Side) -> Entry:
+        batch = self.placed.get(origin(side.entry(entry.data["entry"]))["hash"])
         if batch is None:
             raise InputError(Problem("The batch that it retracts was left out."))
-        said = (e for e in self.ledger.entries if e.kind == "retract" and e.data["entry"] == batch.n)
-        twins = (e for e in said if e.data.get("lost") or not item.entry.data.get("lost"))
-        return next(twins, None) or self._copy(item, entry=batch.n)
+        said = (e for e in of_kind(RetractEntry, self.ledger.entries) if e.data["entry"] == batch.n)
+        twins = (e for e in said if e.data.get("lost") or not entry.data.get("lost"))
+        return next(twins, None) or self._copy(entry, side, changes={"entry": batch.n})
 
-    def _withdraw(self, item: Unpushed) -> Entry:
-        return frozen_protocols(self.ledger.entries)[item.entry.data["protocol"]].withdrawal or self._copy(
-            item
-        )
-
-    def _version(self, item: Unpushed) -> Entry:
+    def _version(self, entry: VersionEntry, side: Side) -> Entry:
         """Frozen anew, since its page states the time."""
-        entry, name = item.entry, item.entry.data["protocol"]
-        content = item.side.read(entry, version_path(entry, "yaml"))
+        name = entry.data["protocol"]
+        content = side.read(entry, version_path(entry, "yaml"))
         if frozen := frozen_protocols(self.ledger.entries).get(name):
             twin = frozen.versions[0 if entry.kind == "freeze" else -1]
             if self.ledger.read(twin, version_path(twin, "yaml")) == content:
@@ -205,13 +257,15 @@ class _Replay:
                 )
             if frozen.withdrawal:
                 raise InputError(Problem("The other copy withdrew the protocol."))
-        return refreeze(self.workspace, name, content, entry.data.get("reason"), _trace(entry))
+        return refreeze(self.workspace, name, content, entry.data.get("reason"), origin(entry))
 
 
 def _collected(entry: Entry) -> datetime:
     """When its rows were fetched, however often it has been appended again."""
-    return datetime.fromisoformat(_trace(entry)["rejoined"]["time"])
+    return datetime.fromisoformat(origin(entry)["time"])
 
 
-def _trace(entry: Entry) -> dict[str, Any]:
-    return {"rejoined": entry.data.get("rejoined") or {"hash": entry.hash, "time": iso(entry.time)}}
+def _about(entry: Entry) -> str:
+    if isinstance(entry, ProtocolEntry):
+        return entry.data["protocol"]
+    return entry.data["source"] if isinstance(entry, BatchEntry | PollEntry) else ""

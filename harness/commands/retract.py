@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
-from harness.commands.closing import close, given_reason
+from harness.commands.closing import Closed, close, given_reason
 from harness.errors import InputError, Problem
 from harness.ledger.chain import Ledger
-from harness.ledger.entries import Entry
+from harness.ledger.entries import BatchEntry, of_kind
 from harness.ledger.parts import has_part, lost_batches
 from harness.ledger.protocols import standing_batches
 from harness.workspace.folder import Workspace
@@ -18,7 +18,17 @@ _LOST = (
 )
 
 
-def retract(workspace: Workspace, names: Sequence[int | str], reason: str) -> dict[str, Any]:
+class Retracted(TypedDict):
+    entry: int
+    source: str
+
+
+class RetractResult(Closed):
+    retracted: list[Retracted]
+    lost: list[int]
+
+
+def retract(workspace: Workspace, names: Sequence[int | str], reason: str) -> RetractResult:
     """Each name is a batch's entry number, or the name of its source file."""
     ledger, reason = workspace.ledger, given_reason(reason)
     with ledger.locked():
@@ -31,19 +41,19 @@ def retract(workspace: Workspace, names: Sequence[int | str], reason: str) -> di
         sources = {each.n: each.data["source"] for each in found if not isinstance(each, Problem)}
         for n in sources:
             ledger.append("retract", {"entry": n, "reason": reason, "lost": n in gone})
-    retracted = [{"entry": n, "source": name} for n, name in sources.items()]
+    retracted = [Retracted(entry=n, source=name) for n, name in sources.items()]
     lost = [n for n in sources if n in gone]
     return {"retracted": retracted, "lost": lost, **close(workspace, map(_LOST.format, lost))}
 
 
-def unreadable(ledger: Ledger) -> list[Entry]:
+def unreadable(ledger: Ledger) -> list[BatchEntry]:
     """The withheld batches whose rows this copy lacks, and that are not yet recorded as lost."""
     lost = lost_batches(ledger.entries)
-    withheld = (e for e in ledger.entries if e.kind == "batch" and e.data["withheld"] and e.n not in lost)
+    withheld = (e for e in of_kind(BatchEntry, ledger.entries) if e.data["withheld"] and e.n not in lost)
     return [e for e in withheld if not all(has_part(ledger, p["sha256"], True) for p in e.data["parts"])]
 
 
-def _named(name: int | str, standing: Sequence[Entry]) -> Entry | Problem:
+def _named(name: int | str, standing: Sequence[BatchEntry]) -> BatchEntry | Problem:
     wanted = Path(str(name)).name
     found = [e for e in standing if str(e.n) == wanted] or [e for e in standing if e.data["source"] == wanted]
     if len(found) == 1:

@@ -1,10 +1,10 @@
 """`harness run`: everything that a scheduler does, in order."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypedDict, TypeVar
 
 from harness.commands.collect import collect
-from harness.commands.grade import grade
+from harness.commands.grade import Graded, grade
 from harness.commands.publish import publish
 from harness.commands.stamp import try_stamp
 from harness.errors import HarnessError
@@ -12,33 +12,39 @@ from harness.feeds.web import Web
 from harness.ledger.entries import post_line
 from harness.workspace.folder import Workspace
 
+Result = TypeVar("Result")
 
-def run(workspace: Workspace, web: Web | None = None) -> dict[str, Any]:
+
+class RunResult(TypedDict):
+    ok: bool
+    feeds: list[dict[str, Any]]
+    gradings: list[Graded]
+    site: str | None
+    head: str
+    errors: list[str]
+    warnings: list[str]
+
+
+def run(workspace: Workspace, web: Web | None = None) -> RunResult:
     """Collect, stamp, grade and publish. A step that fails is reported, and the others still run."""
     errors: list[str] = []
 
-    def attempt(step: Callable[[Workspace], dict[str, Any]]) -> dict[str, Any]:
+    def attempt(step: Callable[[Workspace], Result]) -> Result | None:
         try:
             return step(workspace)
         except HarnessError as error:
             errors.extend(map(str, error.problems))
-            return {"ok": False}
+            return None
 
     with workspace.alone("run"):
         collected = collect(workspace, web)
-        stamped, graded, published = [attempt(step) for step in (_stamp, grade, publish)]
-    steps = (collected, stamped, graded, published)
-
+        unstamped, graded, published = try_stamp(workspace), attempt(grade), attempt(publish)
     return {
-        "ok": all(step.get("ok", True) for step in steps),
+        "ok": bool(collected["ok"] and graded and graded["ok"] and published),
         "feeds": collected["feeds"],
-        "gradings": graded.get("gradings", []),
-        "site": published.get("site"),
+        "gradings": graded["gradings"] if graded else [],
+        "site": published["site"] if published else None,
         "head": post_line(workspace.ledger.head),
         "errors": list(dict.fromkeys([*collected["errors"], *errors])),
-        "warnings": [warning for step in steps for warning in step.get("warnings", ())],
+        "warnings": [*collected["warnings"], *unstamped, *(graded["warnings"] if graded else ())],
     }
-
-
-def _stamp(workspace: Workspace) -> dict[str, Any]:
-    return {"warnings": try_stamp(workspace)}

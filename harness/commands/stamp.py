@@ -1,14 +1,27 @@
 """`harness stamp`: have outside authorities witness the ledger's head."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 from harness.errors import HarnessError, InputError, Problem
-from harness.ledger.entries import Entry, post_line
+from harness.ledger.entries import Entry, StampEntry, of_kind, post_line
+from harness.ledger.kinds import StampData
 from harness.workspace.folder import SETTINGS_FILE, Workspace
 
 
-def stamp(workspace: Workspace) -> dict[str, Any]:
+class Stamp(StampData):
+    entry: int
+    new: bool
+
+
+class StampResult(TypedDict):
+    ok: bool
+    stamps: list[Stamp]
+    head: str
+    warnings: list[str]
+
+
+def stamp(workspace: Workspace) -> StampResult:
     """Ask each witness that has not yet stamped the newest entry, stamps aside."""
     from harness.ledger.stamps.stamping import obtain_stamp
 
@@ -44,7 +57,9 @@ def try_stamp(workspace: Workspace) -> list[str]:
         return [str(problem) for problem in error.problems]
 
 
-def _newest(entries: Sequence[Entry]) -> tuple[Entry, list[Entry]]:
+def _newest(entries: Sequence[Entry]) -> tuple[Entry, list[StampEntry]]:
     """The last entry that is not a stamp, and the stamps that cover it."""
     newest = next(entry for entry in reversed(entries) if entry.kind != "stamp")
-    return newest, [made for made in entries[newest.n :] if made.data["upto"] >= newest.n]
+    return newest, [
+        made for made in of_kind(StampEntry, entries[newest.n :]) if made.data["upto"] >= newest.n
+    ]

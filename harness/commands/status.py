@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from harness.commands.grade import current
 from harness.commands.standing import Standing, mostly_lost, standing
@@ -20,7 +20,31 @@ from harness.workspace.folder import Workspace
 SOON = timedelta(hours=24)
 
 
-def status(workspace: Workspace) -> dict[str, Any]:
+class ProtocolStatus(TypedDict):
+    protocol: str
+    state: str
+    summary: str
+    report: str | None
+    unmatched: list[dict[str, Any]]
+    # A draft has none of these.
+    overdue: NotRequired[bool]
+    progress: NotRequired[str]
+    ungraded: NotRequired[bool]
+    edited: NotRequired[bool]
+    # Why it cannot be graded in this copy.
+    out_of_reach: NotRequired[str]
+
+
+class StatusResult(TypedDict):
+    lab: str
+    entries: int
+    head: str
+    protocols: list[ProtocolStatus]
+    next: list[str]
+    warnings: list[str]
+
+
+def status(workspace: Workspace) -> StatusResult:
     ledger, drafts = workspace.ledger, workspace.drafts()
     now, frozen = ledger.now(), frozen_named(ledger.entries)
     protocols, steps, warnings = [], [], list(edits(workspace, frozen))
@@ -31,7 +55,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
         except OutOfReach as error:
             told["out_of_reach"] = str(error)
         else:
-            told |= _live(workspace, one, found, now)
+            told = _live(workspace, one, told, found, now)
             warnings += [*_warnings(workspace, one.name, found, now), *mostly_lost(one.name, found)]
         if summary.overdue:
             warnings.append(f"{one.name} is overdue: its sample has ended, and it has no final report.")
@@ -55,7 +79,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
     }
 
 
-def _published(summary: Summary) -> dict[str, Any]:
+def _published(summary: Summary) -> ProtocolStatus:
     return {
         "protocol": summary.name,
         "state": summary.state,
@@ -68,11 +92,14 @@ def _published(summary: Summary) -> dict[str, Any]:
     }
 
 
-def _live(workspace: Workspace, frozen: Frozen, found: Standing, now: datetime) -> dict[str, Any]:
+def _live(
+    workspace: Workspace, frozen: Frozen, published: ProtocolStatus, found: Standing, now: datetime
+) -> ProtocolStatus:
     last = latest_grading(workspace.ledger, frozen)
     grading = current(workspace, frozen, found, last, now)
     stored = protocol_json(workspace.ledger, frozen.versions[grading["version"] - 1])
     return {
+        **published,
         "state": grading["state"],
         "progress": progress(grading, stored),
         "summary": found["provenance"]["empty_because"] or headline(grading, stored),

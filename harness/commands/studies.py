@@ -13,7 +13,7 @@ from harness.workspace.drafts import read_draft
 from harness.workspace.folder import Workspace
 
 
-def rehearsal(workspace: Workspace, protocol: Protocol, frozen_at: datetime | None = None) -> Study:
+def as_if_frozen(workspace: Workspace, protocol: Protocol, frozen_at: datetime | None = None) -> Study:
     """A protocol as if it were frozen now, or at `frozen_at`."""
     ledger = workspace.ledger
     now = ledger.now()
@@ -26,4 +26,7 @@ def study_named(workspace: Workspace, name: str) -> Study:
     ledger = workspace.ledger
     if name in frozen_protocols(ledger.entries):
         return Examination(ledger, ledger.entries, name, ledger.now(), workspace.cache).study
-    return rehearsal(workspace, read_draft(workspace, name)[0])
+    return as_if_frozen(workspace, read_draft(workspace, name)[0])
+
+
+rehearsal = as_if_frozen

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from harness.errors import HarnessError, InputError, Problem
 from harness.ledger import journal
@@ -12,7 +12,7 @@ from harness.ledger.files import LIVE_PAGE, SEALED_FOLDERS, walk
 from harness.ledger.history import read_history
 from harness.verify.claims import check_claims
 from harness.verify.contents import check_sealed, check_strays, check_withheld
-from harness.verify.figures import check_figures, standings
+from harness.verify.figures import LatestVerdict, check_figures, standings
 from harness.verify.head import check_head
 from harness.verify.outcome import Outcome
 from harness.verify.pages import check_headlines
@@ -26,9 +26,25 @@ _NEVER_PROVEN = [
 ]
 
 
+class Failure(TypedDict):
+    file: str | None
+    cause: str
+    fix: str
+
+
+class VerifyResult(TypedDict):
+    ok: bool
+    entries: int
+    head: str | None
+    problems: list[Failure]
+    protocols: list[LatestVerdict]
+    proven: list[str]
+    not_proven: list[str]
+
+
 def verify(
     workspace: Workspace, recompute: bool = False, head: str | None = None, trust: Sequence[Path] = ()
-) -> dict[str, Any]:
+) -> VerifyResult:
     posted = None if head is None else read_post(head)
     if head is not None and not posted:
         fix = "Give it as it was posted (forecast-harness:N:HASH), or give the 64-digit hash alone."

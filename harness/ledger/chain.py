@@ -7,11 +7,22 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, Self
+from typing import Self
 
 from harness.errors import CheckError, InputError, Problem
 from harness.ledger import journal
-from harness.ledger.entries import FORMAT, REDATE, SKEW, Entry, encode, entry_path, extended, marker_path
+from harness.ledger.entries import (
+    FORMAT,
+    REDATE,
+    SKEW,
+    Entry,
+    InitEntry,
+    as_kind,
+    encode,
+    entry_path,
+    extended,
+    marker_path,
+)
 from harness.ledger.files import (
     ENTRIES,
     JOURNAL,
@@ -87,8 +98,12 @@ class Ledger:
         return self.entries[-1]
 
     @property
+    def first(self) -> InitEntry:
+        return as_kind(InitEntry, self.entries[0])
+
+    @property
     def simulated(self) -> bool:
-        return bool(self.entries[0].data.get("simulated"))
+        return bool(self.first.data.get("simulated"))
 
     def before(self, entry: Entry) -> "Ledger":
         """A view of the ledger as it stood when this entry, which is not misdated, was appended."""
@@ -177,7 +192,7 @@ class Ledger:
     def append(
         self,
         kind: str,
-        data: dict[str, Any],
+        data: Mapping[str, object],
         files: Mapping[str, bytes | Staged | None] = MappingProxyType({}),
         at: datetime | None = None,
     ) -> Entry:

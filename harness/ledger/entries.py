@@ -2,10 +2,13 @@
 
 import json
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, TypeVar
 
+from harness.errors import CheckError, Problem
+from harness.ledger import kinds
 from harness.ledger.files import ENTRIES, digest
 from harness.model.times import iso
 
@@ -27,11 +30,85 @@ class Entry:
     kind: str
     # The SHA-256 of the entry's own file.
     hash: str
-    data: dict[str, Any]
+    data: Mapping[str, Any]
     # Lab-relative POSIX paths, with the SHA-256 of each.
     files: dict[str, str]
     # The time in its file, if a later `redate` entry has given it another.
     misdated: datetime | None = None
+
+
+class InitEntry(Entry):
+    data: kinds.InitData
+
+
+class VersionEntry(Entry):
+    """A freeze or an amendment."""
+
+    data: kinds.VersionData
+
+
+class WithdrawEntry(Entry):
+    data: kinds.WithdrawData
+
+
+class BatchEntry(Entry):
+    data: kinds.BatchData
+
+
+class RetractEntry(Entry):
+    data: kinds.RetractData
+
+
+class EncryptEntry(Entry):
+    data: kinds.EncryptData
+
+
+class GradingEntry(Entry):
+    data: kinds.GradingData
+
+
+class StampEntry(Entry):
+    data: kinds.StampData
+
+
+class PollEntry(Entry):
+    data: kinds.PollData
+
+
+class RedateEntry(Entry):
+    data: kinds.RedateData
+
+
+# An entry of a kind that only a later release knows is a plain `Entry`.
+KINDS: dict[str, type[Entry]] = {
+    "init": InitEntry,
+    "freeze": VersionEntry,
+    "amend": VersionEntry,
+    "withdraw": WithdrawEntry,
+    "batch": BatchEntry,
+    "retract": RetractEntry,
+    "encrypt": EncryptEntry,
+    "grading": GradingEntry,
+    "stamp": StampEntry,
+    "poll": PollEntry,
+    REDATE: RedateEntry,
+}
+# The entries that name a protocol.
+ProtocolEntry = VersionEntry | WithdrawEntry | GradingEntry
+
+Kind = TypeVar("Kind", bound=Entry)
+
+
+def of_kind(kind: type[Kind], entries: Iterable[Entry]) -> list[Kind]:
+    return [entry for entry in entries if isinstance(entry, kind)]
+
+
+def as_kind(kind: type[Kind], entry: Entry) -> Kind:
+    """An entry whose kind is known, such as the batch that a retraction names."""
+    if not isinstance(entry, kind):
+        cause = f"This entry is a `{entry.kind:.40}`, and is named elsewhere as another kind."
+        raise CheckError(Problem(cause, "Run `harness verify`.", entry_path(entry.n)))
+    return entry
 
 
 def extended(entries: list[Entry], entry: Entry) -> list[Entry]:
@@ -68,7 +145,7 @@ def marker_path(n: int) -> str:
 
 
 def encode(
-    n: int, time: datetime, kind: str, previous: str | None, data: dict[str, Any], files: dict[str, str]
+    n: int, time: datetime, kind: str, previous: str | None, data: Mapping[str, object], files: dict[str, str]
 ) -> bytes:
     """An entry's file. It ends with a hash of its other lines, as no later entry vouches for the newest."""
     fields = {"n": n, "time": iso(time), "kind": kind, "previous": previous, "data": data, "files": files}
@@ -92,7 +169,7 @@ def decode(content: bytes) -> tuple[Entry, str | None]:
     in_utc = time.utcoffset() == timedelta(0) and 1 < time.year < 9999
     if not in_utc or (type(n), type(kind), type(data), type(files)) != (int, str, dict, dict):
         raise ValueError("not an entry")
-    return Entry(n, time, kind, digest(content), data, files), previous
+    return KINDS.get(kind, Entry)(n, time, kind, digest(content), data, files), previous
 
 
 def head_line(n: int, entry_hash: str) -> str:

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from harness.errors import CheckError, InputError, Problem
 from harness.ledger import journal
 from harness.ledger.chain import Ledger
-from harness.ledger.entries import Entry
+from harness.ledger.entries import EncryptEntry, Entry, RetractEntry, of_kind
 from harness.ledger.files import (
     RESTORE,
     WITHHELD,
@@ -22,6 +22,7 @@ from harness.ledger.files import (
     read_sealed,
     stage,
 )
+from harness.ledger.kinds import EncryptData
 from harness.model.prose import counted
 
 if TYPE_CHECKING:
@@ -45,11 +46,12 @@ def copy_path(sha256: str, key_number: int = 1) -> str:
 
 def _key_number(ledger: Ledger) -> int:
     """Counts the lab's keys. Only the copies under the latest are read."""
-    return int(_last_encryption(ledger).get("key_number", 1))
+    last = _last_encryption(ledger)
+    return last.get("key_number", 1) if last else 1
 
 
-def _last_encryption(ledger: Ledger) -> dict[str, Any]:
-    return next((entry.data for entry in reversed(ledger.entries) if entry.kind == "encrypt"), {})
+def _last_encryption(ledger: Ledger) -> EncryptData | None:
+    return next((e.data for e in reversed(ledger.entries) if isinstance(e, EncryptEntry)), None)
 
 
 def _addressed(folder: str, sha256: str, suffix: str) -> str:
@@ -100,12 +102,13 @@ def without_copy(ledger: Ledger) -> list[str]:
 
 def lost_batches(entries: Iterable[Entry]) -> set[int]:
     """The withheld batches that were retracted when their rows were out of reach."""
-    return {entry.data["entry"] for entry in entries if entry.kind == "retract" and entry.data.get("lost")}
+    return {entry.data["entry"] for entry in of_kind(RetractEntry, entries) if entry.data.get("lost")}
 
 
 def key_in_use(ledger: Ledger) -> str | None:
     """The check value of the key that this lab's copies are encrypted with, if it has any."""
-    return _last_encryption(ledger).get("key_check")
+    last = _last_encryption(ledger)
+    return last["key_check"] if last else None
 
 
 def check_key(ledger: Ledger) -> str | None:

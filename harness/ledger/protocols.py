@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Any, cast
 
 from harness.errors import InputError, Problem, suggest
 from harness.ledger.chain import Ledger
-from harness.ledger.entries import Entry
+from harness.ledger.entries import (
+    BatchEntry,
+    Entry,
+    GradingEntry,
+    ProtocolEntry,
+    RetractEntry,
+    VersionEntry,
+    WithdrawEntry,
+    of_kind,
+)
+from harness.ledger.kinds import Outline
 from harness.model.figures.grading import Grading
 from harness.protocol.upgrade import upgraded_grading, upgraded_protocol
 
@@ -19,21 +29,22 @@ if TYPE_CHECKING:
 class Frozen:
     name: str
     # The freeze, then each amendment.
-    versions: list[Entry] = field(default_factory=list)
-    withdrawal: Entry | None = None
-    gradings: list[Entry] = field(default_factory=list)
+    versions: list[VersionEntry] = field(default_factory=list)
+    withdrawal: WithdrawEntry | None = None
+    gradings: list[GradingEntry] = field(default_factory=list)
     # Gradings that a wrong clock dated in the future. Their pages stay, and count for nothing.
-    set_aside: list[Entry] = field(default_factory=list)
+    set_aside: list[GradingEntry] = field(default_factory=list)
 
 
 def frozen_protocols(entries: Iterable[Entry]) -> dict[str, Frozen]:
     found: dict[str, Frozen] = {}
     for entry in entries:
-        if name := entry.data.get("protocol"):
+        if isinstance(entry, ProtocolEntry):
+            name = entry.data["protocol"]
             frozen = found.setdefault(name, Frozen(name))
-            if entry.kind == "grading":
+            if isinstance(entry, GradingEntry):
                 (frozen.set_aside if entry.misdated else frozen.gradings).append(entry)
-            elif entry.kind == "withdraw":
+            elif isinstance(entry, WithdrawEntry):
                 frozen.withdrawal = entry
             else:
                 frozen.versions.append(entry)
@@ -98,14 +109,13 @@ def latest_grading(ledger: Ledger, frozen: Frozen) -> Grading | None:
     return load_grading(ledger, frozen.gradings[-1]) if frozen.gradings else None
 
 
-def standing_batches(entries: Sequence[Entry]) -> list[Entry]:
+def standing_batches(entries: Sequence[Entry]) -> list[BatchEntry]:
     """The batches that have not been retracted."""
-    retracted = {entry.data["entry"] for entry in entries if entry.kind == "retract"}
-    return [entry for entry in entries if entry.kind == "batch" and entry.n not in retracted]
+    retracted = {entry.data["entry"] for entry in of_kind(RetractEntry, entries)}
+    return [entry for entry in of_kind(BatchEntry, entries) if entry.n not in retracted]
 
 
-def outline(protocol: "Protocol") -> dict[str, Any]:
-    """What a freeze entry repeats of its protocol, so that an index need open no other file."""
+def outline(protocol: "Protocol") -> Outline:
     sample = protocol.sample
     return {
         "title": protocol.title,

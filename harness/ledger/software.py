@@ -1,19 +1,12 @@
 """Which software wrote an entry: its version, and a hash of its code."""
 
 import os
-from collections.abc import Mapping
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, TypedDict
 
 from harness import __version__
-
-
-class Software(TypedDict):
-    version: str
-    code: str | None
-
+from harness.ledger.kinds import Authorship, Software
 
 # The one release that did not record itself.
 _FIRST = Software(version="0.1.0", code=None)
@@ -34,13 +27,11 @@ def this_software() -> Software:
     return Software(version=__version__, code=code_hash())
 
 
-def software_of(data: Mapping[str, Any]) -> Software:
-    """From the `data` of a freeze, amendment or grading."""
-    software: Software = data.get("software", _FIRST)
-    return software
+def software_of(data: Authorship) -> Software:
+    return data.get("software", _FIRST)
 
 
-def is_ours(data: Mapping[str, Any]) -> bool:
+def is_ours(data: Authorship) -> bool:
     return software_of(data) == this_software()
 
 

@@ -4,11 +4,22 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from types import UnionType
 from typing import Any
 
 from harness.ledger.chain import Ledger
-from harness.ledger.entries import Entry, entry_path, marker_path, token_path
+from harness.ledger.entries import (
+    BatchEntry,
+    EncryptEntry,
+    Entry,
+    GradingEntry,
+    RetractEntry,
+    StampEntry,
+    VersionEntry,
+    WithdrawEntry,
+    entry_path,
+    marker_path,
+    token_path,
+)
 from harness.ledger.parts import copy_path, part_path
 from harness.ledger.protocols import (
     Frozen,
@@ -23,21 +34,7 @@ from harness.ledger.software import software_of
 from harness.model.figures.grading import Grading
 from harness.reports.addresses import registration_path
 from harness.verify.outcome import Outcome
-
-_VERSION: dict[str, type | UnionType] = {"protocol": str, "version": int, "timezone": str, "power": dict}
-_SHAPES: dict[str, dict[str, type | UnionType]] = {
-    "init": {"format": int, "lab": str, "simulated": bool},
-    "freeze": _VERSION,
-    "amend": _VERSION | {"reason": str},
-    "withdraw": {"protocol": str, "reason": str},
-    "batch": {"source": str, "withheld": bool, "parts": list, "touches": dict},
-    "retract": {"entry": int, "reason": str},
-    "encrypt": {"parts": list, "key_check": str},
-    "grading": {"protocol": str, "state": str, "upto": int, "report": str},
-    "stamp": {"authority": str, "url": str, "upto": int, "at": str},
-    "poll": {},
-    "redate": {"reason": str},
-}
+from harness.verify.shapes import misshapen
 
 
 @dataclass
@@ -53,25 +50,8 @@ def check_claims(ledger: Ledger, outcome: Outcome) -> None:
     past = _Past(ledger)
     for entry in ledger.entries:
         with outcome.checking(entry):
-            for cause in list(_misshapen(entry)) or _CHECKS.get(entry.kind, _plain)(past, entry):
+            for cause in list(misshapen(entry)) or _CHECKS.get(entry.kind, _plain)(past, entry):
                 outcome.fail(entry_path(entry.n), f"This entry {cause}.")
-
-
-def _misshapen(entry: Entry) -> Iterator[str]:
-    if (shape := _SHAPES.get(entry.kind)) is None:
-        yield f"is of a kind that this release does not know, `{entry.kind:.40}`"
-        return
-    for key, kind in shape.items():
-        if key not in entry.data or not isinstance(entry.data[key], kind):
-            yield f"has no valid `{key}`"
-    if "software" in entry.data and not _is_software(entry.data["software"]):
-        yield "has no valid `software`"
-    if "protocol" in entry.data and "protocol" not in shape:
-        yield "names a protocol, which its kind never does"
-
-
-def _is_software(given: Any) -> bool:
-    return isinstance(given, dict) and all(isinstance(given.get(key), str) for key in ("version", "code"))
 
 
 def _seals(entry: Entry, required: Iterable[str] = (), page: str | None = None) -> Iterator[str]:
@@ -95,33 +75,35 @@ def _plain(_: _Past, entry: Entry) -> Iterator[str]:
     return _seals(entry)
 
 
-def _batch(_: _Past, entry: Entry) -> Iterator[str]:
+def _batch(_: _Past, entry: BatchEntry) -> Iterator[str]:
     parts = {part_path(p["sha256"], entry.data["withheld"]): p["sha256"] for p in entry.data["parts"]}
     yield from _seals(entry, parts)
     if any(entry.files.get(path, sha256) != sha256 for path, sha256 in parts.items()):
         yield "seals a part under a name that is not its hash"
 
 
-def _encrypt(_: _Past, entry: Entry) -> Iterator[str]:
+def _encrypt(_: _Past, entry: EncryptEntry) -> Iterator[str]:
     return _seals(entry, (copy_path(part, entry.data.get("key_number", 1)) for part in entry.data["parts"]))
 
 
-def _retract(past: _Past, entry: Entry) -> Iterator[str]:
+def _retract(past: _Past, entry: RetractEntry) -> Iterator[str]:
     yield from _seals(entry)
-    if not 0 < (n := entry.data["entry"]) < entry.n or past.ledger.entries[n - 1].kind != "batch":
+    if not 0 < (n := entry.data["entry"]) < entry.n or not isinstance(
+        batch := past.ledger.entries[n - 1], BatchEntry
+    ):
         yield "retracts something that is not an earlier batch"
-    elif entry.data.get("lost") and not past.ledger.entries[n - 1].data["withheld"]:
+    elif entry.data.get("lost") and not batch.data["withheld"]:
         yield "calls a batch lost that is not withheld"
 
 
-def _stamp(past: _Past, entry: Entry) -> Iterator[str]:
+def _stamp(past: _Past, entry: StampEntry) -> Iterator[str]:
     past.authorities.add(entry.data["authority"])
     yield from _seals(entry, [token_path(entry.n)])
     if not 0 < entry.data["upto"] < entry.n:
         yield "stamps something that is not an earlier entry"
 
 
-def _withdraw(past: _Past, entry: Entry) -> Iterator[str]:
+def _withdraw(past: _Past, entry: WithdrawEntry) -> Iterator[str]:
     yield from _seals(entry)
     if (frozen := past.frozen.get(entry.data["protocol"])) and not frozen.withdrawal:
         frozen.withdrawal = entry
@@ -129,7 +111,7 @@ def _withdraw(past: _Past, entry: Entry) -> Iterator[str]:
         yield "withdraws a protocol that is not frozen, or is already withdrawn"
 
 
-def _version(past: _Past, entry: Entry) -> Iterator[str]:
+def _version(past: _Past, entry: VersionEntry) -> Iterator[str]:
     name, version = entry.data["protocol"], entry.data["version"]
     frozen = past.frozen.setdefault(name, Frozen(name))
     frozen.versions.append(entry)
@@ -157,7 +139,7 @@ def _includes(whole: Any, part: Any) -> bool:
     return bool(whole == part)
 
 
-def _grading(past: _Past, entry: Entry) -> Iterator[str]:
+def _grading(past: _Past, entry: GradingEntry) -> Iterator[str]:
     name, report = entry.data["protocol"], entry.data["report"]
     if name not in past.frozen:
         yield f"grades {name}, which is not frozen"
@@ -167,7 +149,9 @@ def _grading(past: _Past, entry: Entry) -> Iterator[str]:
     yield from _seals(entry, [path := grading_path(report)], report)
     grading, before = load_grading(past.ledger, entry), past.ledger.entries[entry.n - 2]
     said: dict[str, Any] = dict(grading)
-    yield from _disagreements(entry.data, {key: said[key] for key in _SHAPES["grading"]}, path)
+    yield from _disagreements(
+        entry.data, {key: said[key] for key in ("protocol", "state", "upto", "report")}, path
+    )
 
     frozen = past.frozen[name]
     version = frozen.versions[grading["version"] - 1].data
@@ -200,7 +184,7 @@ def _states(grading: Grading, frozen: Frozen) -> set[str]:
     return {"final" if grading["finished"] else "interim"}
 
 
-_CHECKS: dict[str, Callable[[_Past, Entry], Iterator[str]]] = {
+_CHECKS: dict[str, Callable[[_Past, Any], Iterator[str]]] = {
     "freeze": _version,
     "amend": _version,
     "withdraw": _withdraw,

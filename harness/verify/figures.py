@@ -1,20 +1,27 @@
 """The sealed figures follow from the sealed rows, and are still current."""
 
-from typing import Any, cast
+from typing import TypedDict, cast
 
 from harness.errors import OutOfReach
 from harness.ledger.cache import Cache
 from harness.ledger.chain import Ledger
-from harness.ledger.entries import Entry
+from harness.ledger.entries import GradingEntry
 from harness.ledger.parts import WrongKeyError
 from harness.ledger.protocols import Frozen, frozen_protocols, load_grading, protocol_json
 from harness.ledger.software import is_ours, named, software_of
-from harness.model.figures.grading import Grading
+from harness.model.figures.grading import Grading, State
 from harness.model.prose import counted, some
 from harness.model.result import differences, provenance_of, result_of
 from harness.reports.verdict import headline
 from harness.verify.outcome import Outcome
 from harness.verify.pages import check_pages, stored_headline
+
+
+class LatestVerdict(TypedDict):
+    protocol: str
+    state: State
+    report: str | None
+    headline: str
 
 
 def check_figures(ledger: Ledger, recompute: bool, outcome: Outcome) -> None:
@@ -42,7 +49,7 @@ def check_figures(ledger: Ledger, recompute: bool, outcome: Outcome) -> None:
     check_pages(ledger, outcome)
 
 
-def _follows(ledger: Ledger, frozen: Frozen, entry: Entry, parsed: Cache, outcome: Outcome) -> bool:
+def _follows(ledger: Ledger, frozen: Frozen, entry: GradingEntry, parsed: Cache, outcome: Outcome) -> bool:
     """`parsed` is a cache in memory, through which gradings share the parts that they read, and no figure."""
     from harness.grading.redoing import examined
     from harness.questions.kept import CACHED_AS
@@ -90,17 +97,17 @@ def _holds_today(ledger: Ledger, frozen: Frozen, stored: Grading, parsed: Cache)
     return not any(differences(old, new))
 
 
-def standings(ledger: Ledger, outcome: Outcome) -> list[dict[str, Any]]:
+def standings(ledger: Ledger, outcome: Outcome) -> list[LatestVerdict]:
     """Where each protocol stands by its sealed figures, since an author can simply stop grading."""
     last_rows = max((entry.n for entry in ledger.entries if entry.kind in ("batch", "retract")), default=0)
-    found, stale = [], []
+    found, stale = list[LatestVerdict](), []
     for name, frozen in frozen_protocols(ledger.entries).items():
         latest = frozen.gradings[-1] if frozen.gradings else None
         found.append(
             {
                 "protocol": name,
                 "state": latest.data["state"] if latest else "waiting",
-                "report": latest and latest.data["report"],
+                "report": latest.data["report"] if latest else None,
                 "headline": stored_headline(ledger, frozen, latest) if latest else "No report yet.",
             }
         )

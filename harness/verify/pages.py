@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from harness.ledger.chain import Ledger
-from harness.ledger.entries import Entry
+from harness.ledger.entries import GradingEntry, VersionEntry
 from harness.ledger.protocols import (
     Frozen,
     frozen_protocols,
@@ -25,7 +25,7 @@ from harness.verify.outcome import Outcome
 from harness.workspace.folder import About, Workspace
 
 
-def stored_headline(ledger: Ledger, frozen: Frozen, entry: Entry) -> str:
+def stored_headline(ledger: Ledger, frozen: Frozen, entry: GradingEntry) -> str:
     grading = load_grading(ledger, entry)
     return headline(grading, protocol_json(ledger, frozen.versions[grading["version"] - 1]))
 
@@ -35,7 +35,7 @@ def check_headlines(ledger: Ledger, outcome: Outcome) -> None:
     for frozen, entry in _with_pages(ledger):
         if not is_ours(entry.data):
             others[named(software_of(entry.data))].append(entry)
-        elif entry.kind == "grading":
+        elif isinstance(entry, GradingEntry):
             from harness.reports.rendering import opening_line
 
             with outcome.checking(entry):
@@ -77,21 +77,22 @@ def check_pages(ledger: Ledger, outcome: Outcome) -> None:
         )
 
 
-def _with_pages(ledger: Ledger) -> Iterator[tuple[Frozen, Entry]]:
+def _with_pages(ledger: Ledger) -> Iterator[tuple[Frozen, VersionEntry | GradingEntry]]:
     for frozen in frozen_protocols(ledger.entries).values():
-        yield from ((frozen, entry) for entry in [*frozen.versions, *frozen.gradings] if not entry.misdated)
+        entries: list[VersionEntry | GradingEntry] = [*frozen.versions, *frozen.gradings]
+        yield from ((frozen, entry) for entry in entries if not entry.misdated)
 
 
-def _rewrite(ledger: Ledger, frozen: Frozen, entry: Entry) -> dict[str, bytes]:
+def _rewrite(ledger: Ledger, frozen: Frozen, entry: VersionEntry | GradingEntry) -> dict[str, bytes]:
     from harness.reports.registration import registration_page
     from harness.reports.report import report_page
 
-    data, then = entry.data, Workspace(ledger.root, lambda: entry.time)
+    then = Workspace(ledger.root, lambda: entry.time)
     then.ledger = ledger.before(entry)
-    then.about = About(**data["lab"], timezone="UTC", has_feeds=False, has_witnesses=False)
-    if entry.kind == "grading":
+    then.about = About(**entry.data["lab"], timezone="UTC", has_feeds=False, has_witnesses=False)
+    if isinstance(entry, GradingEntry):
         return report_page(then, load_grading(ledger, entry))
-    protocol = load_protocol(ledger, entry)
+    protocol, data = load_protocol(ledger, entry), entry.data
     return registration_page(
         then,
         frozen.name,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from harness.errors import CheckError, Problem
 from harness.ledger.chain import Ledger
-from harness.ledger.entries import SKEW, Entry, entry_path, token_path
+from harness.ledger.entries import SKEW, Entry, StampEntry, VersionEntry, entry_path, of_kind, token_path
 from harness.ledger.files import read_sealed
 from harness.model.prose import counted, listing
 from harness.model.times import in_words, iso
@@ -21,7 +21,7 @@ _LONG_WAIT = timedelta(days=1)
 
 
 def check_stamps(ledger: Ledger, trust: Sequence[Path], outcome: Outcome) -> None:
-    stamps = [entry for entry in ledger.entries if entry.kind == "stamp"]
+    stamps = of_kind(StampEntry, ledger.entries)
     if stamps or trust:
         from harness.ledger.stamps.tokens import read_authorities, shipped_authorities
 
@@ -38,7 +38,7 @@ def check_stamps(ledger: Ledger, trust: Sequence[Path], outcome: Outcome) -> Non
         _describe(ledger.entries, stamps, outcome)
 
 
-def _check_token(ledger: Ledger, stamp: Entry, authorities: "list[Authority]") -> None:
+def _check_token(ledger: Ledger, stamp: StampEntry, authorities: "list[Authority]") -> None:
     from harness.ledger.stamps.tokens import BadTokenError, UntrustedError, check_token
 
     path, claimed = token_path(stamp.n), stamp.data["authority"]
@@ -65,7 +65,7 @@ def _check_token(ledger: Ledger, stamp: Entry, authorities: "list[Authority]") -
         raise CheckError(*problems)
 
 
-def _describe(entries: Sequence[Entry], stamps: list[Entry], outcome: Outcome) -> None:
+def _describe(entries: Sequence[Entry], stamps: list[StampEntry], outcome: Outcome) -> None:
     witnessed: dict[int, datetime] = {}
     for stamp in sorted(stamps, key=lambda stamp: datetime.fromisoformat(stamp.data["at"])):
         for n in range(len(witnessed) + 1, stamp.data["upto"] + 1):
@@ -77,7 +77,7 @@ def _describe(entries: Sequence[Entry], stamps: list[Entry], outcome: Outcome) -
     )
     outcome.proven += [
         f"Protocol {entry.data['protocol']} was frozen by {iso(witnessed[entry.n])}."
-        for entry in entries[: len(witnessed)]
+        for entry in of_kind(VersionEntry, entries[: len(witnessed)])
         if entry.kind == "freeze"
     ]
     timed = [entry for entry in entries if entry.kind in ("freeze", "amend", "batch", "retract", "withdraw")]

@@ -1,7 +1,7 @@
 """No entry is dated in the future, and any that was is named."""
 
 from harness.ledger.chain import REDATE_FIX, Ledger
-from harness.ledger.entries import SKEW, entry_path
+from harness.ledger.entries import SKEW, GradingEntry, entry_path, of_kind
 from harness.model.prose import some
 from harness.model.times import iso
 from harness.verify.outcome import Outcome
@@ -21,7 +21,7 @@ def check_times(ledger: Ledger, outcome: Outcome) -> None:
                 "simulation, or its clock or this one is wrong."
             )
     if misdated := [entry for entry in ledger.entries if entry.misdated]:
-        reports = ", ".join(entry.data["report"] for entry in misdated if entry.kind == "grading")
+        reports = ", ".join(entry.data["report"] for entry in of_kind(GradingEntry, misdated))
         outcome.not_proven.append(
             f"When entry {some([entry.n for entry in misdated])} was sealed. The lab says that its clock was "
             "ahead, and has redated it." + (f" Set aside, and not checked: {reports}." if reports else "")

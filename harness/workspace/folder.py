@@ -5,12 +5,13 @@ from datetime import date, datetime
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from harness.errors import InputError, Problem
 from harness.ledger.cache import Cache
 from harness.ledger.chain import Ledger
+from harness.ledger.kinds import Authorship
 from harness.ledger.software import this_software
 from harness.model.times import Clock, system_clock
 
@@ -62,8 +63,7 @@ class Workspace:
     def today(self) -> date:
         return self.ledger.now().astimezone(self.about.zone).date()
 
-    def authorship(self) -> dict[str, Any]:
-        """What an entry with a page records, so that the page can be written again byte for byte."""
+    def authorship(self) -> Authorship:
         return {
             "software": this_software(),
             "lab": {"name": self.about.name, "disclaimer": self.about.disclaimer},

@@ -31,7 +31,14 @@ def add_batch(ledger, *contents, withheld=False):
             parts.append({"table": "unread", "sha256": sha256, "rows": content.count(b"\n") - 1})
             files |= staged
         data = {"source": "prices.csv", "withheld": withheld, "parts": parts, "touches": {}}
-        data |= dict.fromkeys(["source_sha256", "format", "feed", "credit", "shipped"]) | {"skipped": []}
+        data |= {
+            "source_sha256": "",
+            "format": "",
+            "feed": None,
+            "credit": None,
+            "shipped": False,
+            "skipped": [],
+        }
         return ledger.append("batch", data, files)
 
 

@@ -18,6 +18,7 @@ def ordeal(name, root):
     return json.loads(done.stdout)
 
 
+@pytest.mark.slow
 def test_200_random_kills_lose_nothing_acknowledged_and_leave_nothing_half_written(tmp_path):
     tally = ordeal("kills", tmp_path)
     assert tally["kills"] == 200

@@ -35,6 +35,7 @@ def written(world):
     return {grading["protocol"]: grading for grading in world.lab.grade()["gradings"] if grading["new"]}
 
 
+@pytest.mark.slow
 def test_only_the_result_that_a_fix_moved_is_corrected(old):
     assert old.lab.verify(trust=[old.root / "authority.pem"])["ok"]
     [problem] = verified(old)["problems"]
@@ -57,6 +58,7 @@ def test_only_the_result_that_a_fix_moved_is_corrected(old):
     assert written(old) == {}
 
 
+@pytest.mark.slow
 def test_the_season_carries_on_and_no_page_changes(old):
     before = old.files()
     for week in range(released.WEEKS_PLAYED, 4):
@@ -71,6 +73,7 @@ def test_the_season_carries_on_and_no_page_changes(old):
     assert len(old.lab.rows("fixed")) == 60
 
 
+@pytest.mark.slow
 def test_a_key_that_was_added_since_is_no_amendment(old):
     draft = old.root / "protocols/running.yaml"
     draft.write_text(draft.read_text("utf-8").replace("A test", "A better title"), "utf-8")

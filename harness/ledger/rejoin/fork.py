@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 from harness.errors import CheckError, InputError, Problem
 from harness.ledger import journal
@@ -23,7 +24,9 @@ from harness.ledger.files import (
     read_file,
 )
 from harness.ledger.history import entry_number, follow, read_history
+from harness.ledger.kinds import Movable, Origin
 from harness.ledger.rejoin.git import Git, refusal
+from harness.model.times import iso
 
 
 @dataclass(frozen=True)
@@ -70,9 +73,9 @@ class Unpushed:
     side: Side
 
 
-def origin(entry: Entry) -> str:
+def origin(entry: Entry) -> Origin:
     """What identifies an entry however often it has been appended again."""
-    return str(entry.data.get("rejoined", {}).get("hash", entry.hash))
+    return cast(Movable, entry.data).get("rejoined") or Origin(hash=entry.hash, time=iso(entry.time))
 
 
 def take_published(git: Git) -> list[Unpushed] | None:

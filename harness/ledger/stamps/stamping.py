@@ -11,8 +11,9 @@ from rfc3161_client import HashAlgorithm, TimestampRequestBuilder
 
 from harness.errors import CheckError, HarnessError, Problem
 from harness.ledger.chain import Ledger
-from harness.ledger.entries import SKEW, Entry, entry_path, token_path
+from harness.ledger.entries import SKEW, Entry, StampEntry, as_kind, entry_path, token_path
 from harness.ledger.files import read_sealed
+from harness.ledger.kinds import StampData
 from harness.ledger.stamps.tokens import (
     MAX_REPLY_BYTES,
     BadTokenError,
@@ -39,7 +40,7 @@ def witnessed_time(ledger: Ledger, witnesses: Iterable[Witness]) -> datetime | N
     return max(times, default=None)
 
 
-def obtain_stamp(ledger: Ledger, witness: Witness, entry: Entry) -> Entry:
+def obtain_stamp(ledger: Ledger, witness: Witness, entry: Entry) -> StampEntry:
     """Seal a stamp on `entry`, but only one that `verify` will accept."""
     # Other writers need not wait for the network.
     token, reply = _ask(ledger, witness, entry)
@@ -50,8 +51,8 @@ def obtain_stamp(ledger: Ledger, witness: Witness, entry: Entry) -> Entry:
     with ledger.locked():
         if entry not in ledger.entries[entry.n - 1 : entry.n]:
             raise _failed(witness, "the ledger was replaced while it answered")
-        data = {"authority": token.authority, "url": witness.public_url, "upto": entry.n, "at": iso(token.at)}
-        return ledger.append("stamp", data, {token_path(ledger.head.n + 1): reply})
+        data = StampData(authority=token.authority, url=witness.public_url, upto=entry.n, at=iso(token.at))
+        return as_kind(StampEntry, ledger.append("stamp", data, {token_path(ledger.head.n + 1): reply}))
 
 
 def _ask(ledger: Ledger, witness: Witness, entry: Entry) -> tuple[Token, bytes]:
