@@ -17,10 +17,11 @@ import numpy as np
 from scipy import optimize, special
 
 from harness.model.arrays import Flags, Floats, Integers
+from harness.model.scoring import ScoreSpec
 from harness.stats import power
 from harness.stats.dependence import estimate
 from harness.stats.games import by_game
-from harness.stats.losses import Paired, ScoreSpec, chances, differences, pair
+from harness.stats.losses import Paired, chances, differences, pair
 from harness.stats.sequential import bet
 from harness.stats.verdicts import Assessment, assess, decide
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from harness.commands.studies import rehearsal, study_named
 from harness.errors import InputError, OutOfReach, Problem
-from harness.grading.contest import contest, games_for, score_spec
+from harness.grading.contest import contest
+from harness.grading.pairing import games_for
 from harness.grading.study import Study
 from harness.grading.table import Table
 from harness.ledger.protocols import frozen_named, frozen_protocols, latest_grading
@@ -83,7 +84,7 @@ def power(
         basis = estimate or _estimate(finished.get(key) or next(iter(finished.values())), claim)
         design = _design(protocol, claim, own, planned)
         found[key] = from_estimate(
-            *basis, basis="stated" if estimate else "finished", score=score_spec(claim), **design
+            *basis, basis="stated" if estimate else "finished", score=claim.score_spec, **design
         )
     return _result(name, found)
 
@@ -101,7 +102,7 @@ def planned_power(
         design = _design(protocol, claim, own, planned)
         dependence = partial(_dependence, workspace, protocol, claim)
         known = _from_lab(own, claim, design, dependence) or _from_lab(wider(), claim, design, dependence)
-        found[key] = known or typical(score_spec(claim), **design)
+        found[key] = known or typical(claim.score_spec, **design)
     return found
 
 
@@ -139,7 +140,7 @@ def _from_lab(
     if study.panel.count(g) < MIN_GAMES or len(np.unique(study.panel.cluster[g])) < 2:
         return None
     return from_forecasts(
-        found.score,
+        claim.score_spec,
         found.forecaster[rows],
         found.against[rows],
         found.partial[rows],

@@ -1,35 +1,29 @@
 """One hypothesis's questions, with both sides' probabilities and where each question ends."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import product
 
 import numpy as np
+import polars as pl
 
+from harness.grading.pairing import Pairing, games_for, questions_for
+from harness.grading.told import from_side, known, side
 from harness.model.arrays import Flags, Floats, Integers
 from harness.model.gaps import Gap
-from harness.protocol.schema import Between, Condition, Hypothesis
+from harness.protocol.schema import Between, Hypothesis
 from harness.questions.block import Answer
 from harness.questions.derived import together
 from harness.questions.panel import Panel
-from harness.questions.view import View
-from harness.stats.losses import Paired, ScoreSpec, pair
+from harness.stats.losses import Paired, pair
 
 
 @dataclass(frozen=True)
-class Contest(View):
-    hypothesis: Hypothesis
-    # The games that it could take questions from.
-    games: Flags
+class Contest(Pairing):
     forecaster: Floats
     against: Floats
     partial: Flags
     # The outcome that each question is narrowed to, if the hypothesis names one.
     only: Integers | None
-
-    @property
-    def score(self) -> ScoreSpec:
-        return score_spec(self.hypothesis)
 
     @property
     def outcome(self) -> Floats:
@@ -43,24 +37,31 @@ class Contest(View):
         """These rows, with the open and the `doubted` ones at their best or their worst for `forecaster`."""
         forecaster, against, outcome = self.forecaster[rows], self.against[rows], self.outcome[rows]
         missing = self.open | doubted
-        known = (self.panel.settled.gap == Gap.NONE) & ~np.asarray(doubted)
-        extremes = self._extremes(rows & missing, known[rows & missing, None], 1 if worst else -1)
+        settled = (self.panel.settled.gap == Gap.NONE) & ~np.asarray(doubted)
+        extremes = self._extremes(rows & missing, settled[rows & missing, None], 1 if worst else -1)
         forecaster[missing[rows]], against[missing[rows]], outcome[missing[rows]] = extremes
         return self._pair(rows, forecaster, against, outcome)
 
-    @cached_property
-    def let_in(self) -> Flags:
-        """The games that only the author's word after their start puts in the sample."""
-        sample, where = self.panel.sample, _columns(self.panel, self.hypothesis)
-        return np.array([sample.let_in(played, where) for played in self.panel.games], bool)
+    def told(self, q: Integers, as_picked: bool) -> pl.DataFrame:
+        panel, only = self.panel, self.hypothesis.outcome
+        k = np.zeros(len(q), np.int64) if only else side(panel, q, self.forecaster, self.outcome, as_picked)
+        sides = {"forecaster": self.forecaster, "against": self.against}
+        rows = from_side(panel, q, k, self.gap, self.outcome, sides, as_picked, only)
+        if not as_picked:
+            return rows
+        own = k if self.only is None else self.only[q]
+        return rows.with_columns(
+            price=known(panel.prices(self.company)[q, own]),
+            close_prob=known(panel.closing(self.company)[q, own]),
+        )
 
-    def _extremes(self, rows: Flags, known: Flags, sign: int) -> Floats:
+    def _extremes(self, rows: Flags, settled: Flags, sign: int) -> Floats:
         listed = self.panel.questions.listed[rows] if self.only is None else np.ones((rows.sum(), 2), bool)
         columns, possible = np.arange(listed.shape[1]), listed.sum(axis=1) + self.partial[rows]
         found = np.zeros((3, *listed.shape))
         furthest = np.full(len(listed), -np.inf)
         for k, *guesses_right in product(range(possible.max(initial=0)), (True, False), (True, False)):
-            outcome = np.where(known, self.outcome[rows], columns == (k % possible)[:, None])
+            outcome = np.where(settled, self.outcome[rows], columns == (k % possible)[:, None])
             # A price that never came could have been certain of the outcome, or of the one furthest from it.
             wrong = columns == np.where(outcome[:, 0] > 0, listed.sum(axis=1) - 1, 0)[:, None]
             sides = [
@@ -75,35 +76,15 @@ class Contest(View):
         return found
 
     def _pair(self, rows: Flags, forecaster: Floats, against: Floats, outcome: Floats) -> Paired:
-        cluster = self.panel.cluster[self.panel.questions.g[rows]]
-        return pair(self.score, forecaster, against, outcome, self.partial[rows], cluster)
-
-
-def score_spec(hypothesis: Hypothesis) -> ScoreSpec:
-    return hypothesis.score if isinstance(hypothesis.score, str) else hypothesis.score.beta
-
-
-def _columns(panel: Panel, hypothesis: Hypothesis) -> dict[str, Condition]:
-    return {
-        name: wanted for name, wanted in hypothesis.where.items() if name not in panel.protocol.forecasters
-    }
-
-
-def games_for(panel: Panel, hypothesis: Hypothesis) -> Flags:
-    columns = _columns(panel, hypothesis)
-    return np.array([panel.sample.passes(played, columns) for played in panel.games], bool)
+        score = self.hypothesis.score_spec
+        return pair(score, forecaster, against, outcome, self.partial[rows], self.clusters(rows))
 
 
 def contest(panel: Panel, hypothesis: Hypothesis) -> Contest:
     protocol, questions = panel.protocol, panel.questions
     company = (hypothesis.forecaster, hypothesis.against)
     games = games_for(panel, hypothesis)
-    asked = (
-        panel.asked(company)
-        & games[questions.g]
-        & questions.of(*hypothesis.markets or protocol.sample.markets)
-    )
-
+    asked = questions_for(panel, hypothesis, games)
     only = None
     if hypothesis.outcome:
         places = (list(questions.outcomes(q)) for q in range(questions.count))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.grading.contest import Contest
+from harness.grading.pairing import Pairing
 from harness.model.arrays import Flags
 from harness.model.figures.findings import Doubts, Verdict
 from harness.model.markets import market_named
@@ -29,7 +29,7 @@ class Doubted(NamedTuple):
         return Doubts(voided=voided, settled=settled, let_in=let_in, verdict=verdict)
 
 
-def doubted(contest: Contest, among: Flags) -> Doubted:
+def doubted(contest: Pairing, among: Flags) -> Doubted:
     panel = contest.panel
     among = among & panel.terms.forward
     if not among.any():
@@ -40,7 +40,7 @@ def doubted(contest: Contest, among: Flags) -> Doubted:
     return Doubted(voided, decided & ~let_in & ~voided & panel.settled.unbacked, let_in)
 
 
-def hides_questions(contest: Contest, limit: int, unmatched: int) -> bool:
+def hides_questions(contest: Pairing, limit: int, unmatched: int) -> bool:
     """Whether a lost batch could have held whole questions, which no bound can cover."""
     panel = contest.panel
     protocol, sealed = panel.protocol, panel.sample.sealed
@@ -48,7 +48,7 @@ def hides_questions(contest: Contest, limit: int, unmatched: int) -> bool:
     # The games of a lost listing show only through their forecasts, unless those are lost too.
     if listings and (unmatched or any(sealed.lost("forecasts")) or not protocol.submitted):
         return True
-    markets = contest.hypothesis.markets or protocol.sample.markets
+    markets = contest.markets
     if all(market_named(name).every_game for name in markets) and set(contest.company) <= {*protocol.named}:
         return False
     posers = (protocol.priced.get(key) for key in panel.posers(contest.company))

@@ -8,7 +8,7 @@ from bisect import bisect_left
 
 import numpy as np
 
-from harness.grading.contest import Contest
+from harness.grading.pairing import Pairing
 from harness.model.arrays import Flags, Floats, Integers
 from harness.model.instants import DAY
 
@@ -16,7 +16,7 @@ from harness.model.instants import DAY
 _PRIOR_GAMES = 20
 
 
-def expected_clusters(contest: Contest, planned: int | None, rows: Flags, clusters: Integers) -> Floats:
+def expected_clusters(contest: Pairing, planned: int | None, rows: Flags, clusters: Integers) -> Floats:
     """A row for each guess, and a column for each of the `clusters` that these rows fall in."""
     panel, stop = contest.panel, contest.panel.protocol.stop
     games = np.unique(panel.questions.g[rows])
@@ -37,7 +37,7 @@ def expected_clusters(contest: Contest, planned: int | None, rows: Flags, cluste
     return np.asarray(totals * np.arange(1, len(g) + 1) / (first + sizes))
 
 
-def _by_the_schedule(contest: Contest, g: Integers) -> tuple[Floats, Integers]:
+def _by_the_schedule(contest: Pairing, g: Integers) -> tuple[Floats, Integers]:
     """With no plan: the games listed so far are all, or more come at their pace. Also each game's place."""
     panel = contest.panel
     sample, terms = panel.sample, panel.terms

@@ -9,9 +9,10 @@ import polars as pl
 from harness.grading.leaderboard import Board
 from harness.grading.services import Services
 from harness.grading.study import Study
+from harness.grading.told import from_side, known, side
 from harness.grading.trial import Trial
-from harness.model.arrays import Flags, Floats, Integers
-from harness.model.gaps import WORDING, Gap, Gaps, in_state
+from harness.model.arrays import Flags, Floats
+from harness.model.gaps import Gap
 from harness.model.instants import SECOND
 from harness.model.row_columns import BY, COLUMNS
 from harness.model.tables import REFERENCE
@@ -67,13 +68,13 @@ def sections(study: Study, whole: bool) -> Iterator[Section]:
                 else table.scored
             )
             q = np.flatnonzero(listed & part)
-            k = _side(panel, q, answer.prob, panel.settled.outcome, whole)
-            rows = _told(
+            k = side(panel, q, answer.prob, panel.settled.outcome, whole)
+            rows = from_side(
                 panel, q, k, table.view.gap, panel.settled.outcome, {"forecaster": answer.prob}, whole
             )
             rows = rows.with_columns(
-                forecaster_score=_known(table.losses[key]["brier"][q]),
-                lead=_known((panel.start[panel.questions.g[q]] - answer.at[q]) / SECOND),
+                forecaster_score=known(table.losses[key]["brier"][q]),
+                lead=known((panel.start[panel.questions.g[q]] - answer.at[q]) / SECOND),
             )
             yield Section(_labelled(rows, {"section": "scores", "forecaster": key}), panel, (key,))
     if isinstance(services, Services):
@@ -84,94 +85,13 @@ def _labelled(rows: pl.DataFrame, names: dict[str, str]) -> pl.DataFrame:
     return rows.with_columns(pl.lit(value).alias(column) for column, value in names.items())
 
 
-def _known(values: Floats) -> pl.Series:
-    return pl.Series(values, dtype=pl.Float64, nan_to_null=True)
-
-
 def _test(trial: Trial, whole: bool) -> pl.DataFrame:
-    contest, panel = trial.contest, trial.panel
-    q, only = np.flatnonzero(trial.asked), contest.hypothesis.outcome
-    k = np.zeros(len(q), np.int64) if only else _side(panel, q, contest.forecaster, contest.outcome, whole)
-    sides = {"forecaster": contest.forecaster, "against": contest.against}
-    scores = np.full((3, len(q)), np.nan)
+    q, scores = np.flatnonzero(trial.asked), np.full((3, trial.asked.sum()), np.nan)
     scores[:, trial.scored[q]] = trial.paired.forecaster_loss, trial.paired.against_loss, trial.paired.d
-    rows = _told(panel, q, k, contest.gap, contest.outcome, sides, whole, only).with_columns(
-        _known(each).alias(name)
+    return trial.contest.told(q, whole).with_columns(
+        known(each).alias(name)
         for name, each in zip(("forecaster_score", "against_score", "difference"), scores, strict=True)
     )
-    if not whole:
-        return rows
-    own = k if contest.only is None else contest.only[q]
-    return rows.with_columns(
-        price=_known(panel.prices(contest.company)[q, own]),
-        close_prob=_known(panel.closing(contest.company)[q, own]),
-    )
-
-
-def _side(panel: Panel, q: Integers, prob: Floats, outcome: Floats, picked: bool) -> Integers:
-    """The likeliest outcome. Else the first of two, or of more the one that happened (−1 if unlisted)."""
-    if picked:
-        return np.asarray(np.nan_to_num(prob[q]).argmax(axis=1))
-    happened = np.where(outcome[q].any(axis=1), outcome[q].argmax(axis=1), -1)
-    return np.where(panel.questions.two_way[q], 0, happened)
-
-
-def _told(
-    panel: Panel,
-    q: Integers,
-    k: Integers,
-    gap: Gaps,
-    outcome: Floats,
-    sides: dict[str, Floats],
-    own_line: bool,
-    only: str | None = None,
-) -> pl.DataFrame:
-    """These questions, each told from its outcome `k`."""
-    questions, g = panel.questions, panel.questions.g[q]
-    fixtures = [(played.game.id, *panel.sample.fixture_of(played)) for played in panel.games]
-    asked = questions.frame[q].select(pl.col("market", "subject").cast(pl.String), "line")
-    settled = panel.gaps(np.full(questions.count, Gap.NONE, np.int8))[q]
-    happened = np.where(settled == Gap.NONE, np.where(k < 0, 1.0, outcome[q, k]), np.nan)
-    wording = pl.DataFrame([WORDING[each] for each in Gap], ["state", "reason"], orient="row")[gap[q] - 1]
-    away = pl.Series(
-        (k == 1) & questions.of("spread")[q] if only is None else np.full(len(q), only == "away")
-    )
-    rows = (
-        pl.DataFrame(fixtures, REFERENCE, orient="row")[g]
-        .hstack(asked.hstack(wording))
-        .with_columns(
-            *(panel.column(name).gather(q).alias(BY + name) for name in _broken_down_by(panel)),
-            cluster=np.unique(panel.cluster, return_inverse=True)[1][g] + 1,
-            outcome=pl.lit(only) if only else questions.names(q, k),
-            line=pl.when(away & own_line).then(0.0 - pl.col("line")).otherwise("line"),
-            reason=pl.when(pl.col("state") != "scored").then("reason"),
-            happened=_known(happened),
-            result=_results(happened, in_state(settled, "push")),
-        )
-    )
-    wide: Flags = ~questions.two_way[q] & (only is None)
-    for side, prob in sides.items():
-        rows = rows.with_columns(
-            _known(np.where(k < 0, 1 - np.nansum(prob[q], axis=1), prob[q, k])).alias(f"{side}_prob")
-        )
-        if wide.any():
-            every = [
-                " ".join(f"{p:.15g}" for p in row if not np.isnan(p)) or None for row in prob[q].tolist()
-            ]
-            rows = rows.with_columns(pl.Series(f"{side}_probs", every, pl.String))
-    if wide.any():
-        winner = questions.names(q, _side(panel, q, outcome, outcome, picked=False))
-        rows = rows.with_columns(winner=pl.when(pl.Series(wide & (settled == Gap.NONE))).then(winner))
-    return rows
-
-
-def _broken_down_by(panel: Panel) -> list[str]:
-    return [name for name in panel.protocol.describe.by or () if name not in ("market", "league")]
-
-
-def _results(happened: Floats, pushed: Flags) -> pl.Series:
-    words = pl.Series([None, "lost", "pushed", "won"])
-    return words.gather(np.where(pushed, 2, np.nan_to_num(2 * happened + 1)).astype(np.int64))
 
 
 def _picks(panel: Services, limit: int, unmatched: pl.DataFrame) -> pl.DataFrame:
@@ -188,13 +108,13 @@ def _picks(panel: Services, limit: int, unmatched: pl.DataFrame) -> pl.DataFrame
     def briers(prob: Floats, counts: Flags) -> pl.Series:
         found, rows = np.full(questions.count, np.nan), np.flatnonzero(counts)
         found[rows] = losses("brier", prob[rows], panel.settled.outcome[rows], questions.partial[rows])
-        return _known(np.where(first, found[q], np.nan))
+        return known(np.where(first, found[q], np.nan))
 
     sides = {"forecaster": contest.forecaster, "against": contest.against}
     spelling = questions.frame.select(
         pl.col("forecaster").first().over("service").cast(pl.String)
     ).to_series()
-    rows = _told(panel, q, k, board.gap, panel.settled.outcome, sides, own_line=True).with_columns(
+    rows = from_side(panel, q, k, board.gap, panel.settled.outcome, sides, own_line=True).with_columns(
         picks.select(
             "claimed_price", "price", "profit", "closing_line_value", pl.col("confidence").cast(pl.String)
         ),
@@ -204,7 +124,7 @@ def _picks(panel: Services, limit: int, unmatched: pl.DataFrame) -> pl.DataFrame
         forecaster=spelling.gather(q),
         forecaster_prob=pl.coalesce("forecaster_prob", picks["prob"]),
         result=pl.when(~picks["late"]).then("result"),
-        close_prob=_known(board.closing[q, k]),
+        close_prob=known(board.closing[q, k]),
         forecaster_score=briers(contest.forecaster, board.gap == Gap.NONE),
         against_score=briers(contest.against, contest.scored),
     ).with_columns(difference=pl.col("forecaster_score") - pl.col("against_score"))

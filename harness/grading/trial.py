@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 
 from harness.grading.accounting import unmatched
-from harness.grading.contest import Contest
 from harness.grading.doubts import Doubted, doubted
+from harness.grading.pairing import Pairing
 from harness.grading.planned import expected_clusters
 from harness.grading.stop import Stop, find_stop, nth_game
 from harness.model.arrays import Flags
 from harness.model.figures.findings import RunningPoint
 from harness.stats.confirming import Plan
-from harness.stats.losses import Paired
+from harness.stats.differences import Differences
 from harness.stats.paired import running
 from harness.stats.verdicts import Assessment, assess
 
@@ -22,7 +22,7 @@ MOST_UNMATCHED = 0.05
 
 
 class Trial:
-    def __init__(self, contest: Contest, planned: int | None = None) -> None:
+    def __init__(self, contest: Pairing, planned: int | None = None) -> None:
         """`planned` is the number of games that the freeze recorded."""
         self.contest, self.panel, self.planned = contest, contest.panel, planned
         self.protocol, self.g = self.panel.protocol, self.panel.questions.g
@@ -49,7 +49,7 @@ class Trial:
         return min(crossing, len(own))
 
     @cached_property
-    def paired(self) -> Paired:
+    def paired(self) -> Differences:
         return self.contest.paired(self.scored)
 
     @cached_property
@@ -95,9 +95,7 @@ class Trial:
 
     @cached_property
     def unmatched(self) -> pl.DataFrame:
-        hypothesis = self.contest.hypothesis
-        markets = hypothesis.markets or self.protocol.sample.markets
-        return unmatched(self.panel, self.contest.company, markets, self.stop)
+        return unmatched(self.panel, self.contest.company, self.contest.markets, self.stop)
 
     @property
     def too_many_unmatched(self) -> bool:
@@ -111,7 +109,7 @@ class Trial:
                     return True
         return False
 
-    def _assess(self, paired: Paired, rows: Flags, sequential: bool = True) -> Assessment:
+    def _assess(self, paired: Differences, rows: Flags, sequential: bool = True) -> Assessment:
         hypothesis, protocol = self.contest.hypothesis, self.protocol
         sequential &= self.sequential
         plan = None

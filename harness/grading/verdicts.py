@@ -59,6 +59,7 @@ def _finding(trial: Trial, decision: Decision) -> Finding:
     accounting, reasons = account(trial.contest.gap[trial.asked], trial.unmatched)
     return Finding(
         **comparison(found, trial.panel.count(games)),
+        **trial.contest.details(trial.scored, trial.asked),
         p_adjusted=decision.p_adjusted,
         verdict=decision.verdict,
         because=decision.because,

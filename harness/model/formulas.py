@@ -24,6 +24,10 @@ def rps(p: Floats, y: Floats) -> Floats:
     return np.asarray(((p - y).cumsum(axis=-1)[..., :-1] ** 2).mean(axis=-1))
 
 
+def spherical(p: Floats, y: Floats) -> Floats:
+    return np.asarray(1 - (p * y).sum(axis=-1) / np.sqrt((p**2).sum(axis=-1)))
+
+
 def beta(p: Floats, y: Floats, a: float, b: float) -> Floats:
     if p.shape[-1] != 2:
         raise refusal("A beta score needs two-way questions.", "Score one outcome against the rest.")
@@ -43,4 +47,26 @@ def beta_integral(a: float, b: float, upper: Floats) -> Floats:
     return np.asarray(upper**a / a * special.hyp2f1(a, 1 - b, a + 1, upper))
 
 
-NAMED = {"brier": brier, "brier_sum": brier_sum, "log": log, "rps": rps}
+def absolute(x: Floats, y: Floats) -> Floats:
+    return np.asarray(abs(x - y))
+
+
+def squared(x: Floats, y: Floats) -> Floats:
+    return np.asarray((x - y) ** 2)
+
+
+def wis(x: Floats, y: Floats, levels: Floats) -> Floats:
+    """Twice the pinball loss, averaged over the quantiles on the last axis."""
+    miss = x - y[..., None]
+    return np.asarray((2 * ((miss > 0) - levels) * miss).mean(axis=-1))
+
+
+def crps(x: Floats, y: Floats) -> Floats:
+    """On samples, which are sorted along the last axis."""
+    return np.asarray(abs(x - y[..., None]).mean(axis=-1) - mean_difference(x) / 2)
+
+
+def mean_difference(x: Floats) -> Floats:
+    """The mean of |x − x′| over all pairs of sorted samples."""
+    count = x.shape[-1]
+    return np.asarray(x @ (2 * (2 * np.arange(count) + 1 - count) / count**2))

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from harness.model.scoring import Form
+
 # The parts of a game that have a score of their own, in results as `home_score_h1` and so on.
 Period = Literal["h1", "regulation"]
 PERIODS: dict[Period, str] = {"h1": "first half", "regulation": "regulation time"}
@@ -29,7 +31,22 @@ class Market:
     @property
     def every_game(self) -> bool:
         """Whether every game poses this question, forecast or not."""
-        return self.quantity == "winner"
+        return self.quantity in ("winner", "entrant")
+
+    @property
+    def fixed(self) -> bool:
+        """Whether its outcomes are the same in every game."""
+        return bool(self.outcomes)
+
+    @property
+    def two_way(self) -> bool:
+        return len(self.outcomes) == 2
+
+    def takes(self, form: Form) -> bool:
+        """Whether a score of this form can judge it."""
+        if form == "numbers":
+            return self.numbers
+        return self.fixed or (form == "probabilities" and not self.numbers)
 
 
 MARKETS = {
@@ -95,3 +112,14 @@ def market_like(market: Market, period: Period | None) -> str | None:
     """
     wanted = market.quantity, market.outcomes, period
     return next(iter(markets_where(lambda m: (m.quantity, m.outcomes, m.period) == wanted)), None)
+
+
+def lines_of(name: str) -> str:
+    """The market whose lines predict this one's number.
+
+    >>> lines_of("margin"), lines_of("total_h1"), lines_of("player_points")
+    ('spread', 'total_h1', 'player_points')
+    """
+    market = market_named(name)
+    alike = markets_where(lambda m: m.line and (m.quantity, m.period) == (market.quantity, market.period))
+    return next(iter(alike), name)

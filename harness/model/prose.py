@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
 
+from harness.model.scoring import stored_score
+
 MONTHS = "January February March April May June July August September October November December"
 
 
@@ -84,16 +86,5 @@ def markets(names: Sequence[str]) -> str:
 
 
 def score(name: str | dict[str, list[float]]) -> str:
-    """A score, given as a frozen protocol stores it.
-
-    >>> score("rps"), score({"beta": [2.0, 8.0]})
-    ('ranked probability score', 'beta (2, 8) score')
-    """
-    if isinstance(name, dict):
-        return "beta ({:g}, {:g}) score".format(*name["beta"])
-    return {
-        "brier": "Brier score",
-        "brier_sum": "summed Brier score",
-        "log": "log loss",
-        "rps": "ranked probability score",
-    }[name]
+    """The title of a score, given as a frozen protocol stores it."""
+    return stored_score(name).title

@@ -12,7 +12,7 @@ from harness.model.figures.grading import Analysis, Figures, Provenance
 
 Stored = Mapping[str, Any]
 
-_PRESENTATION = {"running", "reasons", "changes", "empty_because"}
+_PRESENTATION = {"running", "profit_curve", "reasons", "changes", "empty_because"}
 # Figures in the units of a score, which are compared to a share of the standard error beside them.
 _IN_SCORE = {"forecaster_score", "against_score", "difference", "se", "plain_se", "guarded_se", "low", "high"}
 _OF_SE, _RELATIVE, _ABSOLUTE = 1e-4, 1e-6, 1e-9

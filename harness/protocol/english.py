@@ -7,11 +7,14 @@ from harness.model.prose import counted, listing, quoted, share
 from harness.model.times import duration, in_words
 from harness.protocol.forecasters import (
     EVERY_SERVICE,
+    Bets,
     Blend,
     Constant,
     Favourite,
+    Line,
     Market,
     Offset,
+    Quoted,
     Submitted,
     Summed,
 )
@@ -105,7 +108,14 @@ def forecaster(protocol: Protocol, key: str) -> str:
             terms = listing(f"{weight:g} × {quoted(part)}" for part, weight in spec.weights.items())
             meaning = f"adds up {terms}, as {'log-odds' if spec.scale == 'logit' else 'probabilities'}"
         case Summed():
-            meaning = f"adds up the scorelines of {quoted(spec.of)} into home, draw and away"
+            meaning = f"adds up the scorelines of {quoted(spec.of)} into each outcome"
+        case Line():
+            meaning = _line(spec, protocol.forward and bool(protocol.submitted))
+        case Bets():
+            meaning = (
+                f"bets 1 wherever the probability from {quoted(spec.of)} makes the offered price worth "
+                f"at least {share(spec.edge)} more than its stake"
+            )
     return f"{quoted(key)} {meaning}."
 
 
@@ -171,22 +181,33 @@ def _submitted(protocol: Protocol, key: str, spec: Submitted) -> str:
     last += "" if name == key else f" by {whose}"
     if spec.before is not None:
         return f"{last} at least {in_words(duration(spec.before))} before the start"
-    if any(market.lead for market in protocol.priced.values()):
+    if any(market.lead for market in protocol.quoted.values()):
         return f"{last} at least as long before the start as the market prices that it is compared with"
     return f"{last} before the start"
 
 
 def _market(spec: Market, meets_forecasts: bool) -> str:
-    prices = _MOMENTS[spec.at] if spec.lead is None else f"prices {in_words(spec.lead)} before the start"
-    books = listing(spec.books) if spec.books else "every book"
     fee = (
         f"by taking {spec.devig.offset:g} from the first side's implied probability"
         if isinstance(spec.devig, Offset)
         else _FEES[spec.devig]
     )
+    return _quoted(spec, "is the {prices}, from {books}, with the fee removed " + fee, meets_forecasts)
+
+
+def _line(spec: Line, meets_forecasts: bool) -> str:
+    opening = (
+        "is the line in the {prices}, from {books}, with each book's taken where its prices are most even"
+    )
+    return _quoted(spec, opening, meets_forecasts)
+
+
+def _quoted(spec: Quoted, opening: str, meets_forecasts: bool) -> str:
+    prices = _MOMENTS[spec.at] if spec.lead is None else f"prices {in_words(spec.lead)} before the start"
+    books = listing(spec.books) if spec.books else "every book"
     median = "" if spec.books and len(spec.books) == 1 else " and the median taken across books"
     sentences = [
-        f"is the {prices}, from {books}, with the fee removed {fee}{median}",
+        opening.format(prices=prices, books=books) + median,
         spec.min_books > 1 and f"A question needs prices from {spec.min_books} books",
         spec.at != "open" and f"A quote that gives its time lapses after {in_words(duration(spec.max_age))}",
         meets_forecasts

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 
 from harness.model.times import duration
 from harness.protocol.documents import Section, refuse
-from harness.protocol.values import Duration, Probability, Several, Text, Word, lower
+from harness.protocol.values import Duration, Probability, Several, Text, Word, lower, percent
 
 EVERY_SERVICE = "*"
 ANY_LAG = "any"
@@ -54,16 +54,13 @@ Devig = Annotated[
 ]
 
 
-class Market(Section):
-    """The books' prices with their fee removed, and the median taken across books."""
+class Quoted(Section):
+    """What the books offered at one moment."""
 
-    kind: Literal["market"]
     at: Annotated[Word, AfterValidator(_moment)] = "close"
     """A lead such as 1h, or open, close, pre, or forecast (when the paired forecast was sealed)."""
     books: Several[Word] | None = None
     """The books to use. By default all of them, without summary columns such as Max and Avg."""
-    devig: Devig = "proportional"
-    """How the fee is removed."""
     min_books: Annotated[int, Field(ge=1, le=1_000)] = 1
     """A question quoted by fewer books is unpriced."""
     max_age: Duration = "24h"
@@ -81,6 +78,20 @@ class Market(Section):
     def limits_lag(self) -> bool:
         """`open` and `pre` are older than a forecast by design, and take a `before` instead."""
         return self.max_lag != ANY_LAG and self.at not in ("open", "pre")
+
+
+class Market(Quoted):
+    """The books' prices with their fee removed, and the median taken across books."""
+
+    kind: Literal["market"]
+    devig: Devig = "proportional"
+    """How the fee is removed."""
+
+
+class Line(Quoted):
+    """The median of each book's main line, as a predicted number."""
+
+    kind: Literal["line"]
 
 
 class Constant(Section):
@@ -112,11 +123,23 @@ class Blend(Section):
 
 
 class Summed(Section):
-    """Home, draw and away, summed from scoreline forecasts that hold at least .99 of the mass."""
+    """Any outcome or line, summed from scoreline forecasts that hold at least .99 of the mass."""
 
     kind: Literal["summed"]
     of: Text
     """The submitted forecaster of the scorelines."""
+
+
+class Bets(Section):
+    """A pick wherever a forecaster's edge over the offered price passes a threshold."""
+
+    kind: Literal["bets"]
+    of: Text
+    """The forecaster whose probabilities are bet on."""
+    edge: Annotated[
+        float, Field(ge=0, le=10), BeforeValidator(percent, json_schema_input_type=float | str)
+    ] = 0
+    """The least expected return, probability × price − 1, for which a bet is made."""
 
 
 def fold_kind(given: Any) -> Any:
@@ -126,7 +149,7 @@ def fold_kind(given: Any) -> Any:
 
 
 Forecaster = Annotated[
-    Submitted | Market | Constant | Favourite | Blend | Summed,
+    Submitted | Market | Line | Constant | Favourite | Blend | Summed | Bets,
     Field(discriminator="kind"),
     BeforeValidator(fold_kind),
 ]
@@ -136,7 +159,7 @@ def made_from(forecaster: Forecaster) -> list[str]:
     """The keys of the forecasters that this one is derived from."""
     if isinstance(forecaster, Blend):
         return list(forecaster.weights)
-    return [forecaster.of] if isinstance(forecaster, Favourite | Summed) else []
+    return [forecaster.of] if isinstance(forecaster, Favourite | Summed | Bets) else []
 
 
 def with_sources(forecasters: Mapping[str, Forecaster], keys: Iterable[str]) -> dict[str, Forecaster]:

@@ -1,12 +1,14 @@
 """The keys of a protocol. A frozen protocol is this model dumped with every default filled in."""
 
 from math import inf
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 
+from harness.model.markets import DEFAULT_MARKET, market_named
+from harness.model.scoring import SCORES, Form, ScoreSpec, score_named
 from harness.protocol.documents import Section, refuse
-from harness.protocol.forecasters import EVERY_SERVICE, Forecaster, Market, Submitted, with_sources
+from harness.protocol.forecasters import EVERY_SERVICE, Forecaster, Market, Quoted, Submitted, with_sources
 from harness.protocol.values import (
     Day,
     Duration,
@@ -53,10 +55,10 @@ class Sample(Section):
     """The first day, in the lab's time zone."""
     last: Day = Field(alias="to")
     """The last day, inclusive."""
-    markets: Several[MarketName] = ["moneyline"]
-    """moneyline, 1x2, spread, total, score, or the name of a prop market."""
+    markets: Several[MarketName] = [DEFAULT_MARKET]
+    """A market such as moneyline, 1x2, spread, total, margin or outright, or the name of a prop."""
     where: dict[Word, Condition] = {}
-    """For any other column of the games table: the values to keep, or {min, max}."""
+    """For any other column of the games or forecasts: the values to keep, or {min, max}."""
     cells: Several[Scoreline] = [f"{home}-{away}" for home in range(4) for away in range(4)]
     """The scorelines that the `score` market is judged on."""
 
@@ -66,9 +68,12 @@ class Beta(Section):
     """The two parameters of a score from the beta family."""
 
 
-Score = Annotated[
-    Annotated[Literal["brier", "brier_sum", "log", "rps"], Folded, Tag("score")]
-    | Annotated[Beta, Tag("beta")],
+if TYPE_CHECKING:
+    ScoreName = str
+else:
+    ScoreName = Literal[*SCORES]
+NameOrBeta = Annotated[
+    Annotated[ScoreName, Folded, Tag("score")] | Annotated[Beta, Tag("beta")],
     Discriminator(lambda given: "score" if isinstance(given, str) else "beta"),
 ]
 Expect = Literal["better", "worse", "different", "adds_information", "no_worse", "equivalent"]
@@ -83,18 +88,30 @@ class Hypothesis(Section):
     """The key of the forecaster that the claim is about."""
     against: Text
     """The key of the forecaster that it is compared with."""
-    score: Score = "brier"
-    """Every score is a loss: lower is better."""
+    score: NameOrBeta = "brier"
+    """return, clv and move are gains. Every other score is a loss: lower is better."""
     expect: Annotated[Expect, Folded] = "better"
     """What you claim of `forecaster`. no_worse and equivalent need a `margin`."""
     margin: Annotated[float, Field(gt=0)] | None = None
     """The largest difference in score that does not matter."""
     markets: Several[MarketName] | None = None
-    """Some of the sample's markets. By default all of them."""
+    """Some of the sample's markets. By default all that the score can judge."""
     where: dict[Text, Condition] = {}
     """Narrows the sample by a column of the games table, or by a forecaster's probability: {min, max}."""
     outcome: Word | None = None
     """Judge this one outcome, such as draw, against all the others."""
+
+    @property
+    def score_spec(self) -> ScoreSpec:
+        return self.score if isinstance(self.score, str) else self.score.beta
+
+    @property
+    def form(self) -> Form:
+        return score_named(self.score_spec).form
+
+    def markets_in(self, sample: Sample) -> list[str]:
+        """Its own markets, or else those of the sample that its score can judge."""
+        return self.markets or [name for name in sample.markets if market_named(name).takes(self.form)]
 
 
 class Stop(Section):
@@ -113,10 +130,16 @@ class Settle(Section):
 
     tie: Annotated[Literal["push", "half"], Folded] = "push"
     """A moneyline tie is left out (push) or scored as half a win (half)."""
+    overtime: Annotated[Literal["usual", "included", "excluded"], Folded] = "usual"
+    """Usually overtime counts, but not in the 1x2 or the correct score, and in no soccer market."""
+    shortened: Annotated[Literal["winner", "void"], Folded] = "winner"
+    """In a game that is called early, only who won is settled (winner), or nothing is (void)."""
+    retired: Annotated[Literal["winner", "void"], Folded] = "void"
+    """The same, for a match in which one side retires."""
     postponed: Duration = "48h"
     """A game postponed by more than this is void."""
     grace: Duration = "14d"
-    """How long after the start to wait for a result."""
+    """How long after the start, or after an event's `end`, to wait for a result."""
 
 
 def _rising(edges: list[float]) -> list[float]:
@@ -197,8 +220,8 @@ class Protocol(Section):
     """The accepted chance of a false verdict."""
     correction: Annotated[Literal["holm", "fdr"], Folded] = "holm"
     """How p-values are corrected for the number of hypotheses."""
-    cluster: Annotated[Literal["game", "day"], Folded] = "game"
-    """The unit of independence: day, where a day's games move together."""
+    cluster: Word = "game"
+    """The unit of independence: game, day, or a column of the games table such as tournament."""
     settle: Settle = Settle()
     describe: Describe = Describe()
     report: Report = Report()
@@ -220,8 +243,17 @@ class Protocol(Section):
         return {key: spec for key, spec in self.forecasters.items() if isinstance(spec, Market)}
 
     @property
+    def quoted(self) -> dict[str, Quoted]:
+        """The forecasters that are markets or lines."""
+        return {key: spec for key, spec in self.forecasters.items() if isinstance(spec, Quoted)}
+
+    @property
     def uses_an_archive(self) -> bool:
-        return any(spec.archive for spec in self.priced.values())
+        return any(spec.archive for spec in self.quoted.values())
+
+    @property
+    def clusters_by_column(self) -> bool:
+        return self.cluster not in ("game", "day")
 
     @property
     def named(self) -> list[str]:

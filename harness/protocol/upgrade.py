@@ -10,6 +10,7 @@ Stored = dict[str, Any]
 
 def upgraded_protocol(stored: Stored) -> Stored:
     stored["stop"].setdefault("planned", None)
+    stored["settle"] = {"overtime": "usual", "shortened": "winner", "retired": "void"} | stored["settle"]
     for spec in stored["forecasters"].values():
         if spec["kind"] == "market":
             spec.setdefault("max_lag", "any")

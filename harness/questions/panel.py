@@ -262,6 +262,7 @@ class Panel:
                 return derived.favourite(questions, other, rate)
             case Blend():
                 return derived.blend(questions, [self.answer(part, company) for part in spec.weights], spec)
+        return questions.blank(Gap.NO_FORECAST)
 
     def favourite_rates(self, source: Answer) -> Floats:
         """For each question, how often the favourite won in its league and market."""

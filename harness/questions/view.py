@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from harness.model.arrays import Flags
-from harness.model.gaps import Gap, Gaps, in_state
+from harness.model.gaps import UNSETTLED, Gap, Gaps, in_state
 from harness.questions.block import Answer
 from harness.questions.panel import Company, Panel
 
@@ -33,7 +33,7 @@ class View:
     def open(self) -> Flags:
         """Questions that will be scored if their result, or their archive's price, is ever sealed."""
         hoped = self.panel.gaps(np.where(self.answers.awaited, Gap.NONE, self.answers.gap).astype(np.int8))
-        return np.asarray(self.asked & np.isin(hoped, (Gap.NO_RESULT, Gap.NO_STAT, Gap.NONE)) & ~self.scored)
+        return np.asarray(self.asked & np.isin(hoped, (*UNSETTLED, Gap.NONE)) & ~self.scored)
 
     @cached_property
     def unscored(self) -> Flags:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from harness.model.arrays import Flags, Floats, Integers
+from harness.stats.differences import Differences
 from harness.stats.encompassing import news_so_far
 from harness.stats.games import totals
 from harness.stats.losses import Paired
@@ -37,7 +38,7 @@ class Plan:
     # For these clusters in turn, how many the test was then expected to score in all. A row is one guess.
     games: Callable[[Integers], Floats] = all_of_them
     # Questions that were pushed or voided. Leaving them out would let a game's outcome set its own stake.
-    unscored: Paired | None = None
+    unscored: Differences | None = None
 
 
 class Gains(NamedTuple):
@@ -55,14 +56,14 @@ class Side(NamedTuple):
     value: float
 
 
-def confirmed(paired: Paired, plan: Plan, side: Side, information: bool, level: float) -> bool:
+def confirmed(paired: Differences, plan: Plan, side: Side, information: bool, level: float) -> bool:
     """With `information`, the side is that of the encompassing coefficient."""
     asked = paired.joined(plan.unscored) if plan.unscored else paired
     scored = np.arange(len(asked.d)) < len(paired.d)
     clusters, position = np.unique(asked.cluster, return_inverse=True)
     counted = np.isin(clusters, paired.cluster)
     planned = plan.games(clusters[counted])
-    for gains in _on_information(asked, position, side) if information else _on_score(asked, position, side):
+    for gains in (_on_information if information else _on_score)(asked, position, side):
         _, *sums = totals(position, gains.gain * scored, np.minimum(gains.worst, 0), gains.variance)
         if not reached(Gains(*(each[counted, None] for each in sums)), planned, level)[0]:
             return False
@@ -86,14 +87,15 @@ def reached(games: Gains, planned: Floats, level: float) -> Flags:
     wealth = parts.sum(axis=0)
     for t in before:
         urgency = np.sqrt(_BOLDNESS - _HASTE * np.log(wealth.clip(_TINY, 1))) * (wealth < 1)
-        parts *= 1 + np.minimum(urgency * pace[t], most[t]) * games.gain[t]
+        # The floor is reached only by a score without bounds.
+        parts *= 1 + np.maximum(np.minimum(urgency * pace[t], most[t]) * games.gain[t], -AT_RISK)
         wealth = parts.sum(axis=0)
         if wealth.min() >= 1:
             break
     return np.asarray(wealth >= 1)
 
 
-def _on_score(asked: Paired, position: Integers, side: Side) -> Iterator[Gains]:
+def _on_score(asked: Differences, position: Integers, side: Side) -> Iterator[Gains]:
     sign, value = side
     worst = asked.least if sign > 0 else -asked.greatest
     yield Gains(sign * (asked.d - value), worst - sign * value, asked.variance)
@@ -106,7 +108,8 @@ def _on_score(asked: Paired, position: Integers, side: Side) -> Iterator[Gains]:
         yield Gains(sign * asked.d + allowed, worst + allowed, asked.variance)
 
 
-def _on_information(asked: Paired, position: Integers, side: Side) -> Iterator[Gains]:
+def _on_information(asked: Differences, position: Integers, side: Side) -> Iterator[Gains]:
+    assert isinstance(asked, Paired)
     prob = asked.against_prob
     lean = side.sign * news_so_far(asked.forecaster_prob, prob, position)
     worst = np.minimum(-lean * prob, lean * (1 - prob))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from harness.model.arrays import Floats, Integers
-from harness.stats.losses import Paired
+from harness.stats.differences import Differences
 
 # With fewer effective games than this there is no verdict.
 MIN_GAMES = 30
@@ -15,9 +15,13 @@ MIN_GAMES = 30
 class Games:
     """One value a game, in order of start: the sums of its questions' figures."""
 
+    # Their number, or their stakes.
     questions: Floats
     d: Floats
+    # Sums of d², of weight × d and of weight².
     squares: Floats
+    products: Floats
+    weights: Floats
     least: Floats
     greatest: Floats
     variance: Floats
@@ -30,9 +34,10 @@ class Games:
         return Games(*(getattr(self, field.name)[:count] for field in fields(self)))
 
 
-def by_game(paired: Paired) -> Games:
-    d, variance = paired.d, paired.variance
-    return Games(*totals(paired.cluster, d, d**2, paired.least, paired.greatest, variance, np.sqrt(variance)))
+def by_game(paired: Differences) -> Games:
+    d, weight, variance = paired.d, paired.weight, paired.variance
+    known = paired.least, paired.greatest, variance, np.sqrt(variance)
+    return Games(*totals(paired.cluster, weight, d, d**2, weight * d, weight**2, *known)[1:])
 
 
 def totals(cluster: Integers, *values: Floats) -> list[Floats]:

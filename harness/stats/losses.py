@@ -5,54 +5,26 @@
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
 from harness.model import formulas
 from harness.model.arrays import Flags, Floats, Integers
+from harness.model.scoring import ScoreSpec, score_named
+from harness.stats.differences import Differences
 
-# A name, or the two parameters of a beta score.
-ScoreSpec = str | tuple[float, float]
 # Forecasts this close differ only by rounding.
 SAME = 1e-12
 
 
 @dataclass(frozen=True)
-class Paired:
-    """Two forecasters on the same questions. Every field has one value a question."""
+class Paired(Differences):
+    """The differences between two sets of probabilities, with the first outcome for the encompassing test."""
 
-    forecaster_loss: Floats
-    against_loss: Floats
-    # The first loss minus the second.
-    d: Floats
-    # Known before the game: the range of d, and its variance under the average of the two forecasts.
-    least: Floats
-    greatest: Floats
-    variance: Floats
-    stake: Floats
-    # What d is expected to be if one or the other gives the true chances.
-    if_forecaster_right: Floats
-    if_against_right: Floats
-    # Integers that rise in order of start. The rows may come in any order.
-    cluster: Integers
-    # Of the first outcome, for the encompassing test.
     forecaster_prob: Floats
     against_prob: Floats
     happened: Floats
-
-    def take(self, index: Integers | Flags | slice) -> "Paired":
-        return Paired(*(getattr(self, field.name)[index] for field in fields(self)))
-
-    def joined(self, other: "Paired") -> "Paired":
-        return Paired(
-            *(np.r_[getattr(self, field.name), getattr(other, field.name)] for field in fields(self))
-        )
-
-    @property
-    def identical(self) -> bool:
-        """Whether no outcome could have told the two apart."""
-        return self.d.size > 0 and not (self.least.any() or self.greatest.any())
 
 
 def losses(score: ScoreSpec, prob: Floats, outcome: Floats, partial: Flags) -> Floats:
@@ -75,6 +47,7 @@ def pair(
         forecaster_loss=losses(score, forecaster, outcome, partial),
         against_loss=losses(score, against, outcome, partial),
         d=(gaps * _with_other(np.where(listed, outcome, 0.0), partial)).sum(axis=1),
+        weight=np.ones(len(gaps)),
         least=least,
         greatest=greatest,
         variance=variance,
@@ -118,16 +91,8 @@ def moments(gaps: Floats, truth: Floats) -> tuple[Floats, Floats]:
 
 
 def natural_stake(score: ScoreSpec, width: Integers) -> Floats:
-    """Roughly the best bet on d, its mean over its variance, when one of two close forecasts is the truth.
-
-    It depends on no forecast and no outcome, so it puts every score on one scale for the sequential test.
-    """
-    if isinstance(score, str):
-        stakes = {"brier": width**2 / 4, "brier_sum": width / 4, "rps": width / 2, "log": 0.5}
-        return np.full(width.shape, stakes[score], dtype=float)
-    a, b = score
-    stressed = (a + 1) / (a + b + 2)
-    return np.full(width.shape, 0.5 / (stressed**a * (1 - stressed) ** b))
+    stake = score_named(score).stake
+    return np.array([stake(outcomes) for outcomes in range(width.max(initial=0) + 1)], float)[width]
 
 
 def _shapes(prob: Floats, partial: Flags) -> Iterator[tuple[Flags, int, bool]]:
@@ -147,10 +112,10 @@ def _with_other(listed: Floats, partial: Flags | bool = True) -> Floats:
 
 
 def _loss(score: ScoreSpec, prob: Floats, outcome: Floats, partial: bool) -> Floats:
-    if partial and score not in ("brier", "brier_sum"):
+    if partial and not score_named(score).cells_only:
         prob, outcome = _with_other(prob), _with_other(outcome)
     if isinstance(score, str):
-        return formulas.NAMED[score](prob, outcome)
+        return np.asarray(getattr(formulas, score)(prob, outcome))
     return formulas.beta(prob, outcome, *score)
 
 

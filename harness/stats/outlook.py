@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from harness.model.arrays import Flags, Floats, Integers
+from harness.model.scoring import ScoreSpec
 from harness.stats.dependence import covariance, cuts
 from harness.stats.encompassing import added
 from harness.stats.games import effective_games, totals
-from harness.stats.losses import ScoreSpec, chances, differences, extremes, moments, natural_stake
+from harness.stats.losses import chances, differences, extremes, moments, natural_stake
 from harness.stats.paired import widening
 from harness.stats.prospects import Outlook, bets
 from harness.stats.toll import Toll

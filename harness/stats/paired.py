@@ -8,8 +8,8 @@ from scipy import special
 from harness.model.arrays import Floats, Integers
 from harness.model.figures.findings import RunningPoint
 from harness.model.figures.services import Mean
+from harness.stats.differences import Differences
 from harness.stats.games import Games, by_game, effective_games, totals
-from harness.stats.losses import Paired
 from harness.stats.sequential import bet
 
 # A sum of squares this small beside the squares themselves is rounding, not spread.
@@ -59,7 +59,7 @@ def guarded(games: Games) -> Estimate | None:
         return None
     questions, squares = games.questions.sum(), games.squares.sum()
     estimate = _jackknife(games.d, games.questions)
-    spread = squares - questions * estimate.mean**2
+    spread = squares - estimate.mean * (2 * games.products.sum() - estimate.mean * games.weights.sum())
     if min(spread, (estimate.se * questions) ** 2) > _ROUNDING * squares:
         by_games = (_residuals(games.d, games.questions) ** 2).sum()
         se = estimate.se * widening(games.variance.sum(), spread, by_games)
@@ -89,7 +89,7 @@ def mean_interval(values: Floats, cluster: Integers, alpha: float) -> Mean:
     return Mean(picks=len(values), mean=float(values.mean()), low=low, high=high)
 
 
-def running(paired: Paired, alpha: float, sequential: bool, points: int = 150) -> list[RunningPoint]:
+def running(paired: Differences, alpha: float, sequential: bool, points: int = 150) -> list[RunningPoint]:
     """The difference so far, at up to `points` looks that end with the last game.
 
     The band is the interval that `assess` gives at that look. For a sequential test among m hypotheses,

@@ -10,9 +10,10 @@ from scipy import special
 from harness.model.arrays import Flags, Floats, Integers
 from harness.model.figures.findings import MARGIN_SIDES
 from harness.model.figures.power import Correlation, Power
+from harness.model.scoring import ScoreSpec
 from harness.stats.dependence import ASSUMED, Dependence
 from harness.stats.games import MIN_GAMES
-from harness.stats.losses import ScoreSpec, natural_stake
+from harness.stats.losses import natural_stake
 from harness.stats.outlook import Forecasts, of_regression, of_score
 from harness.stats.prospects import MOST_GAMES, Outlook, bets, chance
 from harness.stats.toll import Toll

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from harness.model.arrays import Flags, Floats, Integers
+from harness.stats.differences import Differences
 from harness.stats.games import MIN_GAMES, Games, effective_games
-from harness.stats.losses import Paired
 
 # Multiples of the score's natural stake, which suits a clear difference and gets the most weight. Smaller
 # stakes find faint differences and suit many props a game. Larger ones suit long shots and wide margins.
@@ -58,9 +58,11 @@ class Wealth:
         return np.where(self.counts, np.exp(np.minimum(np.log(2) - mixed, 0)), 1)
 
 
-def bet(paired: Paired, games: Games) -> Wealth:
+def bet(paired: Differences, games: Games) -> Wealth:
     # The first game sets the scale, since a stake may depend on nothing that comes later.
-    stakes = STAKES[:, None] * paired.stake[paired.cluster == paired.cluster.min()].min()
+    telling = ~np.isnan(paired.stake)
+    first = telling & (paired.cluster == paired.cluster[telling].min(initial=paired.cluster.max()))
+    stakes = STAKES[:, None] * (paired.stake[first].min() if first.any() else 1.0)
     return Wealth(
         stakes=stakes,
         on_higher=LOG_WEIGHTS[:, None] + log_factors(stakes, games.d, games.least).cumsum(axis=1),

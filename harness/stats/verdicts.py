@@ -10,6 +10,7 @@ import numpy as np
 from harness.model.arrays import Flags, Floats
 from harness.model.figures.findings import Verdict
 from harness.stats.confirming import Plan, Side, confirmed
+from harness.stats.differences import Differences
 from harness.stats.encompassing import encompass
 from harness.stats.games import MIN_GAMES, Games, by_game, effective_games
 from harness.stats.losses import Paired
@@ -65,7 +66,7 @@ class Decision(NamedTuple):
 
 
 def assess(
-    paired: Paired,
+    paired: Differences,
     expect: str,
     margin: float | None,
     alpha: float,
@@ -86,6 +87,7 @@ def assess(
         return found
     low, high = test.interval(alpha)
     if expect == "adds_information":
+        assert isinstance(paired, Paired)
         regression = encompass(paired)
         found = replace(found, coefficient=regression.coefficient, coefficient_se=regression.coefficient_se)
         test = regression.score
@@ -110,7 +112,7 @@ def _sides(expect: str, margin: float, supports: bool, sign: int) -> list[Side]:
     return [Side(1 if claims_above == supports else -1, margin)]
 
 
-def at_any_look(paired: Paired, alpha: float) -> Assessment:
+def at_any_look(paired: Differences, alpha: float) -> Assessment:
     """The figures of all the games so far, with an interval and p that hold however often anyone looks."""
     games = by_game(paired)
     if not len(games):
@@ -179,7 +181,7 @@ def _decision(
     return Decision(adjusted_p, "inconclusive", "correction" if found.p <= alpha else "chance")
 
 
-def _at_every_look(paired: Paired, games: Games, expect: str, margin: float, alpha: float) -> Assessment:
+def _at_every_look(paired: Differences, games: Games, expect: str, margin: float, alpha: float) -> Assessment:
     wealth = bet(paired, games)
     p, supports = _p_values(wealth, expect, margin)
     crossed = np.flatnonzero(p <= alpha)
@@ -207,17 +209,17 @@ def _leaning(supports: bool) -> Verdict:
     return "supported" if supports else "contradicted"
 
 
-def _describe(paired: Paired, games: Games, sequential: bool) -> Assessment:
-    test = guarded(games)
+def _describe(paired: Differences, games: Games, sequential: bool) -> Assessment:
+    test, weight = guarded(games), paired.weight.sum()
     return Assessment(
         sequential,
         questions=len(paired.d),
         games=len(games),
-        forecaster_score=float(paired.forecaster_loss.mean()),
-        against_score=float(paired.against_loss.mean()),
-        difference=float(paired.d.mean()),
+        forecaster_score=float(paired.forecaster_loss.sum() / weight),
+        against_score=float(paired.against_loss.sum() / weight),
+        difference=float(paired.d.sum() / weight),
         se=clustered_se(games.d, games.questions),
-        plain_se=clustered_se(paired.d, np.ones(len(paired.d))),
+        plain_se=clustered_se(paired.d, paired.weight),
         guarded_se=test.se if test else None,
         effective_games=float(effective_games(games.questions)[-1]),
         identical=paired.identical,

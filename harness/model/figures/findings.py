@@ -67,7 +67,14 @@ class Doubts(TypedDict):
     verdict: Verdict
 
 
-class Finding(Comparison):
+class Details(TypedDict, total=False):
+    """What only some scores have."""
+
+    # Of a gain: minus `difference`, so that above zero is good.
+    mean: float | None
+
+
+class Finding(Comparison, Details):
     """One hypothesis. Its claim, forecasters, score and expectation are in the protocol."""
 
     p_adjusted: float | None
