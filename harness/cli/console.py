@@ -3,7 +3,8 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -44,6 +45,21 @@ def show(result: Result, as_json: bool, lines: Callable[[Result], Iterable[str]]
         warn(f"Warning: {warning}")
     if not result.get("ok", True):
         raise typer.Exit(1)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float], None]]:
+    """On a terminal, shows what is being done and how much of it is done, from 0 to 1."""
+    if not sys.stderr.isatty():
+        yield lambda doing, share: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda doing, share: bar.update(task, description=printable(doing), completed=share)
 
 
 def head_line(result: Mapping[str, Any]) -> str:

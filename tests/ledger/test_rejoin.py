@@ -284,6 +284,7 @@ class Killed(BaseException):
     pass
 
 
+@pytest.mark.slow
 def test_a_rejoin_stopped_at_any_step_carries_on(copies, clock, monkeypatch):
     laptop, job = copies
     seal(laptop, "a")
