@@ -1,7 +1,8 @@
 """What the lab and the command line say about how to read a source."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from harness.reading.layouts.layout import Layout
 
@@ -18,6 +19,8 @@ class Options:
     prob_scale: str | None = None
     sheet: str | None = None
     skip_invalid: bool = False
+    # The file of shipped aliases for a league, from which a suggestion can tell the league by its teams.
+    aliases: Callable[[str], Path | None] | None = None
 
     @property
     def format_name(self) -> str | None:

@@ -9,6 +9,10 @@ from harness.model.prose import counted
 
 # Working columns. No header is spelled like them, since headers are put in lower case.
 LINE, BAD = "LINE", "BAD"
+# Whether a row's two entrants stand the other way round from its file.
+TURNED = "TURNED"
+# Whether a row is one of several from a wide one, where a blank cell says nothing.
+SPREAD_OUT = "SPREAD_OUT"
 MAX_LISTED = 50
 MAX_LISTED_ALIKE = 10
 MAX_SKIPS_LISTED = 10_000

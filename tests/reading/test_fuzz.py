@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from harness.errors import InputError
 from harness.reading.cells import Unreadable, clean
 from harness.reading.source import Options, read
-from harness.reading.values import numbers, spellings
+from harness.reading.values import numbers, outcomes, spellings
 from harness.reading.values.dates import Calendar, moment_or_day
 
 PIECES = [*"0123456789+-.,/:%e 'Tz½−١²", "2027", "09", "100", "Sep", "pm", "ET", "even", "inf"]
@@ -41,7 +41,7 @@ def test_a_parser_gives_a_sound_value_or_a_message(cell, mark):
         lambda: (price := numbers.price(cell, mark)) > 1 or price == numbers.NO_QUOTE,
         lambda: 1799 < moment_or_day(cell, Calendar(ZoneInfo("Europe/London"))).year <= 2200,
         lambda: isinstance(spellings.played(cell), bool),
-        lambda: "-" in spellings.outcome("score", cell, None, None, False, None)[0],
+        lambda: "-" in outcomes.outcome("score", cell, None, None, False, None)[0],
     ]
     for check in sound:
         with suppress(Unreadable):

@@ -70,7 +70,7 @@ def test_a_long_layout_maps_values_and_counts_what_it_leaves_out(reading):
     text = "Id,Type,Pick,Line,P,Stake\n1,RL,Mets,-1.5,0.4,2\n2,Parlay x3,Mets,,0.1,1\n"
     result = reading(text, layout, forecaster="me")
     assert result.tables["forecasts"].select("market", "outcome", "line").rows() == [("spread", "Mets", -1.5)]
-    assert result.notes == ["Parlays: 1 left out (first at line 3).", "Columns not read: Stake."]
+    assert result.notes == ["Parlays: 1 left out (first at line 3)."]
 
 
 def test_a_doubleheader_is_two_games_whatever_the_order_or_spelling(rows):

@@ -14,7 +14,7 @@ g2,ann,total,under,22.5,0.6,{}"""
 @pytest.mark.parametrize(
     ("header", "plain", "other", "said"),
     [
-        ("Period", "Full Game", "1st Half", "is on part of a game"),
+        ("Segment", "Full Game", "1st Half", "is on part of a game"),
         ("period_number", "0", "1", "is on part of a game"),
         ("Inning", "", "5", "is on part of a game"),
         ("Type", "Straight", "1H", "is on part of a game"),

@@ -5,7 +5,7 @@ import pytest
 FORECASTS = "game,forecaster,market,subject,line,outcome,prob\n"
 
 
-def test_all_mistakes_come_at_once_with_their_lines(problems):
+def test_all_miedges_come_at_once_with_their_lines(problems):
     found = problems("""
         game,forecaster,market,outcome,prob,price,home_score,away_score
         g1,m,moneyline,home,1.4,1.9,21,17
@@ -20,7 +20,7 @@ def test_all_mistakes_come_at_once_with_their_lines(problems):
     ]
 
 
-def test_a_long_listing_is_capped_counted_and_still_shows_the_rare_mistake(problems):
+def test_a_long_listing_is_capped_counted_and_still_shows_the_rare_miedge(problems):
     body = "".join(f"g{n},m,moneyline,,,home,x{n}\n" for n in range(500)) + "g,m,total,,,over,0.5\n"
     *listed, rest = problems(FORECASTS + body)
     assert [problem.line for problem in listed] == [*range(2, 12), 502]
@@ -201,14 +201,14 @@ def test_stats(rows):
 
 def test_a_column_that_varies_within_a_game_is_not_the_games(reading):
     result = reading("""
-        game,league,start,home,away,Div Game,stake,forecaster,market,outcome,prob
+        game,league,start,home,away,Div Game,edge,forecaster,market,outcome,prob
         g,l,2027-05-01,A,B,TRUE,1,m,moneyline,home,0.5
         g,l,2027-05-01,A,B,TRUE,2,n,moneyline,home,0.5
     """)
     assert result.tables["games"].drop("game", "league", "start", "home", "away").to_dicts() == [
         {"div_game": "true"}
     ]
-    assert result.notes == ["Columns not read: stake."]
+    assert result.notes == ["Columns not read: edge."]
 
 
 def test_a_filled_in_board_gives_forecasts_only(reading):
@@ -221,7 +221,7 @@ def test_a_filled_in_board_gives_forecasts_only(reading):
     assert result.tables["forecasts"].select("home", "line", "prob", "price").rows() == [
         ("=A", -3.5, 0.55, None)
     ]
-    assert result.notes == ["Blank probabilities: 1 left out (first at line 3)."]
+    assert result.notes == ["Blank forecasts: 1 left out (first at line 3)."]
 
 
 def test_a_header_alone_gives_no_tables_and_says_so(reading):

@@ -9,7 +9,7 @@ import polars as pl
 
 from harness.model.prose import counted
 from harness.reading.cells import CELL, clean, distinct, folded, remembered, rewritten
-from harness.reading.layouts.layout import OUR_COLUMNS
+from harness.reading.layouts.columns import OUR_COLUMNS
 from harness.reading.problems import LINE, Findings, refusal
 
 MAX_COLUMNS = 2_000

@@ -12,8 +12,8 @@ from harness.reading.cells import distinct
 from harness.reading.files.sheet import Sheet
 from harness.reading.layouts.headers import guess
 from harness.reading.layouts.layout import Layout
-from harness.reading.layouts.plan import Plan, absent, make_plan
-from harness.reading.layouts.proposal import matchup_forms, propose
+from harness.reading.layouts.plan import STATED, Plan, absent, make_plan
+from harness.reading.layouts.proposal import matchup_forms
 from harness.reading.options import Options
 from harness.reading.problems import refusal
 
@@ -47,12 +47,18 @@ def own_plan(sheet: Sheet, options: Options) -> Plan:
     used = plan.used()
     unused = [header for name, header in sheet.headers.items() if name not in used]
     # Forecasts whose probabilities stand under another header must not pass for picks.
-    if any(part.table == "forecasts" and "prob" not in part.sources for part in plan.parts):
+    if any(part.table == "forecasts" and not part.sources.keys() & STATED for part in plan.parts):
         plan.lacks += [f"It lacks `prob`, which may be `{each}`." for each in unused if guess(each) == "prob"]
     # `Jets @ Bills` beside a date would make a poor id: it would match no other file's game.
-    dated = "start" not in plan.sources and "start" in map(guess, unused)
+    dated = "start" in plan.sources or "start" in map(guess, unused)
+    teamless = "home" not in plan.sources and "away" not in plan.sources
+    # Nor must games whose teams stand under other headers pass for events with none.
+    if teamless and "start" in plan.sources and options.format_name != OWN:
+        teams = [each for each in unused if guess(each) in ("home", "away")]
+        plan.lacks += [f"It lacks `{guess(each)}`, which may be `{each}`." for each in teams]
     if (
         dated
+        and teamless
         and "game" in used
         and options.format_name != OWN
         and matchup_forms(distinct(sheet.cells["game"].head(5)))
@@ -93,7 +99,7 @@ def _recognised(sheet: Sheet, options: Options, file: str) -> tuple[str, Plan]:
 
 
 def choose(sheet: Sheet, options: Options, file: str) -> tuple[str, Plan]:
-    """The format's name, and the plan for reading the sheet in it."""
+    """The format's name, and the plan for reading the sheet in it. If none fits, what our tables lack."""
     wanted = options.format_name
     name, plan = _named(wanted, sheet, options, file) if wanted else _recognised(sheet, options, file)
     if name in options.formats:
@@ -105,15 +111,16 @@ def choose(sheet: Sheet, options: Options, file: str) -> tuple[str, Plan]:
     if plan.lacks and name != OWN:
         fix = f"The file's headers are: {', '.join(list(sheet.headers.values())[:40])}."
         raise refusal(file, f"This does not fit the format `{name}`. {' '.join(plan.lacks)}", fix)
-    if plan.lacks:
-        near = [
-            Problem(f"It would fit the format `{each}`, but has no header `{missing[0]}`.", "", file)
-            for each, layout in options.formats.items()
-            if len(missing := absent(layout, sheet.headers)) == 1 < len(layout.columns)
-        ]
-        cause = f"The layout is not known. {' '.join(plan.lacks)}"
-        raise InputError(*near, Problem(cause, propose(sheet, options, file), file))
-    if repeated := sorted(plan.used() & sheet.repeated):
+    if not plan.lacks and (repeated := sorted(plan.used() & sheet.repeated)):
         cause = f"More than one column is headed `{sheet.headers[repeated[0]]}`."
         raise refusal(file, cause, "Rename or delete the others.")
     return name, plan
+
+
+def unknown_layout(sheet: Sheet, plan: Plan, options: Options, file: str, fix: str) -> InputError:
+    near = [
+        Problem(f"It would fit the format `{each}`, but has no header `{missing[0]}`.", "", file)
+        for each, layout in options.formats.items()
+        if len(missing := absent(layout, sheet.headers)) == 1 < len(layout.columns)
+    ]
+    return InputError(*near, Problem(f"The layout is not known. {' '.join(plan.lacks)}", fix, file))

@@ -1,15 +1,18 @@
 """How a file's columns become our tables. Built-in formats and `formats:` in lab.yaml share this schema."""
 
 import re
+from collections.abc import Iterator
 from datetime import date
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
 from harness.errors import suggest
 from harness.protocol.documents import Section, refuse
 from harness.protocol.values import Folded, listed
+from harness.reading.layouts.columns import OUR_COLUMNS as OUR_COLUMNS
+from harness.reading.layouts.columns import PAIRS, WIDE, sided
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 OddsFormat = Literal["decimal", "american", "fractional"]
@@ -17,26 +20,26 @@ ProbScale = Literal["fraction", "percent"]
 ClockChange = Literal["refuse", "earlier", "later"]
 Table = Literal["forecasts", "prices", "results", "stats", "settlements", "aliases"]
 
-GAME_COLUMNS = ("game", "league", "start", "home", "away")
-LONG_COLUMNS = (
-    *("game_number", "market", "subject", "subject_id", "line", "home_line", "outcome"),
-    *("forecaster", "prob", "made_at", "confidence", "season", "book", "price", "quoted_at"),
-    *("status", "home_score", "away_score", "winner", "value", "played", "result", "alias", "name"),
-)
-# A file with a row a game holds each side in a column of its own, whose name gives market and outcome.
-SIDES = {
-    **{side: ("h2h", side) for side in ("home", "draw", "away")},
-    **{f"{side}_spread": ("spread", side) for side in ("home", "away")},
-    **{side: ("total", side) for side in ("over", "under")},
-}
-WIDE_COLUMNS = (*(f"{side}_{kind}" for side in SIDES for kind in ("prob", "odds")), "total_line")
-OUR_COLUMNS = (*GAME_COLUMNS, *LONG_COLUMNS, *WIDE_COLUMNS)
+SIDES = {name[:-5]: (wide.market, wide.outcome) for name, wide in WIDE.items() if name.endswith("_prob")}
+# What a suggested layout leaves for its reader to fill in.
+TO_FILL = "???"
 
 
 def _ours(name: str) -> str:
-    if name not in OUR_COLUMNS:
+    if name not in OUR_COLUMNS and not any(sided(name, pair) for pair in PAIRS):
         raise refuse(f"`{name}` is not one of our columns. {suggest(name, OUR_COLUMNS)}")
     return name
+
+
+def _unfilled(value: object, name: str = "") -> Iterator[str]:
+    if isinstance(value, dict):
+        for inner, each in value.items():
+            yield from _unfilled(each, str(inner))
+    elif isinstance(value, list):
+        for each in value:
+            yield from _unfilled(each, name)
+    elif value == TO_FILL:
+        yield name
 
 
 def known_zone(name: str) -> str:
@@ -48,7 +51,8 @@ def known_zone(name: str) -> str:
 
 
 def split_names(pattern: str) -> list[str]:
-    return [word for word in re.findall(r"\w+", pattern) if word in OUR_COLUMNS]
+    words = re.findall(r"\w+", pattern)
+    return [word for word in words if word in OUR_COLUMNS or any(word in pair for pair in PAIRS)]
 
 
 def _patterns(patterns: list[str]) -> list[str]:
@@ -95,13 +99,15 @@ class Layout(Section):
     split: dict[_Name, Annotated[Texts, AfterValidator(_patterns)]] = Field(default_factory=dict)
     """A header that holds several columns, and its pattern: `Matchup: away @ home`."""
     keep: list[_Name] = Field(default_factory=list)
-    """Headers to keep as further columns of the games table, for `where` and `by`."""
+    """Headers to keep as further columns of games and forecasts, for `where` and `by`."""
     ignore: list[_Name] = Field(default_factory=list)
     """Headers to pass over, even where a cell such as `1st Half` or `lay` would stop the file."""
     leave_out: dict[_Name, Condition] = Field(default_factory=dict)
     """Rows to pass over and count, by reason: `preseason: {Type: PRE}`."""
     visiting: Condition | None = None
     """In a file with a row a team, the rows whose `home` is really the visitor: `Site: [away, "@"]`."""
+    sides: Annotated[Literal["none"], Folded] | None = None
+    """Says that `home` and `away` are only the first and second entrant, and neither is at home."""
     rows: list[Rows] = Field(default_factory=list)
     """What each row gives, where the names under `columns` cannot say it."""
     games: bool = True
@@ -130,3 +136,12 @@ class Layout(Section):
     """The publisher and terms, for reports to name."""
     withheld: bool = False
     """Whether the terms forbid passing the rows on."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _filled_in(cls, given: object) -> object:
+        if name := next(_unfilled(given), None):
+            raise refuse(
+                f"`{name}` is still `{TO_FILL}`. Fill it in as its comment says, or delete the line."
+            )
+        return given

@@ -1,26 +1,36 @@
 """A layout set against a file's headers: which cells feed which table. No cell is read here."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, product
 
-from harness.model.markets import HEAD_TO_HEAD
+from harness.model.markets import HEAD_TO_HEAD, MARKETS, market_named, own_name
+from harness.model.sides import NO_SIDES
 from harness.reading.files.sheet import key
-from harness.reading.layouts.layout import GAME_COLUMNS, OUR_COLUMNS, SIDES, Layout, Rows, split_names
+from harness.reading.layouts.columns import (
+    EVENT_COLUMNS,
+    GAME_COLUMNS,
+    NUMBERS,
+    OUR_COLUMNS,
+    PROJECTED,
+    QUESTION,
+    TAKES,
+    WIDE,
+    WINNER_LOSER,
+    Wide,
+    pair_among,
+    sided,
+)
+from harness.reading.layouts.layout import Layout, Rows, split_names
 
-_QUESTION = ("market", "subject", "line", "home_line", "outcome")
-# The columns of each table beyond those that name the game.
-TAKES = {
-    "forecasts": (*_QUESTION, "forecaster", "prob", "made_at", "price", "confidence", "season"),
-    "prices": (*_QUESTION, "book", "price", "quoted_at"),
-    "results": ("status", "home_score", "away_score", "winner"),
-    "stats": ("market", "subject", "subject_id", "value", "played"),
-    "settlements": (*_QUESTION, "result"),
-    "aliases": ("alias", "name"),
-}
+# The columns that state a forecast, where it is not a pick.
+STATED = ("prob", "fair_price", "predicted")
+# Headers that need no mapping, though they are not quite our names.
+_SEASON = {"season": ["season", "year"]}
+_PERIOD = {"period": ["half", "game period", "bet period", "market period", "period name"]}
 # Of each group, a table needs one column. A row's game, league and forecaster may come from elsewhere.
 _NEEDS = {
-    "forecasts": ["market", "outcome"],
+    "forecasts": ["market", "outcome predicted"],
     "prices": ["book", "market", "outcome", "price", "quoted_at"],
     "results": ["home_score winner status", "away_score winner status"],
     "stats": ["market", "value played"],
@@ -35,6 +45,8 @@ class Cells:
 
     headers: tuple[str, ...]
     negated: bool = False
+    # Whether the headers after the first are taken from it.
+    difference: bool = False
 
 
 # Each of our columns, from the file's cells or as a fixed text.
@@ -60,7 +72,7 @@ class Plan:
     def explained(self) -> set[str]:
         """The headers that are read, or that the layout accounts for on every row."""
         layout = self.layout
-        named = [self.sources.get(column) for column in (*GAME_COLUMNS, "game_number")]
+        named = [self.sources.get(column) for column in (*GAME_COLUMNS, *EVENT_COLUMNS, "game_number")]
         sources = [*named, *(source for part in self.parts for source in part.sources.values())]
         tested = [layout.visiting, *(test for rows in layout.rows for test in (rows.when, rows.unless))]
         others = chain(layout.split, layout.keep, layout.ignore, *filter(None, tested))
@@ -75,10 +87,15 @@ class Plan:
 
 def _find(choices: list[str], headers: Collection[str]) -> Cells | None:
     for choice in choices:
-        readings = [([choice], False), (choice.split(" + "), False), ([choice.removeprefix("-")], True)]
-        for names, negated in readings:
-            if all(key(name) in headers for name in names):
-                return Cells(tuple(map(key, names)), negated)
+        readings = [
+            Cells((choice,)),
+            Cells(tuple(choice.split(" + "))),
+            Cells(tuple(choice.split(" - ")), difference=True),
+            Cells((choice.removeprefix("-"),), negated=True),
+        ]
+        for cells in readings:
+            if all(key(name) in headers for name in cells.headers):
+                return replace(cells, headers=tuple(map(key, cells.headers)))
     return None
 
 
@@ -115,23 +132,53 @@ def _repeats(rows: Rows, shared: Sources, headers: Collection[str]) -> Iterator[
             yield Part(rows.table, shared | found | rows.fixed | chosen, rows)
 
 
+def _asked(wide: Wide, sources: Sources) -> Sources:
+    """The question that a wide column answers."""
+    asked: Sources = {"market": wide.market, **({"outcome": wide.outcome} if wide.outcome else {})}
+    stated = sources.get("market")
+    if wide.market == HEAD_TO_HEAD and isinstance(stated, str):
+        return asked | ({"market": stated} if market_named(own_name(stated)).quantity == "winner" else {})
+    if wide.line and wide.line[0] in sources:
+        return asked | {wide.line[1]: sources[wide.line[0]]}
+    market = market_named(wide.market)
+    if wide.line and market.line == "threshold" and not market.period:
+        # Over and under with a plain line: a row a prop.
+        return asked | {name: sources[name] for name in ("market", "subject", "line") if name in sources}
+    return asked
+
+
+def _projected(sources: Sources) -> Sources:
+    """Each side's projected score gives a margin and a total, unless the file states its own."""
+    home, away = (sources.get(name) for name in PROJECTED)
+    if not (isinstance(home, Cells) and isinstance(away, Cells)):
+        return {}
+    both = (*home.headers, *away.headers)
+    margin: Sources = {"predicted_margin": Cells(both, difference=True)}
+    return {"predicted_total": Cells(both), **({} if "predicted_home_line" in sources else margin)}
+
+
 def _wide(sources: Sources) -> Iterator[Part]:
-    shared = {name: source for name, source in sources.items() if name not in (*_QUESTION, "price", "prob")}
-    for (table, column, kind), (prefix, (market, outcome)) in product(
-        [("forecasts", "prob", "prob"), ("prices", "price", "odds")], SIDES.items()
-    ):
-        if cells := sources.get(f"{prefix}_{kind}"):
-            own: Sources = {column: cells, "market": market, "outcome": outcome}
-            if market == HEAD_TO_HEAD:
-                own["market"] = sources["market"] if sources.get("market") in ("1x2", "moneyline") else market
-            elif market == "spread" and "home_line" in sources:
-                own["home_line"] = sources["home_line"]
-            elif market == "total" and "total_line" in sources:
-                own["line"] = sources["total_line"]
-            elif market == "total":
-                # Over and under with a plain line: a row a prop.
-                own |= {name: sources[name] for name in ("market", "subject", "line") if name in sources}
-            yield Part(table, shared | own, Rows.model_validate({"table": table}))
+    own = {*QUESTION, *STATED, *NUMBERS, "price", "stake"} - {"period"}
+    shared = {name: source for name, source in sources.items() if name not in own}
+    sources = _projected(sources) | sources
+    for name, wide in WIDE.items():
+        if cells := sources.get(name):
+            if wide.negated and isinstance(cells, Cells):
+                cells = replace(cells, negated=not cells.negated)
+            rows = Rows.model_validate({"table": wide.table})
+            yield Part(wide.table, shared | _asked(wide, sources) | {wide.column: cells}, rows)
+
+
+def _long(sources: Sources, wide: list[Part], forecaster_given: bool) -> Iterator[Part]:
+    """A table that wide columns give is not read from long ones too, but numbers go beside any forecast."""
+    given = {part.table for part in wide if "predicted" not in part.sources}
+    for table in _long_tables(sources, forecaster_given):
+        if table not in given:
+            yield Part(table, sources)
+        elif table == "forecasts" and {"predicted", "market"} <= sources.keys():
+            own = {"outcome", "prob", "fair_price", "price", "stake"}
+            numbers = {name: source for name, source in sources.items() if name not in own}
+            yield Part(table, numbers, Rows.model_validate({"table": table}))
 
 
 def _long_tables(names: Collection[str], forecaster_given: bool) -> list[str]:
@@ -139,7 +186,8 @@ def _long_tables(names: Collection[str], forecaster_given: bool) -> list[str]:
     asks = "market" in names or "outcome" in names
     signs = {
         "forecasts": "prob" in names
-        or ("outcome" in names and ("forecaster" in names or "confidence" in names)),
+        or ("market" in names and "predicted" in names)
+        or ("outcome" in names and any(name in names for name in ("forecaster", "confidence", "fair_price"))),
         "prices": "price" in names and ("quoted_at" in names or ("book" in names and "prob" not in names)),
         "results": any(name in names for name in ("home_score", "away_score", "winner")),
         "stats": "market" in names and ("value" in names or "played" in names) and "outcome" not in names,
@@ -157,15 +205,22 @@ def _long_tables(names: Collection[str], forecaster_given: bool) -> list[str]:
 def _lacks(plan: Plan) -> Iterator[str]:
     tables = {part.table for part in plan.parts}
     for part in plan.parts:
-        needs = _NEEDS[part.table] + ["line home_line"] * (part.sources.get("market") in ("spread", "total"))
+        market = part.sources.get("market")
+        lined = market in MARKETS and MARKETS[market].line and "predicted" not in part.sources
+        needs = _NEEDS[part.table] + ["line home_line"] * bool(lined)
         if missing := [each.split()[0] for each in needs if not part.sources.keys() & each.split()]:
             yield f"As {part.table}, it lacks {_listing(missing)}."
     if not tables and plan.sources.keys() & {"market", "price", "book", "forecaster"}:
         yield "It names no outcomes or values."
-    sided = any(name.startswith(("home_", "away_")) for name in plan.sources)
-    if plan.layout.visiting and (sided or plan.layout.rows):
+    if "stats" in tables and "forecasts" not in tables and plan.sources.keys() & {"forecaster", *NUMBERS}:
+        yield "`value` is what happened. A forecast of a number goes under `predicted`."
+    if len(projected := plan.sources.keys() & PROJECTED) == 1:
+        yield f"It has `{projected.pop()}`, and lacks the other side's."
+    by_side = any(name.startswith(("home_", "away_", "predicted_")) for name in plan.sources)
+    if plan.layout.visiting and (by_side or plan.layout.rows):
         yield "`visiting` swaps only the teams, so it cannot go with `rows` or a column such as `home_score`."
-    named = tables and "game" in plan.sources
+    teamless = "start" in plan.sources and not plan.sources.keys() & {"home", "away"}
+    named = (tables or teamless) and "game" in plan.sources
     missing = [column for column in ("start", "home", "away") if column not in plan.sources]
     if missing and not named and tables != {"aliases"}:
         yield f"To name each row's game, it lacks {'`game`, or ' * bool(tables)}{_listing(missing)}."
@@ -175,24 +230,43 @@ def _listing(columns: list[str]) -> str:
     return ", ".join(f"`{column}`" for column in columns)
 
 
-def make_plan(layout: Layout, headers: Collection[str], forecaster_given: bool) -> Plan:
+def _without_sides(sources: Sources, spare: Sources) -> Sources:
+    """Two entrants stand as `home` and `away`, in the file's order until their rows are read."""
+    named = spare | sources
+    pair = pair_among(named)
+    renamed = {ours: source for name, source in named.items() if pair and (ours := sided(name, pair))}
+    # Beside an id alone, a loser's name adds nothing.
+    if pair == WINNER_LOSER and "start" not in sources and len(renamed) == len(pair):
+        renamed = {}
+    sources = renamed | sources
+    sorted_by_result = "winner" in sources and sources["winner"] in (sources.get("home"), sources.get("away"))
+    return sources | {"sides": NO_SIDES} if renamed or sorted_by_result else sources
+
+
+def _sources(layout: Layout, headers: Collection[str]) -> Sources:
     mapped = _found(layout.columns, headers)
     for header, patterns in layout.split.items():
         mapped |= {name: Cells((split_header(header, name),)) for name in split_names(patterns[0])}
-    taken = {*map(key, layout.split), *map(key, [*layout.keep, *layout.ignore]), *layout.columns}
+    taken = {*map(key, [*layout.split, *layout.keep, *layout.ignore]), *layout.columns}
     taken |= {name for cells in mapped.values() if isinstance(cells, Cells) for name in cells.headers}
     # A header that is one of our names needs no mapping, unless `rows` spells everything out.
-    own = [name for name in OUR_COLUMNS if name in headers and name not in taken and not layout.rows]
-    plan = Plan(layout, {**layout.fixed, **{name: Cells((name,)) for name in own}, **mapped})
-    plan.sources = _found({"season": ["season", "year"]}, headers) | plan.sources
+    spare: Sources = {name: Cells((name,)) for name in headers if name not in taken and not layout.rows}
+    own = {name: source for name, source in spare.items() if name in OUR_COLUMNS}
+    also = _found(_SEASON, headers) | _found(_PERIOD, spare)
+    stated: Sources = {"sides": layout.sides} if layout.sides else {}
+    return _without_sides({**also, **stated, **layout.fixed, **own, **mapped}, spare)
+
+
+def make_plan(layout: Layout, headers: Collection[str], forecaster_given: bool) -> Plan:
+    plan = Plan(layout, _sources(layout, headers))
     parts = [part for rows in layout.rows for part in _repeats(rows, plan.sources, headers)]
     if not layout.rows:
         parts = list(_wide(plan.sources))
-        wide = {part.table for part in parts}
-        tables = _long_tables(plan.sources, forecaster_given or bool(layout.forecaster))
-        parts += [Part(table, plan.sources) for table in tables if table not in wide]
+        parts += list(_long(plan.sources, parts, forecaster_given or bool(layout.forecaster)))
     for part in parts:
-        sources = {name: source for name, source in part.sources.items() if name in TAKES[part.table]}
+        # Without a number, `sample` or `quantile` is somebody's own column.
+        taken = set(TAKES[part.table]) - set(() if "predicted" in part.sources else NUMBERS)
+        sources = {name: source for name, source in part.sources.items() if name in taken}
         plan.parts.append(Part(part.table, sources, part.rows))
     plan.lacks = [f"It has no header `{header}`." for header in absent(layout, headers)]
     plan.lacks = plan.lacks or list(dict.fromkeys(_lacks(plan)))

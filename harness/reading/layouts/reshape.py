@@ -8,11 +8,12 @@ import polars as pl
 
 from harness.reading.cells import CELL, NO_CELL, Unreadable, clean, derive, folded, rewritten, shown
 from harness.reading.files.sheet import Sheet, key
-from harness.reading.layouts.layout import GAME_COLUMNS, Condition, Layout, split_names
-from harness.reading.layouts.plan import TAKES, Cells, Part, Plan, Sources, split_header
-from harness.reading.problems import BAD, LINE, Findings
+from harness.reading.layouts.columns import GAME_COLUMNS, SCORES, TAKES
+from harness.reading.layouts.layout import Condition, Layout, split_names
+from harness.reading.layouts.plan import STATED, Cells, Part, Plan, Sources, split_header
+from harness.reading.problems import BAD, LINE, SPREAD_OUT, TURNED, Findings
 
-_SUMMED = ("value", "played", "home_score", "away_score")
+_SUMMED = ("value", "played", "predicted", *(name for pair in SCORES for name in pair))
 
 
 def holds(condition: Condition, cells: pl.DataFrame) -> pl.Expr:
@@ -58,7 +59,9 @@ def _column(
     column = cells[source.headers[0]]
     if len(source.headers) > 1:
         # A sum stays text, for its terms to be read like any other number.
-        joined = pl.concat_str(source.headers, separator=" + " if name in _SUMMED else " ", ignore_nulls=True)
+        between = " - " if source.difference else " + " if name in _SUMMED else " "
+        whole = source.difference or name == "predicted"
+        joined = pl.concat_str(source.headers, separator=between, ignore_nulls=not whole)
         column = cells.select(joined.replace("", None).cast(CELL)).to_series()
     if words := {folded(clean(theirs) or ""): ours for theirs, ours in layout.values.get(name, {}).items()}:
         column = rewritten(column, lambda cell: clean(words.get(folded(cell), cell)))
@@ -84,7 +87,8 @@ def prepare(sheet: Sheet, layout: Layout, findings: Findings) -> pl.DataFrame:
 
 
 def _part_rows(part: Part, cells: pl.DataFrame, games: pl.DataFrame, layout: Layout) -> pl.DataFrame:
-    rows = games.select(LINE, BAD, *GAME_COLUMNS)
+    spread_out = part.rows is not None and (part.table != "forecasts" or any(map(part.sources.get, STATED)))
+    rows = games.select(LINE, BAD, TURNED, *GAME_COLUMNS).with_columns(pl.lit(spread_out).alias(SPREAD_OUT))
     rows = rows.hstack(ours(cells, TAKES[part.table], part.sources, layout).drop(LINE, BAD))
     when, unless = (part.rows.when, part.rows.unless) if part.rows else (None, None)
     if not (when or unless):

@@ -5,7 +5,6 @@ from operator import xor
 
 import polars as pl
 
-from harness.model.markets import MARKETS, SUM_TOLERANCE
 from harness.model.tables import FIXTURE
 from harness.reading.problems import BAD, LINE, Findings
 
@@ -41,34 +40,6 @@ def reject_differing(
     return rows.with_columns(pl.col(BAD) | pl.col(LINE).is_in(clashing[LINE].implode()))
 
 
-def check_forecasts(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
-    asked = about("forecaster", "made_at", "market", "subject")
-    stated = pl.col("prob").is_not_null()
-    what, fix = "another probability for the same forecast", "Keep one, or tell them apart by `made_at`."
-    rows = reject_differing(rows, stated, [*asked, pl.col("line", "outcome")], ["prob"], what, fix, findings)
-
-    # Both sides of a spread are one question, but which side a team's name is shows only once it is matched.
-    spread, away = pl.col("market") == "spread", pl.col("outcome") == "away"
-    placed = ~spread | pl.col("outcome").is_in(["home", "away"])
-    line = pl.when(spread & away).then(0.0 - pl.col("line")).otherwise("line").alias("line")
-    sets = rows.filter(stated & placed & ~pl.col(BAD)).select(LINE, *asked, line, "outcome", "prob")
-    question = sets.drop(LINE, "outcome", "prob").columns
-    sets = sets.filter(pl.len().over(question) > 1)
-    once = pl.col("outcome").is_first_distinct()
-    sets = sets.with_columns(
-        total=pl.col("prob").filter(once).sum().over(question), given=pl.n_unique("outcome").over(question)
-    )
-    sizes = {name: len(market.outcomes) or None for name, market in MARKETS.items()}
-    full = pl.col("given") >= pl.col("market").cast(pl.String).replace_strict(sizes, default=2)
-    gap = (pl.col("total") - 1).round(9)
-    wrong = sets.filter((gap > SUM_TOLERANCE) | (full & (gap < -SUM_TOLERANCE)))
-    cause = pl.format("The probabilities of this question's outcomes sum to {}.", pl.col("total").round(4))
-    findings.record(
-        wrong, cause, f"They must sum to 1, within {SUM_TOLERANCE}. A market with a draw is `1x2`."
-    )
-    return rows
-
-
 def check_prices(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     """Feeds and archives repeat rows, so only a different price is a mistake."""
     quote = ("book", "market", "subject", "line", "outcome", "quoted_at", "label")
@@ -88,21 +59,3 @@ def check_prices(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     what = "another price for the same book, outcome and time"
     fix = "Keep one, or tell them apart by `quoted_at`. A doubleheader needs ids, or times."
     return reject_differing(rows, among, about(*quote), ["price"], what, fix, findings)
-
-
-def check_results(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
-    """A postponement may stand beside a final. A cancellation may not."""
-    ended = pl.col("status") != "postponed"
-    placed = pl.when(pl.col("winner").is_in(["home", "draw", "away"])).then("winner")
-    lead = pl.col("home_score") - pl.col("away_score")
-    by_score = pl.when(lead > 0).then(pl.lit("home")).when(lead < 0).then(pl.lit("away"))
-    rows = rows.with_columns(
-        won=pl.coalesce(by_score, placed.cast(pl.String)), named=pl.when(placed.is_null()).then("winner")
-    )
-    fix = "Keep the right one. Two games of a doubleheader each need an id, or a time."
-    values = ["status", "home_score", "away_score", "won", "named"]
-    rows = reject_differing(rows, ended, about(), values, "a different result for this game", fix, findings)
-    contradicted = pl.col("won") != placed.cast(pl.String)
-    return findings.reject(
-        rows, contradicted, "The winner is not the side with the higher score.", "Mend one."
-    )

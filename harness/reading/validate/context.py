@@ -1,13 +1,21 @@
 """What the checks of one source share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import polars as pl
 
-from harness.reading.cells import CELL, clean
+from harness.reading.cells import CELL, clean, parse
 from harness.reading.problems import LINE, Findings
 from harness.reading.values.dates import Calendar
+from harness.reading.values.numbers import read_numbers, read_prices
+
+KEEP_ONE = "Keep the right one."
+
+
+def given(*columns: str) -> pl.Expr:
+    """Whether a row fills any of these columns."""
+    return pl.any_horizontal(pl.col(columns).is_not_null())
 
 
 @dataclass(frozen=True)
@@ -17,10 +25,24 @@ class Context:
     odds: str | None
     prob_scale: str | None
     mark: str | None
-    # The tables whose rows are spread out of wide ones, where a blank cell says nothing.
-    wide: set[str]
     # For each of `league` and `forecaster`: what the command line gives, then what the layout does.
     defaults: dict[str, tuple[str | None, str | None]]
+
+    def numbers(
+        self, rows: pl.DataFrame, parser: Callable[[str, str | None], float], *columns: str
+    ) -> pl.DataFrame:
+        for column in columns:
+            rows = read_numbers(rows, column, parser, self.mark, self.findings)
+        return rows
+
+    def prices(self, rows: pl.DataFrame, column: str) -> pl.DataFrame:
+        return read_prices(rows, column, self.odds, self.mark, self.findings)
+
+    def names(self, rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
+        """Names stay as written, but a spreadsheet's error is no name."""
+        for column in columns:
+            rows = parse(rows, column, str, CELL, self.findings)
+        return rows
 
     def filled(self, rows: pl.DataFrame, column: str) -> pl.DataFrame:
         """A default names the rows that have no name. It never renames one."""

@@ -190,8 +190,8 @@ def _settle(
     return unsettled(rows, column, doubtful, doubt, fix, findings), calendar
 
 
-def read_starts(rows: pl.DataFrame, calendar: Calendar, findings: Findings) -> pl.DataFrame:
-    rows, calendar = _settle(rows, "start", calendar, findings)
+def read_starts(rows: pl.DataFrame, column: str, calendar: Calendar, findings: Findings) -> pl.DataFrame:
+    rows, calendar = _settle(rows, column, calendar, findings)
 
     def start(cell: str) -> str:
         if _ZONED_DAY.fullmatch(cell):
@@ -202,7 +202,7 @@ def read_starts(rows: pl.DataFrame, calendar: Calendar, findings: Findings) -> p
         midnight = datetime.combine(given, time(), calendar.zone or UTC).isoformat()
         return midnight[:10] + midnight[19:25]
 
-    return parse(rows, "start", start, CELL, findings)
+    return parse(rows, column, start, CELL, findings)
 
 
 def read_moments(rows: pl.DataFrame, column: str, calendar: Calendar, findings: Findings) -> pl.DataFrame:

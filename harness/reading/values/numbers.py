@@ -26,6 +26,8 @@ _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _SIGNED_THOUSANDS = re.compile(r"[+-][1-9]\d?[.,]\d{3}")
 _FRACTION = re.compile(r"(\d{1,6}) ?/ ?([1-9]\d{0,5})")
 _AMERICAN = re.compile(r"[+-].*|\d{3,}")
+_TERMS = re.compile(" [+-] ")
+_UNITS = re.compile(r"^(?:[a-z]{0,2}[$£€]) ?| ?(?:[$£€%]|u|units?)$")
 _EVENS = {"even", "evens", "evs", "ev"}
 _LEVEL = {"pk", "pick", "pick'em", "pickem"}
 _PRICE_FIX = "Write it like 1.91, -110, +150, EVEN or 10/11."
@@ -59,6 +61,10 @@ def number(cell: str, mark: str | None = ".") -> float:
     return value + 0.0
 
 
+def if_number(cell: str) -> str | None:
+    return cell if any(pattern.fullmatch(folded(cell)) for pattern in (_PLAIN, *_MARKED.values())) else None
+
+
 def handicap(cell: str, mark: str | None) -> float:
     return 0.0 if folded(cell) in _LEVEL else number(cell, mark)
 
@@ -67,6 +73,27 @@ def score(cell: str, mark: str | None) -> float:
     if (value := number(cell, mark)) < 0:
         raise Unreadable("is below zero", "Give each side's final score.")
     return value
+
+
+def stake(cell: str, mark: str | None) -> float:
+    """
+    >>> stake("$1,250", "."), stake("1.5u", "."), stake("2 units", ".")
+    (1250.0, 1.5, 2.0)
+    """
+    if (value := number(_UNITS.sub("", folded(cell)), mark)) < 0:
+        raise Unreadable("is below zero", "Give the amount that was risked.")
+    return value
+
+
+def level(cell: str) -> float:
+    """
+    >>> level("0.025"), level("97.5%"), level("0,5")
+    (0.025, 0.975, 0.5)
+    """
+    with suppress(Unreadable):
+        if 0 < (value := probability(cell)) < 1:
+            return round(value, 12)
+    raise Unreadable("is not a level between 0 and 1", "Write it like 0.25 or 25%, and leave out 0 and 1.")
 
 
 def _small(cell: str) -> float:
@@ -140,10 +167,18 @@ def read_numbers(
     usual_mark: str | None,
     findings: Findings,
 ) -> pl.DataFrame:
-    mark = _decimal_mark(distinct(rows[column]), usual_mark)
+    # Under any other column, `24 - 17` is a scoreline in the wrong place.
+    signed = column in ("predicted", "line", "home_line")
+    mark = _decimal_mark([term for cell in distinct(rows[column]) for term in _TERMS.split(cell)], usual_mark)
 
     def total(cell: str) -> float:
-        return sum(parser(term, mark) for term in cell.split(" + "))
+        first, *less = cell.split(" - ") if signed else [cell]
+        terms = [
+            *(parser(term, mark) for term in first.split(" + ")),
+            *(-number(term, mark) for term in less),
+        ]
+        # In binary, 24.3 - 20.1 is a hair away from 4.2.
+        return terms[0] if len(terms) == 1 else float(sum(Decimal(repr(term)) for term in terms))
 
     return parse(rows, column, total, NUMBER, findings)
 
@@ -167,9 +202,9 @@ def read_probabilities(
 
 
 def read_prices(
-    rows: pl.DataFrame, odds: str | None, usual_mark: str | None, findings: Findings
+    rows: pl.DataFrame, column: str, odds: str | None, usual_mark: str | None, findings: Findings
 ) -> pl.DataFrame:
-    cells = distinct(rows["price"])
+    cells = distinct(rows[column])
     # Among American prices 1.250 may have thousands. Among decimal ones it cannot.
     whole = any(_AMERICAN.fullmatch(folded(cell)) for cell in cells)
     mark = _decimal_mark(cells, usual_mark if whole or "," in "".join(cells) else None, presume=not whole)
@@ -180,9 +215,9 @@ def read_prices(
     decimal = any(1 < value < 100 and (not signed or value < 10 or value % 1) for value in bare.values())
     if odds == "fractional" and (unstroked := [cell for cell, value in bare.items() if value]):
         fix = f"Write 3 to 1 as 3/1. Otherwise: {how_to_set('odds', 'decimal', 'american')}"
-        rows = unsettled(rows, "price", unstroked, "is no fraction, though `odds` says so", fix, findings)
+        rows = unsettled(rows, column, unstroked, "is no fraction, though `odds` says so", fix, findings)
     elif odds is None and large and signed == decimal:
         fix = how_to_set("odds", "american", "decimal")
-        rows = unsettled(rows, "price", large, "could be American or decimal", fix, findings)
+        rows = unsettled(rows, column, large, "could be American or decimal", fix, findings)
     american = odds != "decimal" and ((signed and not decimal) or (odds == "american" and bool(large)))
-    return parse(rows, "price", partial(price, mark=mark, american=american), NUMBER, findings)
+    return parse(rows, column, partial(price, mark=mark, american=american), NUMBER, findings)

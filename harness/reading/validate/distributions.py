@@ -1,0 +1,69 @@
+"""Forecasts of a number: a point, quantiles or samples."""
+
+import polars as pl
+
+from harness.model.tables import NUMBER
+from harness.reading.cells import CELL, derive, parse
+from harness.reading.problems import BAD, LINE, TURNED, Findings
+from harness.reading.validate.conflicts import about, reject_differing
+from harness.reading.validate.context import Context, given
+from harness.reading.validate.questions import among, in_period
+from harness.reading.values import numbers, outcomes
+
+_FORECAST = ("forecaster", "made_at", "market", "subject")
+_APART = "Keep one, or tell them apart by `made_at`."
+
+
+def _check_crossing(rows: pl.DataFrame, findings: Findings) -> None:
+    """One crossing spoils the whole forecast, so that skipping rows leaves no part of it."""
+    levels = rows.filter(given("quantile"), ~pl.col(BAD)).select(
+        LINE, "quantile", "predicted", *about(*_FORECAST)
+    )
+    forecast = levels.columns[3:]
+    falls = pl.col("predicted").diff() < 0
+    levels = levels.sort("quantile").with_columns(
+        falls=pl.col("quantile").filter(falls).first().over(forecast)
+    )
+    cause = pl.format("This forecast's quantiles cross: that at {} is below the one before it.", "falls")
+    findings.record(
+        levels.drop_nulls("falls"), cause, "Sort each forecast's values, so that they rise with the level."
+    )
+
+
+def _check_forms(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+    both = given("quantile") & given("sample")
+    rows = findings.reject(rows, both, "The row has both a `quantile` and a `sample`.", "Keep one.")
+    form = (given("quantile") + 2 * given("sample")).alias("form")
+    if rows.select(form.n_unique()).item() < 2:
+        return rows
+    what = "this forecast in another form"
+    fix = "Give a point, quantiles or samples, and give another form a forecaster's name of its own."
+    return reject_differing(
+        rows.with_columns(form), pl.lit(True), about(*_FORECAST), ["form"], what, fix, findings
+    )
+
+
+def _check_repeats(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+    """A row that is there twice would give its draw a double weight."""
+    same = [*_FORECAST, "quantile", "sample"]
+    what = "another number for the same forecast, level or draw"
+    rows = reject_differing(rows, pl.lit(True), about(*same), ["predicted"], what, _APART, findings)
+    return findings.leave_out(
+        rows, ~pl.struct(about(*same)).is_first_distinct() & ~pl.col(BAD), "Repeated numbers"
+    )
+
+
+def read_predicted(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
+    """For rows whose market has been read."""
+    findings = context.findings
+    rows = in_period(context.require(rows, ["predicted"]), context)
+    rows = derive(rows, rows.select("market", given("subject")), outcomes.numeric, {"market": CELL}, findings)
+    rows = context.numbers(rows, numbers.number, "predicted")
+    rows = context.names(parse(rows, "quantile", numbers.level, NUMBER, findings), "sample")
+    rows = _check_repeats(_check_forms(rows, findings), findings)
+    _check_crossing(rows, findings)
+    turned = pl.when(pl.col(TURNED) & among(lambda market: market.quantity == "margin"))
+    return rows.with_columns(
+        predicted=turned.then(0.0 - pl.col("predicted")).otherwise("predicted"),
+        quantile=turned.then((1 - pl.col("quantile")).round(12)).otherwise("quantile"),
+    )
