@@ -233,16 +233,10 @@ def with_sides(rows: pl.DataFrame, column: str, in_field: pl.Expr, schedule: Sch
 
 
 def as_questions(rows: pl.DataFrame, schedule: Schedule) -> pl.DataFrame:
-    """Linked rows with each question in one form: a handicap or a margin is always the home side's."""
+    """Linked rows with each question in one form: a handicap is always the home side's."""
     market, line = pl.col("market"), pl.col("line")
     in_field = market.is_in(markets_where(lambda m: m.quantity == "entrant"))
     rows = with_players(with_sides(rows, "outcome", in_field, schedule), schedule)
-    if "predicted" in rows.schema:
-        turned = pl.when("swapped", market.is_in(markets_where(lambda m: m.quantity == "margin")))
-        rows = rows.with_columns(
-            predicted=turned.then(0.0 - pl.col("predicted")).otherwise("predicted"),
-            quantile=turned.then((1 - pl.col("quantile")).round(12)).otherwise("quantile"),
-        )
     return rows.with_columns(
         line=pl.when(market.is_in(markets_where(lambda m: not m.line)))
         .then(None)

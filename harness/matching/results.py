@@ -143,6 +143,10 @@ def without_overrides(results: list[Result], start: int, published: Container[in
         elif last.status == "cancelled":
             adds = result.sealed < start
         else:
-            adds = result.agrees_with(last) and not result.facts.keys() <= last.facts.keys()
+            # How a game ended can change what its final settles, so that is more than an addition.
+            parts = {period: score for period, score in result.periods.items() if period != "regulation"}
+            added = replace(result, ending=None, periods=parts)
+            kept += [added] * (result.agrees_with(last) and not added.facts.keys() <= last.facts.keys())
+            continue
         kept += [result] * adds
     return kept

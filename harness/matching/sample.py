@@ -255,19 +255,26 @@ class Sample:
         )
 
     def passes(self, played: Played, where: Mapping[str, Condition]) -> bool:
-        return all(self._meets(played, column.lower(), wanted) for column, wanted in where.items())
+        """Whether a game meets those conditions that are about games."""
+        named = ((column.lower(), wanted) for column, wanted in where.items())
+        return all(self._meets(played, name, wanted) for name, wanted in named if not self._of_rows(name))
+
+    @cached_property
+    def row_columns(self) -> set[str]:
+        """The columns that have a value for each forecast, and none for a game."""
+        ours = set(self.sealed.rows("forecasts", needed=bool(self.terms.protocol.submitted)).columns)
+        further = (name for name in ours - set(self.schedule.rows.columns) if name.startswith(FURTHER))
+        return {"subject", *(name.removeprefix(FURTHER) for name in further)}
+
+    def _of_rows(self, column: str) -> bool:
+        return FURTHER + column not in self.schedule.rows.schema and column in self.row_columns
 
     def _meets(self, played: Played, column: str, wanted: Condition) -> bool:
         text, _ = self.value(played, column)
-        if text is None:
-            return False
-        if isinstance(wanted, Between):
-            number = _comparable(text)
-            return isinstance(number, float) and wanted.low <= number <= wanted.high
-        if column in ("home", "away"):
+        if text and column in ("home", "away") and not isinstance(wanted, Between):
             fixture = played.game.fixture
             return self.schedule.key(fixture, text) in {self.schedule.key(fixture, name) for name in wanted}
-        return _comparable(text) in map(_comparable, wanted)
+        return meets(text, wanted)
 
     def as_promised(self) -> list[Played]:
         """The games whose start was moved after it had come, as they stood at that moment."""
@@ -299,6 +306,15 @@ def _end_of(text: str) -> int:
     except (ValueError, TypeError):
         return -NEVER
     return end.at + DAY if end.day else end.at
+
+
+def meets(text: str | None, wanted: Condition) -> bool:
+    if text is None:
+        return False
+    value = _comparable(text)
+    if isinstance(wanted, Between):
+        return isinstance(value, float) and wanted.low <= value <= wanted.high
+    return value in map(_comparable, wanted)
 
 
 def _comparable(text: str) -> float | str:

@@ -84,7 +84,7 @@ def test_an_end_sealed_after_the_start_moves_nothing(frozen):
     ]
 
 
-def test_a_margin_and_a_handicap_are_told_from_the_games_own_home_side(frozen):
+def test_a_handicap_is_told_from_the_games_own_home_side(frozen):
     put(frozen, "games", GAME)
     tip = TURNED | {"forecaster": "model"}
     put(
@@ -94,7 +94,7 @@ def test_a_margin_and_a_handicap_are_told_from_the_games_own_home_side(frozen):
     )
     put(frozen, "forecasts", tip | {"market": "spread_h1", "outcome": "home", "line": 2.5, "prob": 0.6})
     assert sample_of(frozen).forecasts.select("predicted", "quantile", "outcome", "line").rows() == [
-        (-3, 0.9, None, None),
+        (3, 0.1, None, None),
         (3, 0.1, None, None),
         (None, None, "away", -2.5),
     ]
@@ -108,3 +108,10 @@ def test_a_league_is_known_under_any_of_its_names(world):
         None,
         "soccer",
     ]
+
+
+def test_an_ending_that_is_added_afterwards_is_an_override(frozen):
+    put(frozen, "games", GAME)
+    put(frozen.at(FIRST + DAY), "results", FINAL)
+    put(frozen, "results", FINAL | {"ending": "overtime"})
+    assert [sample_of(frozen, late).games[0].result.ending for late in (True, False)] == ["overtime", None]

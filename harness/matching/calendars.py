@@ -1,0 +1,31 @@
+"""Whose calendar dates a league's games."""
+
+import csv
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+from harness.matching.aliases import EVERY_LEAGUE, shipped
+from harness.model.leagues import LEAGUES
+from harness.model.names import fold
+
+
+def sample_zone(lab_zone: str, leagues: Iterable[str]) -> str:
+    """The zone of a sample's days, to be frozen with it. In a lab that is in UTC, known leagues keep theirs.
+
+    >>> sample_zone("UTC", ["EPL", "basketball_nba"]), sample_zone("Asia/Tokyo", ["nba"])
+    ('America/New_York', 'Asia/Tokyo')
+    >>> sample_zone("UTC", ["chess"])
+    'UTC'
+    """
+    if lab_zone != "UTC" or not (table := shipped(EVERY_LEAGUE)):
+        return lab_zone
+    rows = csv.DictReader(table.read_text("utf-8").splitlines())
+    names = {fold(name): name for name in LEAGUES} | {fold(row["alias"]): row["name"] for row in rows}
+    known = (LEAGUES.get(names.get(fold(league), "")) for league in leagues)
+    # An afternoon in Europe is the same day in America, but an American evening is not in Europe.
+    return min(sorted({league.zone for league in known if league}), key=_local_time, default=lab_zone)
+
+
+def _local_time(zone: str) -> datetime:
+    return datetime(2000, 1, 1, tzinfo=UTC).astimezone(ZoneInfo(zone)).replace(tzinfo=None)
