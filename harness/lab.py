@@ -172,8 +172,9 @@ class Lab:
     def board(self, name: str | None = None) -> pd.DataFrame:
         """Upcoming questions with their lines and prices. Fill in `prob` and pass it to `add`."""
         from harness.commands.board import board
+        from harness.commands.frames import to_pandas
 
-        return board(self.open(), name and stem(name)).to_pandas()
+        return to_pandas(board(self.open(), name and stem(name)))
 
     def collect(self) -> Result:
         """Pull the feeds and seal what is new."""
@@ -207,9 +208,10 @@ class Lab:
 
     def rows(self, name: str, *, all: bool = False) -> pd.DataFrame:
         """The scored questions of the latest grading or, with `all`, every pick behind its figures."""
+        from harness.commands.frames import to_pandas
         from harness.commands.rows import rows
 
-        return rows(self.open(), stem(name), all).to_pandas()
+        return to_pandas(rows(self.open(), stem(name), all))
 
     def stamp(self) -> StampResult:
         """Have the witnesses time-stamp the ledger's head."""
