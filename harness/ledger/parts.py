@@ -1,7 +1,9 @@
 """The CSV parts of batches, stored under their own hashes, and the encrypted copies of withheld ones."""
 
+import gzip
 import os
 import re
+import zlib
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -12,6 +14,7 @@ from harness.ledger import journal
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import EncryptEntry, Entry, RetractEntry, of_kind
 from harness.ledger.files import (
+    MAX_BYTES,
     RESTORE,
     WITHHELD,
     Staged,
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
 KEY_VARIABLE = "HARNESS_KEY"
+_GZIP = 16 + zlib.MAX_WBITS
 _HASH = re.compile("[0-9a-f]{64}")
 
 
@@ -154,7 +158,8 @@ def encrypt_withheld(ledger: Ledger, new_key: bool = False) -> int:
         cipher, number, copies = _lab_cipher(ledger), _key_number(ledger) + new_key, {}
         for part in parts:
             content = read_sealed(ledger.root, part_path(part, True), part)
-            copies[copy_path(part, number)] = stage(folder, cipher.encrypt(content, [part.encode()]))
+            packed = gzip.compress(content, compresslevel=6, mtime=0)
+            copies[copy_path(part, number)] = stage(folder, cipher.encrypt(packed, [part.encode()]))
         ledger.append("encrypt", {"parts": parts, "key_check": key_check, "key_number": number}, copies)
         return len(parts)
 
@@ -172,9 +177,17 @@ def _decrypt(ledger: Ledger, sha256: str) -> bytes:
         cause = f"{KEY_VARIABLE} is not the key that this copy was encrypted with."
         fix = "Set the right key, or unset it and add the source file again. For a lost key: `harness rekey`."
         raise WrongKeyError(Problem(cause, fix, path)) from None
-    if digest(content) != sha256:
+    if digest(content := _unpacked(content)) != sha256:
         raise CheckError(Problem("This is not a copy of the part that it is named for.", RESTORE, path))
     return content
+
+
+def _unpacked(content: bytes) -> bytes:
+    """A copy holds its part in gzip or as it is. No UTF-8 text begins as gzip does."""
+    try:
+        return zlib.decompressobj(_GZIP).decompress(content, MAX_BYTES)
+    except zlib.error:
+        return content
 
 
 def _passphrase() -> str:
@@ -188,7 +201,7 @@ def _lab_cipher(ledger: Ledger) -> "AESSIV":
 
 @cache
 def _cipher(passphrase: str, salt: str) -> "AESSIV":
-    """AES-SIV needs no nonce, so two clones that encrypt one part write the same file."""
+    """AES-SIV needs no nonce, so clones that encrypt apart have nothing to agree on."""
     from cryptography.hazmat.primitives.ciphers.aead import AESSIV
     from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 

@@ -1,3 +1,4 @@
+import gzip
 import os
 import re
 import subprocess
@@ -71,7 +72,7 @@ def test_a_copy_decrypts_as_documented_with_hashlibs_scrypt(ledger, monkeypatch)
     encrypt_withheld(ledger)
     key = scrypt(b"key", salt=ledger.entries[0].hash.encode(), n=65_536, r=8, p=2, dklen=64, maxmem=2**27)
     copy = (ledger.root / copy_path(digest(rows))).read_bytes()
-    assert AESSIV(key).decrypt(copy, [digest(rows).encode()]) == rows
+    assert gzip.decompress(AESSIV(key).decrypt(copy, [digest(rows).encode()])) == rows
 
 
 def test_every_stored_key_and_the_default_witnesses_are_documented(played):

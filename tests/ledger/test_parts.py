@@ -71,3 +71,18 @@ def test_a_wrong_key_is_told_apart_from_a_damaged_copy(ledger, monkeypatch):
     copy.write_bytes(copy.read_bytes()[:-1])
     with pytest.raises(CheckError, match="has changed"):
         read_part(ledger, HASH, True)
+
+
+def test_copies_are_compressed_and_those_that_are_not_still_open(ledger, monkeypatch):
+    monkeypatch.setenv("HARNESS_KEY", "key")
+    earlier, later = (b"game,price\n" + b"g%d,1.91\n" % n * 1000 for n in (1, 2))
+    with monkeypatch.context() as released:
+        released.setattr("gzip.compress", lambda content, **_: content)
+        add_batch(ledger, earlier, withheld=True)
+        encrypt_withheld(ledger)
+    add_batch(ledger, later, withheld=True)
+    encrypt_withheld(ledger)
+    as_in_a_clone(ledger)
+    whole, packed = ((ledger.root / copy_path(digest(rows))).stat().st_size for rows in (earlier, later))
+    assert packed < whole / 10
+    assert [read_part(ledger, digest(rows), True) for rows in (earlier, later)] == [earlier, later]

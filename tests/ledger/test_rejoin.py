@@ -2,6 +2,7 @@
 
 import shutil
 from datetime import timedelta
+from gzip import compress
 from itertools import count, cycle
 
 import pytest
@@ -10,7 +11,7 @@ from harness import CheckError, InputError, Lab
 from harness.ledger import batches, journal
 from harness.ledger.cache import Cache
 from harness.ledger.entries import entry_path
-from harness.ledger.parts import read_part
+from harness.ledger.parts import encrypt_withheld, read_part
 from harness.ledger.protocols import standing_batches
 from harness.ledger.rejoin.git import Git
 from harness.reading.source import Options, read
@@ -233,6 +234,21 @@ def test_encrypted_copies_are_kept_where_the_plain_parts_are_absent(copies, monk
     laptop.rejoin()
     assert_joined(laptop, job)
     assert labels(job) == "x a"
+
+
+def test_two_copies_may_compress_one_part_differently(copies, monkeypatch):
+    laptop, job = copies
+    monkeypatch.setenv("HARNESS_KEY", "key")
+    for lab, level in ((laptop, 0), (job, 9)):
+        monkeypatch.setattr("gzip.compress", lambda content, n=level, **_: compress(content, n, mtime=0))
+        seal(lab, "same", withheld=True)
+        encrypt_withheld(lab.open().ledger)
+    push(job)
+    git(laptop.path, "fetch")
+    laptop.rejoin()
+    assert_joined(laptop, job)
+    shutil.rmtree(laptop.path / "results/withheld")
+    assert labels(laptop) == "same"
 
 
 def test_a_copy_that_is_only_ahead_or_behind_moves_no_entry(copies):
