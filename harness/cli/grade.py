@@ -28,5 +28,7 @@ def grading_lines(result: GradeResult | RunResult) -> Iterator[str]:
     for grading in result["gradings"]:
         yield f"{grading['protocol']} ({grading['state']})"
         yield from (f"  {sentence}" for sentence in grading["summary"])
-        if grading["report"]:
+        if grading["page_waits"]:
+            yield f"  The next interim report is not yet due. The latest is {grading['report']}"
+        elif grading["report"]:
             yield f"  {'Wrote' if grading['new'] else 'No new report. The latest is'} {grading['report']}"

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
 from itertools import count
 from typing import Any, TypedDict
 from zoneinfo import ZoneInfo
@@ -26,6 +26,8 @@ from harness.workspace.folder import Workspace
 class Graded(Grading):
     # Whether this run wrote its report.
     new: bool
+    # Whether these figures are newer than the report, as the next interim page is not yet due.
+    page_waits: bool
     summary: list[str]
 
 
@@ -51,7 +53,7 @@ def grade(workspace: Workspace, names: Sequence[str] = ()) -> GradeResult:
                 warnings.append(f"{frozen.name} cannot be graded here. {error}")
                 # A finished study whose data a clone lacks is no failure of the job that grades the rest.
                 ok &= bool(last and last["finished"] and not names)
-                gradings += [_told(workspace, frozen, last, False)] if last else []
+                gradings += [_told(workspace, frozen, last)] if last else []
                 continue
             warnings += [*_warnings(frozen.name, found), *mostly_lost(frozen.name, found)]
             gradings.append(_graded(workspace, frozen, found, last, now))
@@ -108,11 +110,7 @@ def _graded(
     grading = current(workspace, frozen, found, last, now)
     if last and grading is not last:
         grading["corrects"] = _corrects(workspace, frozen, last, grading)
-    if (
-        new := grading is not last
-        and grading["state"] != "waiting"
-        and _due(workspace, frozen, grading, last, now)
-    ):
+    if new := is_due(workspace, frozen, grading, last, now):
         from harness.reports.report import report_page
 
         grading["report"] = report = _free_name(frozen, now)
@@ -127,7 +125,7 @@ def _graded(
         workspace.ledger.append(
             "grading", data, {grading_path(report): stored, **report_page(workspace, grading)}, now
         )
-    return _told(workspace, frozen, grading, new)
+    return _told(workspace, frozen, grading, new, bool(last) and grading is not last and not new)
 
 
 def _corrects(workspace: Workspace, frozen: Frozen, last: Grading, grading: Grading) -> Corrects | None:
@@ -146,7 +144,9 @@ def _corrects(workspace: Workspace, frozen: Frozen, last: Grading, grading: Grad
     return found if found["causes"] else None
 
 
-def _told(workspace: Workspace, frozen: Frozen, grading: Grading, new: bool) -> Graded:
+def _told(
+    workspace: Workspace, frozen: Frozen, grading: Grading, new: bool = False, page_waits: bool = False
+) -> Graded:
     stored = protocol_json(workspace.ledger, frozen.versions[grading["version"] - 1])
     summary = [headline(grading, stored)]
     if len(grading["hypotheses"]) > 1 and grading["state"] != "waiting":
@@ -154,15 +154,25 @@ def _told(workspace: Workspace, frozen: Frozen, grading: Grading, new: bool) -> 
             summary.append(
                 f"{name}. {verdict_sentence(finding, stored['hypotheses'][name], grading['exploratory'])}"
             )
-    return {**grading, "new": new, "summary": summary}
+    return {**grading, "new": new, "page_waits": page_waits, "summary": summary}
 
 
-def _due(workspace: Workspace, frozen: Frozen, grading: Grading, last: Grading | None, now: datetime) -> bool:
-    """`report.every` thins out only the pages that bring running figures and no other news."""
-    every = protocol_json(workspace.ledger, frozen.versions[-1])["report"]["every"]
-    if not (every and last) or grading["corrects"] or _news(grading) != _news(last):
+def is_due(
+    workspace: Workspace, frozen: Frozen, grading: Grading, last: Grading | None, now: datetime
+) -> bool:
+    """Whether a grading gets a page now. Only those that bring running figures and no other news wait."""
+    if grading is last or grading["state"] == "waiting":
+        return False
+    if not last or grading["corrects"] or grading["state"] == "correction" or _news(grading) != _news(last):
         return True
-    return now - frozen.gradings[-1].time >= duration(every)
+    then = frozen.gradings[-1].time
+    if every := protocol_json(workspace.ledger, frozen.versions[-1])["report"]["every"]:
+        return now - then >= duration(every)
+    return _day(frozen, now) > _day(frozen, then)
+
+
+def _day(frozen: Frozen, moment: datetime) -> date:
+    return moment.astimezone(ZoneInfo(frozen.versions[0].data["timezone"])).date()
 
 
 def _news(grading: Grading) -> list[Any]:
@@ -174,7 +184,7 @@ def _news(grading: Grading) -> list[Any]:
 
 
 def _free_name(frozen: Frozen, now: datetime) -> str:
-    day = now.astimezone(ZoneInfo(frozen.versions[0].data["timezone"])).date()
+    day = _day(frozen, now)
     taken = {entry.data["report"] for entry in [*frozen.gradings, *frozen.set_aside]}
     names = (f"reports/{frozen.name}/{day}{f'-{n}' if n > 1 else ''}.md" for n in count(1))
     return next(name for name in names if name not in taken)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any, NotRequired, TypedDict
 
-from harness.commands.grade import current
+from harness.commands.grade import current, is_due
 from harness.commands.standing import Standing, mostly_lost, standing
 from harness.errors import OutOfReach
 from harness.ledger.entries import post_line
@@ -103,7 +103,7 @@ def _live(
         "state": grading["state"],
         "progress": progress(grading, stored),
         "summary": found["provenance"]["empty_because"] or headline(grading, stored),
-        "ungraded": grading is not last and grading["state"] != "waiting",
+        "ungraded": is_due(workspace, frozen, grading, last, now),
         "unmatched": found["loose_ends"]["unmatched"],
     }
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from harness import InputError
 from harness.model.times import duration
 from harness.protocol.checks import read_protocol
-from tests.kit import CLAIM, DAY, DEFAULT_MARKET, FIRST, HOUR, MARKET, MODEL, harness, season
+from tests.kit import CLAIM, DAY, DEFAULT_MARKET, FIRST, HOUR, MARKET, MODEL, World, harness, season
 
 GOOD = """\
 title: Café – does it beat the market?
@@ -273,3 +273,19 @@ def test_check_dry_runs_without_a_score(world):
     }
     assert found["upcoming"]["scored"] == 1
     assert "0." not in json.dumps(result["protocols"][0]["dry_run"])
+
+
+def test_by_default_one_interim_page_appears_each_calendar_day_and_a_final_at_once(tmp_path):
+    world, games = World(tmp_path, timezone="America/New_York"), season(5, gap=2 * HOUR)
+    world.freeze(stop={"games": 5}, report={})
+    world.prepare(games)
+    written = []
+    # The first game starts at 14:00 in New York, and midnight in UTC is no new day there.
+    for game in games:
+        world.finish([game], after=5 * HOUR)
+        due = world.lab.status()["protocols"][0]["ungraded"]
+        grading = world.grade()
+        assert (due, grading["page_waits"]) == (grading["new"], not grading["new"])
+        written.append(grading["report"] if grading["new"] else None)
+    pages = [page and page.removeprefix("reports/test/2025-09-") for page in written]
+    assert pages == ["07.md", None, None, "08.md", "08-2.md"]
