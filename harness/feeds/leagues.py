@@ -1,11 +1,10 @@
 """What each publisher calls a league."""
 
-import csv
 from functools import cache
 
-from harness.matching.aliases import EVERY_LEAGUE, shipped
-from harness.matching.names import fold
-from harness.workspace.feed_settings import OfLeagues
+from harness.matching.aliases import EVERY_LEAGUE, spellings
+from harness.model.names import fold
+from harness.workspace.feed_settings import Feed, Nflverse, OfLeagues, Squiggle
 
 _SOCCER = {
     "epl": ("epl", "eng.1", "E0"),
@@ -29,7 +28,7 @@ _SOCCER = {
 }
 _KINDS = ("odds-api", "espn", "football-data")
 # By league, its code in each of those kinds of feed.
-CODES: dict[str, tuple[str, str, str | None]] = {
+CODES: dict[str, tuple[str, str | None, str | None]] = {
     "nfl": ("americanfootball_nfl", "football/nfl", None),
     "ncaaf": ("americanfootball_ncaaf", "football/college-football", None),
     "nba": ("basketball_nba", "basketball/nba", None),
@@ -39,14 +38,18 @@ CODES: dict[str, tuple[str, str, str | None]] = {
     "nhl": ("icehockey_nhl", "hockey/nhl", None),
     "afl": ("aussierules_afl", "australian-football/afl", None),
     **{name: (f"soccer_{odds}", f"soccer/{espn}", file) for name, (odds, espn, file) in _SOCCER.items()},
+    "mma": ("mma_mixed_martial_arts", None, None),
+    "boxing": ("boxing_boxing", None, None),
+    # Each tournament has a key of its own, which starts so.
+    "atp": ("tennis_atp_", None, None),
+    "wta": ("tennis_wta_", None, None),
+    "golf": ("golf_", None, None),
 }
 
 
 @cache
 def _names() -> dict[str, str]:
-    table = shipped(EVERY_LEAGUE)
-    lines = table.read_text(encoding="utf-8").splitlines() if table else []
-    return {fold(row["alias"]): row["name"] for row in csv.DictReader(lines)}
+    return {fold(alias): name for alias, name in spellings(EVERY_LEAGUE).items()}
 
 
 def league_named(name: str) -> str:
@@ -57,8 +60,10 @@ def league_named(name: str) -> str:
     return _names().get(fold(name), name)
 
 
-def covers(feed: OfLeagues, league: str) -> bool:
-    """Whether a feed is meant to fetch this league."""
+def covers(feed: Feed, league: str) -> bool:
+    """Whether a publisher's feed is meant to fetch this league."""
+    if not isinstance(feed, OfLeagues):
+        return isinstance(feed, Nflverse | Squiggle) and feed.league == league_named(league)
     if feed.league is None:
         return code_of(feed, league) is not None
     return fold(league_named(league)) in {fold(league_named(name)) for name in feed.league}

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from urllib.parse import parse_qsl, urlsplit
 from zoneinfo import ZoneInfo
 
-from harness.matching.aliases import shipped
+from harness.matching.aliases import spellings
 from harness.model.times import iso
 from tests.feeds.replies import book, event, market, scored
 
@@ -95,9 +95,7 @@ SLOTS = [
 
 def nfl_season(weeks, seed=1):
     chance = random.Random(seed)
-    teams = sorted(
-        {line.split(",")[2] for line in shipped("nfl").read_text(encoding="utf-8").splitlines()[1:]}
-    )
+    teams = sorted(set(spellings("nfl").values()))
     games = []
     for week in range(weeks):
         chance.shuffle(teams)
