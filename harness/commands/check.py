@@ -4,7 +4,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from harness.commands.studies import as_if_frozen
+from harness.commands.studies import as_if_frozen, zone_for
 from harness.diagnosis.trace import why_unpriced
 from harness.diagnosis.unmatched import loose_ends
 from harness.errors import InputError, OutOfReach, Problem
@@ -75,7 +75,9 @@ def check(workspace: Workspace, name: str | None) -> CheckResult:
         except OutOfReach as error:
             dry_run = None
             warnings.append(f"{one} cannot be tried here. {error}")
-        restated = restate(protocol, workspace.about.timezone)
+        restated = restate(
+            protocol, zone_for(workspace, protocol, frozen[one].versions if one in frozen else ())
+        )
         checked.append(Checked(protocol=one, frozen=one in frozen, restated=restated, dry_run=dry_run))
     return {"protocols": checked, "warnings": warnings}
 

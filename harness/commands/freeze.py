@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from harness.commands.closing import Closed, close, given_reason
 from harness.commands.power import planned_power
-from harness.commands.studies import as_if_frozen, study_named
+from harness.commands.studies import as_if_frozen, study_named, zone_for
 from harness.errors import InputError, OutOfReach, Problem
 from harness.grading.coverage import just_missed, lacking, why_empty
 from harness.ledger.entries import VersionEntry, as_kind
@@ -112,7 +112,7 @@ def refreeze(
     ledger, protocol = workspace.ledger, read_protocol(content, f"protocols/{name}.yaml")
     with ledger.locked():
         earlier = frozen_named(ledger.entries, name)[0].versions if reason else []
-        version, timezone = len(earlier) + 1, workspace.about.timezone
+        version, timezone = len(earlier) + 1, zone_for(workspace, protocol, earlier)
         protocol = _carried_over(workspace, earlier[-1], protocol) if earlier else protocol
         seal_shipped(workspace, protocol.sample.league)
         power, at = (

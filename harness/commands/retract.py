@@ -29,21 +29,25 @@ class RetractResult(Closed):
 
 
 def retract(workspace: Workspace, names: Sequence[int | str], reason: str) -> RetractResult:
-    """Each name is a batch's entry number, or the name of its source file."""
     ledger, reason = workspace.ledger, given_reason(reason)
     with ledger.locked():
-        gone = {entry.n: entry for entry in unreadable(ledger)}
-        standing = {entry.n: entry for entry in standing_batches(ledger.entries) if not entry.data["shipped"]}
-        found = [_named(name, [*(standing | gone).values()]) for name in names]
-        found = found or [Problem("Name a batch to retract.")]
-        if problems := [each for each in found if isinstance(each, Problem)]:
-            raise InputError(*problems)
-        sources = {each.n: each.data["source"] for each in found if not isinstance(each, Problem)}
+        gone = {entry.n for entry in unreadable(ledger)}
+        sources = {entry.n: entry.data["source"] for entry in batches_named(ledger, names)}
         for n in sources:
             ledger.append("retract", {"entry": n, "reason": reason, "lost": n in gone})
     retracted = [Retracted(entry=n, source=name) for n, name in sources.items()]
     lost = [n for n in sources if n in gone]
     return {"retracted": retracted, "lost": lost, **close(workspace, map(_LOST.format, lost))}
+
+
+def batches_named(ledger: Ledger, names: Sequence[int | str]) -> list[BatchEntry]:
+    """Each name is a batch's entry number, or the name of its source file."""
+    own = (entry for entry in standing_batches(ledger.entries) if not entry.data["shipped"])
+    standing = {entry.n: entry for entry in (*own, *unreadable(ledger))}
+    found = [_named(name, [*standing.values()]) for name in names] or [Problem("Name a batch to retract.")]
+    if problems := [each for each in found if isinstance(each, Problem)]:
+        raise InputError(*problems)
+    return [each for each in found if not isinstance(each, Problem)]
 
 
 def unreadable(ledger: Ledger) -> list[BatchEntry]:

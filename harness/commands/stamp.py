@@ -51,15 +51,18 @@ def try_stamp(workspace: Workspace) -> list[str]:
     """Stamp what no witness has seen, if the lab has witnesses. A failure is only a warning."""
     try:
         workspace.ledger.refresh()
-        _, stamps = _newest(workspace.ledger.entries)
+        # A feed's note of a call that brought nothing needs no witness.
+        _, stamps = _newest(workspace.ledger.entries, ("stamp", "poll"))
         return [] if stamps or not workspace.about.has_witnesses else list(stamp(workspace)["warnings"])
     except HarnessError as error:
         return [str(problem) for problem in error.problems]
 
 
-def _newest(entries: Sequence[Entry]) -> tuple[Entry, list[StampEntry]]:
-    """The last entry that is not a stamp, and the stamps that cover it."""
-    newest = next(entry for entry in reversed(entries) if entry.kind != "stamp")
+def _newest(
+    entries: Sequence[Entry], passed_over: Sequence[str] = ("stamp",)
+) -> tuple[Entry, list[StampEntry]]:
+    """The last entry of any other kind, and the stamps that cover it."""
+    newest = next(entry for entry in reversed(entries) if entry.kind not in passed_over)
     return newest, [
         made for made in of_kind(StampEntry, entries[newest.n :]) if made.data["upto"] >= newest.n
     ]
