@@ -130,6 +130,8 @@ class StampData(TypedDict):
 class PollData(TypedDict):
     feed: str
     source: str
+    # Why the feed failed, or None once it has recovered.
+    note: NotRequired[str | None]
 
 
 class RedateData(TypedDict):
