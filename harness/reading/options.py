@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
+from datetime import date
 
 from harness.reading.layouts.layout import Layout
 
@@ -15,12 +15,13 @@ class Options:
     timezone: str | None = None
     formats: Mapping[str, Layout] = field(default_factory=dict)
     date_order: str | None = None
+    dates_from: date | None = None
     odds: str | None = None
     prob_scale: str | None = None
     sheet: str | None = None
     skip_invalid: bool = False
-    # The file of shipped aliases for a league, from which a suggestion can tell the league by its teams.
-    aliases: Callable[[str], Path | None] | None = None
+    # The name that each shipped spelling means in a league or, given `*`, among leagues.
+    aliases: Callable[[str], Mapping[str, str]] | None = None
 
     @property
     def format_name(self) -> str | None:

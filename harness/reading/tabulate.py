@@ -1,5 +1,6 @@
 """From a sheet and the plan for reading it to checked tables."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import get_args
 from zoneinfo import ZoneInfo
@@ -8,22 +9,25 @@ import polars as pl
 
 from harness.errors import suggest
 from harness.model.tables import COLUMNS, TEXT, Tables
-from harness.reading.cells import CELL
+from harness.reading.cells import CELL, rewritten
 from harness.reading.files.sheet import Sheet, key
 from harness.reading.layouts.choice import OWN, choose
 from harness.reading.layouts.columns import EVENT_COLUMNS, GAME_COLUMNS
 from harness.reading.layouts.headers import guess
 from harness.reading.layouts.layout import DateOrder, Layout, OddsFormat, ProbScale
 from harness.reading.layouts.plan import Plan
-from harness.reading.layouts.reshape import prepare, table_rows
+from harness.reading.layouts.reshape import ours, prepare, table_rows, tallies
 from harness.reading.layouts.unread import check_unread
 from harness.reading.options import Options
-from harness.reading.problems import LINE, Findings, refusal
+from harness.reading.problems import BAD, LINE, Findings, refusal
 from harness.reading.validate.checks import CHECKS
 from harness.reading.validate.context import Context
 from harness.reading.validate.games import games_table, name_games
 from harness.reading.values.dates import Calendar
 
+# Marks a forecast's further columns, whose names could be those of working ones.
+_KEPT = "KEPT "
+_MOST_LISTED = 20
 _CHOICES = {"date_order": DateOrder, "odds": OddsFormat, "prob_scale": ProbScale}
 
 
@@ -40,7 +44,7 @@ def _context(sheet: Sheet, plan: Plan, options: Options, findings: Findings) -> 
         ZoneInfo(zone) if zone else None,
         chosen["date_order"],
         layout.clock_change,
-        layout.dates_from,
+        options.dates_from or layout.dates_from,
     )
     defaults = {
         "league": (options.league, layout.league),
@@ -49,48 +53,82 @@ def _context(sheet: Sheet, plan: Plan, options: Options, findings: Findings) -> 
     return Context(findings, calendar, chosen["odds"], chosen["prob_scale"], sheet.mark, defaults)
 
 
-def _sealed_form(table: str, rows: pl.DataFrame, extras: list[str]) -> pl.DataFrame:
+def _spelled_alike(cell: str) -> str:
+    return cell.lower() if cell.lower() in ("true", "false") else cell
+
+
+def _further(
+    cells: pl.DataFrame, games: pl.DataFrame, plan: Plan, wanted: Collection[str]
+) -> list[pl.Series]:
+    """The columns that are kept as text, for `where` and `by`."""
+    kept = [
+        rewritten(column, _spelled_alike)
+        for column in cells
+        if column.name in wanted
+        and column.name not in (*GAME_COLUMNS, *EVENT_COLUMNS)
+        and not column.name.startswith("unnamed:")
+    ]
+    return [*kept, *tallies(cells, games, plan.layout)]
+
+
+def _game_numbers(cells: pl.DataFrame, games: pl.DataFrame, plan: Plan) -> list[pl.Series]:
+    """A date's `game_number` goes into an id. Beside a time it is kept, to tell two games apart."""
+    numbers = ours(cells, ["game_number"], plan.sources, plan.layout)["game_number"]
+    numbers = games.select(pl.when(pl.col("game").is_null()).then(numbers).alias(numbers.name)).to_series()
+    return [numbers] if numbers.count() else []
+
+
+def _sealed_form(table: str, rows: pl.DataFrame) -> pl.DataFrame:
     rows = rows.with_columns(pl.lit(None).alias(name) for name in COLUMNS[table] if name not in rows.schema)
     columns = (pl.col(name).cast(CELL if dtype == TEXT else dtype) for name, dtype in COLUMNS[table].items())
-    rows = rows.select(*columns, *(name for name in rows.columns if name in extras and table == "games"))
+    if table == "games":
+        return rows.select(*columns, pl.exclude(*COLUMNS[table], LINE, BAD))
+    rows = rows.select(*columns, pl.col(f"^{_KEPT}.*$").name.map(lambda name: name.removeprefix(_KEPT)))
     # A result stands on every row of its game in a file of forecasts or prices.
     return rows.unique(maintain_order=True) if table == "results" else rows
 
 
+def _note_columns(sheet: Sheet, unused: list[str], tables: Tables, own: bool, findings: Findings) -> None:
+    of_games = [key for key in unused if key in tables.get("games", pl.DataFrame()).columns]
+    of_forecasts = [key for key in unused if key in tables.get("forecasts", pl.DataFrame()).columns]
+    odd = [key for key in of_games if (guess(sheet.headers[key]) or "").endswith(("prob", "odds", "_score"))]
+    said = {
+        "Columns not read": [key for key in unused if key not in (*of_games, *of_forecasts)],
+        "Kept as text about each game, and never scored without a format": odd if own else [],
+        "Kept as text with each forecast": [key for key in of_forecasts if key not in of_games],
+    }
+    for what, keys in said.items():
+        if keys:
+            listed = ", ".join(sheet.headers[key] for key in keys[:_MOST_LISTED])
+            findings.notes.append(f"{what}: {listed}{', …' * (len(keys) > _MOST_LISTED)}.")
+
+
 def tabulate(sheet: Sheet, name: str, plan: Plan, options: Options, findings: Findings) -> Tables:
-    context = _context(sheet, plan, options, findings)
-    cells, games = name_games(prepare(sheet, plan.layout, findings), plan, name == OWN, context)
+    """`name` is that of the plan's format."""
+    context, own = _context(sheet, plan, options, findings), name == OWN
+    cells, games = name_games(prepare(sheet, plan, findings), plan, own, context)
+    unused = [header for header in sheet.headers if header not in plan.used()]
+    further = _further(
+        cells, games, plan, [*unused, "season", "year"] if own else list(map(key, plan.layout.keep))
+    )
+    # A column that has one value for each game of this file may have several in the next.
+    by_row = [each.alias(_KEPT + each.name) for each in further if each.name not in COLUMNS["forecasts"]]
     found = {}
     for table in dict.fromkeys(part.table for part in plan.parts):
-        found[table] = CHECKS[table](table_rows(table, plan, cells, games), context)
-
-    unused = [header for header in sheet.headers if header not in plan.used()]
-    if found.keys() & {"forecasts", "prices", "settlements"} and (name == OWN or name in options.formats):
-        check_unread(cells, sheet, plan.explained(), findings)
-    wanted = [*unused, "season", "year"] if name == OWN else list(map(key, plan.layout.keep))
-    extras = [
-        header
-        for header in sheet.headers
-        if header in wanted and header not in (*GAME_COLUMNS, *EVENT_COLUMNS)
-    ]
-    extras = [header for header in extras if not header.startswith("unnamed:")]
+        rows = table_rows(table, plan, cells, games, by_row if table == "forecasts" else [])
+        found[table] = CHECKS[table](rows, context)
     moved = found["results"].filter(status="postponed") if "results" in found else games.clear()
-    schedule = games_table(games, [cells[header] for header in extras], plan, moved[LINE], findings)
-    unread = [sheet.headers[header] for header in unused if header not in schedule.columns]
-    if unread and (name == OWN or name in options.formats):
-        findings.notes.append(f"Columns not read: {', '.join(unread[:20])}{', …' * (len(unread) > 20)}.")
-    kept = [sheet.headers[header] for header in unused if name == OWN and header in schedule.columns]
-    if odd := [header for header in kept if (guess(header) or "").endswith(("prob", "odds", "_score"))]:
-        listed = ", ".join(odd[:20])
-        findings.notes.append(f"Kept as text about each game, and never scored without a format: {listed}.")
+    schedule = games_table(games, [*further, *_game_numbers(cells, games, plan)], plan, moved[LINE], findings)
+    users = own or name in options.formats
+    if users and found.keys() & {"forecasts", "prices", "settlements"}:
+        check_unread(cells, sheet, plan.explained(), findings)
+    found = {table: findings.without_bad(rows) for table, rows in {"games": schedule, **found}.items()}
+    tables = {table: _sealed_form(table, rows) for table, rows in found.items() if rows.height}
     if sheet.cells.is_empty():
         findings.notes.append("There are no rows under the header.")
-    found = {table: findings.without_bad(rows) for table, rows in {"games": schedule, **found}.items()}
-    return {
-        table: _sealed_form(table, rows, [*extras, *EVENT_COLUMNS])
-        for table, rows in found.items()
-        if rows.height
-    }
+    elif users:
+        _note_columns(sheet, unused, tables, own, findings)
+    return tables
 
 
 def tables_in(sheet: Sheet, layout: Layout, options: Options, file: str) -> tuple[Tables, list[str]]:

@@ -130,3 +130,9 @@ def test_a_winner_and_a_loser_are_no_home_and_away(rows):
     assert rows(text, "results", "home away winner") == expected
     layout = "columns: {home: Winner, away: Loser, winner: Winner}"
     assert rows(text, "results", "home away winner", layout=layout) == expected
+
+
+def test_a_file_that_marks_overtime_has_its_other_finals_in_regulation(rows):
+    text = "game,league,home_score,away_score,status\n"
+    text += "a,nhl,3,2,Final/OT\nb,nhl,3,2,Final\nc,x,3,2,Final\nd,x,1,0,FT"
+    assert rows(text, "results", "ending") == ["overtime", "regulation", None, "regulation"]

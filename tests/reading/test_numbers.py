@@ -29,7 +29,6 @@ def test_points_quantiles_and_samples_are_read(rows):
         ("g,m,total,,50,,1\ng,m,total,,51,,1", "another number"),
         ("g,m,total,,50,,\ng,m,total,,51,,", "another number"),
         ("g,m,total,,50,0.5,1", "both a `quantile` and a `sample`"),
-        ("g,m,total,,50,0.5,\ng,m,total,,51,,1", "another form"),
         ("g,m,total,,,0.5,", "predicted is blank"),
         ("g,m,total,,inf,,", "not a number"),
         ("g,m,spread,,-3,,", "opposite signs"),

@@ -208,7 +208,7 @@ def test_a_column_that_varies_within_a_game_is_not_the_games(reading):
     assert result.tables["games"].drop("game", "league", "start", "home", "away").to_dicts() == [
         {"div_game": "true"}
     ]
-    assert result.notes == ["Columns not read: edge."]
+    assert result.notes == ["Kept as text with each forecast: edge."]
 
 
 def test_a_filled_in_board_gives_forecasts_only(reading):

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, BinaryIO
 
+import numpy as np
 import polars as pl
 
 from harness.reading.cells import CELL, spelled
@@ -21,15 +22,20 @@ def _text(column: pl.Series) -> pl.Series:
         return column.dt.to_string("%F" if dates else "%FT%T%.f")
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Duration, pl.Binary):
         return pl.Series([spelled(cell) for cell in column.to_list()], dtype=pl.String)
-    return column.cast(pl.String)
+    return column if column.dtype == CELL else column.cast(pl.String)
 
 
 def _from_pandas(column: "pd.Series") -> pl.Series:
-    if column.dtype.kind == "O" and column.dtype.name not in ("str", "string"):
-        return pl.Series([spelled(cell) for cell in column.tolist()], dtype=pl.String)
-    if getattr(column.dtype, "tz", None):
-        column = column.dt.tz_convert("UTC")
-    return pl.Series("", column)
+    """Through numpy or plain values, since polars' own conversion needs pyarrow."""
+    if column.dtype.kind == "M" and hasattr(column.dtype, "tz"):
+        return _from_pandas(column.dt.tz_convert(None)).dt.replace_time_zone("UTC")
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biufM":
+        return pl.Series(column.to_numpy("M8[us]" if column.dtype.kind == "M" else None), nan_to_null=True)
+    if column.dtype.name in ("str", "string", "category"):
+        places, values = column.factorize()
+        # A blank cell's place is -1.
+        return pl.Series([*map(spelled, values), None], dtype=CELL).gather(places)
+    return pl.Series([spelled(cell) for cell in column.tolist()], dtype=pl.String)
 
 
 def read_dataframe(frame: "pl.DataFrame | pd.DataFrame", findings: Findings) -> Sheet:

@@ -1,6 +1,7 @@
 """Which layout a file is in: the user's own, our tables, or a built-in one."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 
@@ -26,7 +27,15 @@ def built_in() -> dict[str, Layout]:
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     folder = files("harness.reading.layouts") / "built_in"
     documents = (yaml.load(file.read_bytes(), loader) for file in sorted(folder.iterdir(), key=str))
-    return {name: Layout.model_validate(layout) for each in documents for name, layout in each.items()}
+    layouts = {name: Layout.model_validate(layout) for each in documents for name, layout in each.items()}
+    return {name: each.over(layouts[each.like]) if each.like else each for name, each in layouts.items()}
+
+
+def _whole(layout: Layout, file: str) -> Layout:
+    if layout.like and layout.like not in built_in():
+        cause = f"A format is `like: {layout.like}`, and no such format is built in."
+        raise refusal(file, cause, suggest(layout.like, built_in()))
+    return layout.over(built_in()[layout.like]) if layout.like else layout
 
 
 def _best(
@@ -101,12 +110,12 @@ def _recognised(sheet: Sheet, options: Options, file: str) -> tuple[str, Plan]:
 def choose(sheet: Sheet, options: Options, file: str) -> tuple[str, Plan]:
     """The format's name, and the plan for reading the sheet in it. If none fits, what our tables lack."""
     wanted = options.format_name
+    options = replace(options, formats={name: _whole(each, file) for name, each in options.formats.items()})
     name, plan = _named(wanted, sheet, options, file) if wanted else _recognised(sheet, options, file)
     if name in options.formats:
         # Built-in layouts list more than any one file has. In a user's, that is a misspelling.
-        idle = [
-            n for n, rows in enumerate(plan.layout.rows, 1) if all(p.rows is not rows for p in plan.parts)
-        ]
+        entries = [] if plan.layout.like else plan.layout.rows
+        idle = [n for n, rows in enumerate(entries, 1) if all(p.rows is not rows for p in plan.parts)]
         plan.lacks += [f"Entry {n} under `rows` names a header that is not there." for n in idle]
     if plan.lacks and name != OWN:
         fix = f"The file's headers are: {', '.join(list(sheet.headers.values())[:40])}."

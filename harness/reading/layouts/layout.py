@@ -1,12 +1,20 @@
 """How a file's columns become our tables. Built-in formats and `formats:` in lab.yaml share this schema."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date
+from itertools import chain
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    StringConstraints,
+    ValidationInfo,
+    model_validator,
+)
 
 from harness.errors import suggest
 from harness.protocol.documents import Section, refuse
@@ -50,14 +58,15 @@ def known_zone(name: str) -> str:
     return name
 
 
-def split_names(pattern: str) -> list[str]:
-    words = re.findall(r"\w+", pattern)
-    return [word for word in words if word in OUR_COLUMNS or any(word in pair for pair in PAIRS)]
+def split_names(pattern: str, kept: Collection[str] = ()) -> list[str]:
+    """The columns that a pattern names: ours, or new ones that the layout keeps."""
+    known = {*OUR_COLUMNS, *chain(*PAIRS), *kept}
+    return [word for word in re.findall(r"\w+", pattern) if word in known]
 
 
-def _patterns(patterns: list[str]) -> list[str]:
+def _patterns(patterns: list[str], earlier: ValidationInfo) -> list[str]:
     for pattern in patterns:
-        names = split_names(pattern)
+        names = split_names(pattern, earlier.data.get("keep", ()))
         if not 0 < len(names) == len(set(names)) <= 4:
             raise refuse(f"`{pattern}` must name one to four of our columns, like `away @ home`.")
     return patterns
@@ -87,8 +96,22 @@ class Rows(Section):
     """Not from the file's rows that have these values under these headers."""
 
 
+class TwoRows(Section):
+    """Each game is two neighbouring rows. A header `X` becomes `home X` and `away X`."""
+
+    home: Condition
+    """What the home side's row has: `VH: H`."""
+    away: Condition
+    """What the visitor's row has. Where neither row has either, the visitor's is the first."""
+    lines: list[_Name] = Field(default_factory=list)
+    """Headers with the favourite's points on one row and the total on the other: `X spread`, `X total`."""
+
+
 class Layout(Section):
     """One kind of file, described once."""
+
+    like: Annotated[_Name, Folded] | None = None
+    """A built-in format to start from. The keys given here add to it, or replace its own."""
 
     columns: dict[_Ours, Texts] = Field(default_factory=dict)
     """Our column, then your header. `Date + Time` joins, `-Spread` negates, and a list gives choices."""
@@ -96,16 +119,22 @@ class Layout(Section):
     """Values that the file leaves unsaid, such as `book: pinnacle` or `quoted_at: close`."""
     values: dict[_Ours, dict[_Name, _Name]] = Field(default_factory=dict)
     """Your words for ours, by column: `market: {rl: spread}`."""
-    split: dict[_Name, Annotated[Texts, AfterValidator(_patterns)]] = Field(default_factory=dict)
-    """A header that holds several columns, and its pattern: `Matchup: away @ home`."""
     keep: list[_Name] = Field(default_factory=list)
     """Headers to keep as further columns of games and forecasts, for `where` and `by`."""
+    split: dict[_Name, Annotated[Texts, AfterValidator(_patterns)]] = Field(default_factory=dict)
+    """A header that holds several columns, and its pattern: `Matchup: away @ home`."""
     ignore: list[_Name] = Field(default_factory=list)
     """Headers to pass over, even where a cell such as `1st Half` or `lay` would stop the file."""
     leave_out: dict[_Name, Condition] = Field(default_factory=dict)
     """Rows to pass over and count, by reason: `preseason: {Type: PRE}`."""
     visiting: Condition | None = None
     """In a file with a row a team, the rows whose `home` is really the visitor: `Site: [away, "@"]`."""
+    two_rows: TwoRows | None = None
+    """For a file with a row a team and no opponent's column."""
+    tally: dict[_Name, Condition | _Name] = Field(default_factory=dict)
+    """Further columns that count a game's rows: those with these cells, or those that repeat a header's."""
+    repeat: dict[_Name, Texts] = Field(default_factory=dict)
+    """Reads each row once for each of these values, as if it had them under that header."""
     sides: Annotated[Literal["none"], Folded] | None = None
     """Says that `home` and `away` are only the first and second entrant, and neither is at home."""
     rows: list[Rows] = Field(default_factory=list)
@@ -145,3 +174,13 @@ class Layout(Section):
                 f"`{name}` is still `{TO_FILL}`. Fill it in as its comment says, or delete the line."
             )
         return given
+
+    def over(self, base: "Layout") -> "Layout":
+        """This layout's keys laid over another's."""
+        own = {name: getattr(self, name) for name in self.model_fields_set}
+        for name, value in own.items():
+            if isinstance(value, dict):
+                own[name] = getattr(base, name) | value
+            elif name in ("keep", "ignore"):
+                own[name] = [*getattr(base, name), *value]
+        return base.model_copy(update=own)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, product
 
-from harness.model.markets import HEAD_TO_HEAD, MARKETS, market_named, own_name
+from harness.model.markets import HEAD_TO_HEAD, MARKETS, SIDES, market_named, own_name
 from harness.model.sides import NO_SIDES
 from harness.reading.files.sheet import key
 from harness.reading.layouts.columns import (
@@ -25,6 +25,8 @@ from harness.reading.layouts.layout import Layout, Rows, split_names
 
 # The columns that state a forecast, where it is not a pick.
 STATED = ("prob", "fair_price", "predicted")
+# What `two_rows` makes of a header under its `lines`.
+LINES = ("spread", "total")
 # Headers that need no mapping, though they are not quite our names.
 _SEASON = {"season": ["season", "year"]}
 _PERIOD = {"period": ["half", "game period", "bet period", "market period", "period name"]}
@@ -76,10 +78,16 @@ class Plan:
         sources = [*named, *(source for part in self.parts for source in part.sources.values())]
         tested = [layout.visiting, *(test for rows in layout.rows for test in (rows.when, rows.unless))]
         others = chain(layout.split, layout.keep, layout.ignore, *filter(None, tested))
-        return {
-            *map(key, others),
-            *(name for each in sources if isinstance(each, Cells) for name in each.headers),
-        }
+        read = {name for each in sources if isinstance(each, Cells) for name in each.headers}
+        if pairs := layout.two_rows:
+            read |= {name.removeprefix(f"{side}_") for name in read for side in SIDES}
+            others = chain(others, pairs.home, pairs.away, pairs.lines)
+        return {*map(key, others), *read}
+
+    def of_both_rows(self) -> list[str]:
+        """The headers that name a game but not its teams, on which its two rows must agree."""
+        named = (self.sources.get(column) for column in ("game", "league", "start"))
+        return [name for each in named if isinstance(each, Cells) for name in each.headers]
 
     def used(self) -> set[str]:
         return {*self.explained(), *map(key, chain(*self.layout.leave_out.values()))}
@@ -108,12 +116,27 @@ def split_header(header: str, column: str) -> str:
     return f"{key(header)} {column}"
 
 
+def _with_made(layout: Layout, headers: Collection[str]) -> set[str]:
+    """The file's headers, and those that the layout makes."""
+    made = {*headers, *map(key, layout.repeat)}
+    if layout.two_rows:
+        made |= {f"{side}_{header}" for side in SIDES for header in headers}
+        made |= {
+            f"{key(each)}_{part}" for each in layout.two_rows.lines if key(each) in headers for part in LINES
+        }
+    return made
+
+
 def absent(layout: Layout, headers: Collection[str]) -> list[str]:
     """The headers that the layout needs and the file does not have. A choice of "" needs none."""
     needed = [
         *layout.columns.values(),
         *([header] for header in (*layout.split, *layout.headers, *(layout.visiting or ()))),
+        *([kind] for kind in layout.tally.values() if isinstance(kind, str)),
     ]
+    if layout.two_rows:
+        needed += [[header] for header in layout.two_rows.home | layout.two_rows.away]
+    headers = _with_made(layout, headers)
     return [choices[0] for choices in needed if "" not in choices and not _find(choices, headers)]
 
 
@@ -258,6 +281,7 @@ def _sources(layout: Layout, headers: Collection[str]) -> Sources:
 
 
 def make_plan(layout: Layout, headers: Collection[str], forecaster_given: bool) -> Plan:
+    missing, headers = absent(layout, headers), _with_made(layout, headers)
     plan = Plan(layout, _sources(layout, headers))
     parts = [part for rows in layout.rows for part in _repeats(rows, plan.sources, headers)]
     if not layout.rows:
@@ -268,6 +292,6 @@ def make_plan(layout: Layout, headers: Collection[str], forecaster_given: bool) 
         taken = set(TAKES[part.table]) - set(() if "predicted" in part.sources else NUMBERS)
         sources = {name: source for name, source in part.sources.items() if name in taken}
         plan.parts.append(Part(part.table, sources, part.rows))
-    plan.lacks = [f"It has no header `{header}`." for header in absent(layout, headers)]
+    plan.lacks = [f"It has no header `{header}`." for header in missing]
     plan.lacks = plan.lacks or list(dict.fromkeys(_lacks(plan)))
     return plan

@@ -30,19 +30,6 @@ def _check_crossing(rows: pl.DataFrame, findings: Findings) -> None:
     )
 
 
-def _check_forms(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
-    both = given("quantile") & given("sample")
-    rows = findings.reject(rows, both, "The row has both a `quantile` and a `sample`.", "Keep one.")
-    form = (given("quantile") + 2 * given("sample")).alias("form")
-    if rows.select(form.n_unique()).item() < 2:
-        return rows
-    what = "this forecast in another form"
-    fix = "Give a point, quantiles or samples, and give another form a forecaster's name of its own."
-    return reject_differing(
-        rows.with_columns(form), pl.lit(True), about(*_FORECAST), ["form"], what, fix, findings
-    )
-
-
 def _check_repeats(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     """A row that is there twice would give its draw a double weight."""
     same = [*_FORECAST, "quantile", "sample"]
@@ -60,7 +47,9 @@ def read_predicted(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     rows = derive(rows, rows.select("market", given("subject")), outcomes.numeric, {"market": CELL}, findings)
     rows = context.numbers(rows, numbers.number, "predicted")
     rows = context.names(parse(rows, "quantile", numbers.level, NUMBER, findings), "sample")
-    rows = _check_repeats(_check_forms(rows, findings), findings)
+    both = given("quantile") & given("sample")
+    rows = findings.reject(rows, both, "The row has both a `quantile` and a `sample`.", "Keep one.")
+    rows = _check_repeats(rows, findings)
     _check_crossing(rows, findings)
     turned = pl.when(pl.col(TURNED) & among(lambda market: market.quantity == "margin"))
     return rows.with_columns(

@@ -68,7 +68,7 @@ def _of_outcomes(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
 def forecasts(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     findings = context.findings
     rows = findings.leave_out(rows, pl.col(SPREAD_OUT) & ~given(*STATED), "Blank forecasts")
-    rows = findings.leave_out(rows, ~given("market", "outcome", "price", *STATED), "Rows with no forecast")
+    rows = findings.leave_out(rows, ~given("outcome", *STATED, "quantile", "sample"), "Rows with no forecast")
     rows = context.require(context.filled(rows, "forecaster"), ["forecaster"])
     rows = read_market(context.names(rows, "forecaster"), context)
     rows = rows.with_columns(rewritten(rows["season"], spellings.year).cast(pl.String).cast(NUMBER))

@@ -10,8 +10,9 @@ from harness.model.sides import NO_SIDES, UNDECIDED
 from harness.model.tables import FIXTURE
 from harness.reading.cells import CELL, Unreadable, derive, distinct, parse, rewritten
 from harness.reading.layouts.columns import EVENT_COLUMNS, GAME_COLUMNS, NUMBERS, QUESTION
+from harness.reading.layouts.conditions import holds
 from harness.reading.layouts.plan import Plan
-from harness.reading.layouts.reshape import holds, ours
+from harness.reading.layouts.reshape import ours
 from harness.reading.problems import BAD, LINE, TURNED, Findings
 from harness.reading.validate.conflicts import reject_differing
 from harness.reading.validate.context import Context, given
@@ -157,13 +158,9 @@ def name_games(
     return cells, games
 
 
-def _spelled_alike(cell: str) -> str:
-    return cell.lower() if cell.lower() in ("true", "false") else cell
-
-
 def _with_extras(rows: pl.DataFrame, extras: list[pl.Series]) -> pl.DataFrame:
     """Add the further columns that have one value for each game."""
-    both = rows.hstack([rewritten(column, _spelled_alike) for column in extras])
+    both = rows.hstack(extras)
     names = [column.name for column in extras]
     spread = both.group_by(GAME_COLUMNS).agg(pl.nth(range(rows.width, both.width)).drop_nulls().n_unique())
     return both.drop(name for name in names if (spread[name] > 1).any())

@@ -27,6 +27,13 @@ def _finished(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     rows = parse(rows, "status", endings.status, CELL, findings).with_columns(
         pl.col("status").fill_null("final")
     )
+    if rows["ending"].count():
+        # A source that marks overtime says by its silence that a game had none.
+        marks = pl.col("ending").is_in(["overtime", "shootout"]).any()
+        unmarked = _FINAL & marks.over("league") & ~given("ending").any().over(about())
+        rows = rows.with_columns(
+            ending=pl.when(unmarked).then(pl.lit("regulation", CELL)).otherwise("ending")
+        )
     decided = given(*_WHOLE, "winner")
     called_off = _FINAL & ((_STOPPED & ~decided) | (pl.col("ending") == "no contest"))
     rows = rows.with_columns(status=pl.when(called_off).then(pl.lit("cancelled", CELL)).otherwise("status"))

@@ -32,6 +32,8 @@ YEARLESS = re.compile(
     rf"{_WEEKDAY}(?P<day>\d\d?/\d\d?|\d\d?\.\d\d?\.|{_NAMED}\.?[ -]{_NTH}|{_NTH}[ -]{_NAMED})"
     r"(?P<time>,? (?:at )?(?:tb[ad]|\d\d?(?::\d\d| ?[ap]m?\b).{0,20}))?"
 )
+# A day and month with no year and no stroke, such as 909 or 1105.
+_RUN_TOGETHER = re.compile(r"[0-3]?[0-9][0-3][0-9]")
 ZONES = {
     **dict.fromkeys(["z", "utc", "gmt"], "UTC"),
     **{
@@ -108,7 +110,7 @@ def _written(parts: re.Match[str], calendar: Calendar) -> date:
 
 def _given_a_year(parts: re.Match[str], calendar: Calendar) -> date:
     if not (first := calendar.dates_from):
-        fix = "Write the year, or give the layout `dates_from:`, a day just before its first game."
+        fix = "Write the year, or give a day just before the first game with --dates-from or `dates_from:`."
         raise Unreadable("has no year", fix)
     day = _day(f"{parts['day']} 2000", calendar.order)
     day = day.replace(year=first.year + ((day.month, day.day) < (first.month, first.day)))
@@ -126,6 +128,8 @@ def _as_given(text: str, calendar: Calendar) -> date:
         return (datetime.combine(_SERIAL_ZERO, time()) if timed else _SERIAL_ZERO) + span
     if unix := _UNIX.fullmatch(text):
         return datetime.fromtimestamp(float(text) / (1000 if unix[3] else 1), UTC)
+    if _RUN_TOGETHER.fullmatch(text):
+        text = f"{text[:-2]}/{text[-2:]}"
     if parts := YEARLESS.fullmatch(text):
         return _given_a_year(parts, calendar)
     if len(text) < 80 and (parts := _WRITTEN.fullmatch(text)):

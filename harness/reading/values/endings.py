@@ -16,7 +16,7 @@ _STATUSES = {
     "|unplayed",
 }
 _ENDINGS = {
-    "regulation": "reg|regulation|normal time",
+    "regulation": "reg|regulation|normal time|ft|full ?time",
     "overtime": r"\d? ?ot ?\d?|overtime|a ?e ?t|et|extra (time|innings)",
     "shootout": "so|shoot ?out|ap|pso|pens?|penalties",
     "shortened": "shortened|completed early",

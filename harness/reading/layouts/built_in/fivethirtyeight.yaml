@@ -57,3 +57,48 @@ fivethirtyeight-elo:
         forecaster: {elo: elo, qbelo: qbelo}
         outcome: {home: "1", away: "2"}
     - *scores
+
+fivethirtyeight-governors:
+  credit: *credit
+  league: governors
+  forecaster: "538"
+  timezone: America/New_York
+  prob_scale: fraction
+  headers: [probwin, probwin_outcome]
+  fixed: {market: outright}
+  columns:
+    game: [year + state + office + district + special, year + state + office + special]
+    start: election_date
+    made_at: forecast_date
+    forecaster: forecast_type
+    prob: probwin
+  values:
+    # The last forecast was published before election day's first polls closed.
+    made_at: {2010-11-02: 2010-11-02 12:00, 2018-11-06: 2018-11-06 12:00, 2022-11-08: 2022-11-08 12:00}
+    start: {2010-11-02: 2010-11-02 18:00, 2018-11-06: 2018-11-06 18:00, 2022-11-08: 2022-11-08 18:00}
+    outcome: &parties {D: Democrat, R: Republican, I: Independent}
+    winner: *parties
+  keep: [year, state, office, party]
+  rows:
+    - {table: forecasts, unless: &unnamed {candidate: ""}, columns: {outcome: candidate}}
+    - {table: results, when: {probwin_outcome: "1"}, unless: *unnamed, columns: {winner: candidate}}
+    # The oldest races give only each candidate's party.
+    - {table: forecasts, when: *unnamed, columns: {outcome: party}}
+    - {table: results, when: {probwin_outcome: "1", candidate: ""}, columns: {winner: party}}
+
+fivethirtyeight-midterms:
+  credit: *credit
+  league: midterms
+  timezone: America/New_York
+  date_order: mdy
+  prob_scale: fraction
+  fixed: {market: democrat_wins, outcome: "yes"}
+  columns:
+    game: cycle + race
+    start: forecastdate
+    forecaster: version
+    prob: Democrat_WinProbability
+    value: Democrat_Won
+  split: {race: state-seat}
+  keep: [state, seat, branch, category, uncalled]
+  rows: [{table: forecasts}, {table: stats}]

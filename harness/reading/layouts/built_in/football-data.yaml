@@ -16,7 +16,9 @@ football-data:
   leave_out:
     rows with no match: {Date: ""}
   rows:
-    - &results {table: results, columns: {home_score: [FTHG, HG], away_score: [FTAG, AG]}}
+    - &results
+      table: results
+      columns: {home_score: [FTHG, HG], away_score: [FTAG, AG], home_score_h1: [HTHG, ""], away_score_h1: [HTAG, ""]}
     - &early
       table: prices
       fixed: {market: 1x2, quoted_at: pre}
