@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from scipy import optimize, special
@@ -22,6 +22,7 @@ from harness.stats import power
 from harness.stats.dependence import estimate
 from harness.stats.games import by_game
 from harness.stats.losses import Paired, chances, differences, pair
+from harness.stats.outlook import of_probabilities, of_regression
 from harness.stats.sequential import bet
 from harness.stats.verdicts import Assessment, assess, decide
 
@@ -199,9 +200,9 @@ def predicted_power(
     # As in a lab with 2,000 finished games.
     finished = season(rng, world, 2000).play(rng, 1)
     found = estimate(finished.against_prob, finished.happened, finished.cluster)
-    plan = power.from_forecasts(
-        world.score, pilot.forecaster, pilot.against, pilot.partial, pilot.game, dependence=found, **design
-    )
+    of_claim = of_regression if expect == "adds_information" else of_probabilities
+    possible = partial(of_claim, world.score, pilot.forecaster, pilot.against, pilot.partial)
+    plan = power.from_forecasts(possible, pilot.game, dependence=found, **design)
     games, supported = plan["games_needed"], 0
     for _ in range(runs):
         drawn = season(rng, world, games)

@@ -109,6 +109,7 @@ class World:
             "sample": {"league": "test", "from": "2025-09-01", "to": "2025-12-31"} | (sample or {}),
             "forecasters": self.forecasters,
             "hypotheses": {"claim": CLAIM},
+            "report": {"every": "0m"},
         } | keys
         (self.root / "protocols" / f"{name}.yaml").write_text(
             yaml.safe_dump(protocol, sort_keys=False), "utf-8"

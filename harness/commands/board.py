@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from harness.commands.studies import rehearsal, study_named
+from harness.commands.studies import as_if_frozen, study_named
 from harness.grading.study import Study
 from harness.ledger.protocols import Frozen, frozen_protocols, latest_grading
 from harness.model.instants import moment_of
@@ -51,7 +51,7 @@ def _lines(workspace: Workspace, study: Study) -> Iterator[tuple[Any, ...]]:
     offered = protocol.model_copy(
         update={"forecasters": {"market": market}, "hypotheses": {}, "describe": Describe()}
     )
-    sample = rehearsal(workspace, offered, moment_of(study.terms.frozen_at)).sample
+    sample = as_if_frozen(workspace, offered, moment_of(study.terms.frozen_at)).sample
     panel = Panel(
         sample, [p for p in sample.games if p.closes > study.terms.now and not (p.void or p.undated)]
     )

@@ -12,6 +12,7 @@ import polars as pl
 from harness.commands.studies import study_named
 from harness.diagnosis import trace
 from harness.errors import InputError, Problem
+from harness.grading.panels import panels_of
 from harness.grading.rows import scored_rows
 from harness.grading.study import Study
 from harness.grading.table import company_of
@@ -22,8 +23,8 @@ from harness.model.gaps import WORDING, Gap
 from harness.model.instants import moment_of
 from harness.model.tables import REFERENCE
 from harness.model.times import iso
-from harness.questions import settle
-from harness.questions.panel import Panel
+from harness.questions.settle import settlements
+from harness.questions.stats import stats
 from harness.workspace.folder import Workspace
 
 
@@ -41,22 +42,28 @@ def explain(workspace: Workspace, name: str, game: str) -> dict[str, Any]:
             else "It starts outside the sample's days, or before the freeze."
         )
         return result | {"in_sample": False, "why": why}
-    alone, protocol = Panel(sample, [played]), study.protocol
+    panels, protocol = panels_of(sample, [played]).used, study.protocol
+    alone = panels[0]
     return result | {
         "in_sample": True,
         "start": played.start_text,
         "starts": list(_starts(played)),
         "results": list(_results(study, played)),
-        "stats": _latest(settle.stats(sample, alone.times), "market", "subject", "value", "played"),
+        "stats": _latest(stats(sample, alone.times), "market", "subject", "value", "played"),
         "settlements": _latest(
-            settle.settlements(sample, alone.times), "market", "subject", "line", "outcome", "result"
+            settlements(sample, alone.times), "market", "subject", "line", "outcome", "result"
         ),
         "forecasts": {
             key: trace.forecast_rows(alone, key, company_of(alone, key)) for key in protocol.submitted
         },
         "prices": {
-            key: trace.price_rows(alone, spec, company_of(alone, key))
-            for key, spec in protocol.priced.items()
+            key: [
+                row
+                for panel in panels
+                if panel.answers(spec)
+                for row in trace.price_rows(panel, spec, company_of(panel, key))
+            ]
+            for key, spec in protocol.quoted.items()
         },
         "questions": list(_questions(study, sample.games.index(played))),
         "scored": scored_rows(study).filter(pl.col("game") == played.game.id).drop(*REFERENCE).to_dicts(),
@@ -107,9 +114,9 @@ def _starts(played: Played) -> Iterator[dict[str, Any]]:
 
 def _results(study: Study, played: Played) -> Iterator[dict[str, Any]]:
     for result, retracted in study.sample.history[played.game.index]:
-        used = result is played.result
+        used = result is played.result or bool(played.result and result.agrees_with(played.result))
         why = passed_over(result, retracted, played.timing, study.terms.forward)
-        told = {key: value for key, value in asdict(result).items() if value is not None}
+        told = {key: value for key, value in asdict(result).items() if value not in (None, (), {})}
         yield told | {
             "sealed": iso(moment_of(result.sealed)),
             "used": used,

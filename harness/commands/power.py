@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from harness.commands.studies import rehearsal, study_named
+from harness.commands.studies import as_if_frozen, study_named
 from harness.errors import InputError, OutOfReach, Problem
-from harness.grading.contest import contest
 from harness.grading.pairing import games_for
 from harness.grading.study import Study
 from harness.grading.table import Table
@@ -20,7 +19,7 @@ from harness.model.figures.findings import Finding
 from harness.model.figures.power import Power
 from harness.model.gaps import Gap
 from harness.model.instants import moment_of
-from harness.protocol.forecasters import Favourite, Market
+from harness.protocol.forecasters import Favourite, Market, Quoted
 from harness.protocol.schema import Describe, Hypothesis, Protocol
 from harness.reports.power import power_sentences
 from harness.stats.dependence import ASSUMED, Dependence, estimate
@@ -101,7 +100,13 @@ def planned_power(
     for key, claim in protocol.hypotheses.items():
         design = _design(protocol, claim, own, planned)
         dependence = partial(_dependence, workspace, protocol, claim)
-        known = _from_lab(own, claim, design, dependence) or _from_lab(wider(), claim, design, dependence)
+        # The size of a typical miss shows only in finished games.
+        known = (
+            None
+            if claim.form == "numbers" and protocol.forward
+            else _from_lab(own, claim, design, dependence)
+        )
+        known = known or _from_lab(wider(), claim, design, dependence)
         found[key] = known or typical(claim.score_spec, **design)
     return found
 
@@ -112,7 +117,7 @@ def _relaxed(
     """The protocol without its rules of timing, since only the size of the disagreement matters."""
     relaxed = {
         key: spec.model_copy(update={"max_age": "3650d"})
-        if isinstance(spec, Market)
+        if isinstance(spec, Quoted)
         # An in-sample rate would read outcomes.
         else spec.model_copy(update={"rate": spec.rate or 0.65})
         if isinstance(spec, Favourite)
@@ -122,7 +127,7 @@ def _relaxed(
     sample = protocol.sample.model_copy(update=dates)
     loose = protocol.model_copy(update={"mode": "retrospective", "forecasters": relaxed, "sample": sample})
     with suppress(OutOfReach):
-        return rehearsal(workspace, loose, frozen_at)
+        return as_if_frozen(workspace, loose, frozen_at)
     return None
 
 
@@ -132,21 +137,19 @@ def _from_lab(
     if study is None:
         return None
     try:
-        found = contest(study.panel, claim)
+        found = study.panels.pairing(claim)
     except OutOfReach:
         return None
-    rows = found.asked & (found.answers.gap == Gap.NONE)
-    g = study.panel.questions.g[rows]
-    if study.panel.count(g) < MIN_GAMES or len(np.unique(study.panel.cluster[g])) < 2:
+    rows, panel = found.asked & (found.answers.gap == Gap.NONE), found.panel
+    g = panel.questions.g[rows]
+    if panel.count(g) < MIN_GAMES or len(np.unique(panel.cluster[g])) < 2:
         return None
+    several = len(g) > panel.count(g) and claim.form != "numbers"
     return from_forecasts(
-        claim.score_spec,
-        found.forecaster[rows],
-        found.against[rows],
-        found.partial[rows],
-        study.panel.twins.game[g],
-        cluster=study.panel.cluster[g],
-        dependence=dependence() if len(g) > study.panel.count(g) else ASSUMED,
+        partial(found.possible, rows),
+        panel.twins.game[g],
+        cluster=panel.cluster[g],
+        dependence=dependence() if several else ASSUMED,
         **design,
     )
 
@@ -168,7 +171,7 @@ def _dependence(workspace: Workspace, protocol: Protocol, claim: Hypothesis) -> 
             panel = study.panel
             table = Table(panel, len(panel.games))
             rows = table.scored & table.takes_part[claim.against]
-            rows &= panel.questions.of(*claim.markets or protocol.sample.markets)
+            rows &= panel.questions.of(*claim.markets_in(protocol.sample))
             prob, happened = table.answers[claim.against].prob[rows, 0], panel.settled.outcome[rows, 0]
             return estimate(prob, happened, panel.twins.game[panel.questions.g[rows]])
     return ASSUMED
@@ -195,11 +198,13 @@ def _design(protocol: Protocol, claim: Hypothesis, study: Study | None, planned:
         hypotheses=len(protocol.hypotheses),
         sequential=stop.sequential,
         planned_games=planned or min(limits, default=None),
+        cluster_by=protocol.cluster,
     )
-    if protocol.cluster == "day":
-        days = (protocol.sample.last - protocol.sample.first).days + 1
-        sizes = totals(clusters[: design["planned_games"]])[0]
-        design["days"] = float(effective_games(sizes)[-1]) if len(sizes) and not planned else days
+    sizes = totals(clusters[: design["planned_games"]])[0]
+    if protocol.cluster != "game" and len(sizes) and not planned:
+        design["clusters"] = float(effective_games(sizes)[-1])
+    elif protocol.cluster == "day":
+        design["clusters"] = (protocol.sample.last - protocol.sample.first).days + 1
     return design
 
 

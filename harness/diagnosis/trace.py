@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from harness.matching.distributions import POINT
 from harness.matching.match import as_questions
 from harness.model.gaps import Gap
 from harness.model.instants import moment_of
+from harness.model.markets import SCORELINES, numbers_of
 from harness.model.times import iso
-from harness.protocol.forecasters import Market
+from harness.protocol.forecasters import Quoted
 from harness.questions import quotes, submitted
 from harness.questions.block import KEY, in_games
 from harness.questions.panel import Company, Panel
@@ -40,6 +42,12 @@ def forecast_rows(panel: Panel, key: str, company: Company) -> list[dict[str, An
     protocol, lead = panel.protocol, panel.lead(key, company)
     name = protocol.submitted[key].lower()
     rows = in_games(panel.sample.forecasts, panel.times).with_row_index("row").collect()
+    if "form" in rows.schema:
+        # A distribution is one row, and is told by its form.
+        rows = rows.drop("values", "levels").with_columns(
+            outcome=pl.coalesce("outcome", "form"),
+            predicted=pl.when(pl.col("form") == POINT).then("predicted"),
+        )
     rows = submitted.timed(rows, panel.terms.forward)
     rows = rows if key not in protocol.named else rows.filter(pl.col("who") == name)
     until = panel.until(key, company) if key in protocol.named else None
@@ -50,23 +58,26 @@ def forecast_rows(panel: Panel, key: str, company: Company) -> list[dict[str, An
     counted = submitted.standing(
         rows.filter(pl.col("reason").is_null(), ~pl.col("outrun")), lead, [*KEY, "who"]
     )["row"]
-    summed = ["score"] * any(spec.kind == "summed" for spec in protocol.forecasters.values())
+    summed = [SCORELINES] * any(spec.kind == "summed" for spec in protocol.forecasters.values())
+    markets = [*protocol.sample.markets, *summed, *filter(None, map(numbers_of, protocol.sample.markets))]
     rules = {
         "its outcome is neither of the game's teams": pl.col("reason").is_not_null(),
-        "not one of the protocol's markets": ~pl.col("market").is_in([*protocol.sample.markets, *summed]),
+        "not one of the protocol's markets": ~pl.col("market").is_in(markets),
         **submitted.exclusions(lead),
         "newer than the price by more than max_lag": pl.col("outrun"),
         USED: pl.col("row").is_in(counted.implode()),
         "replaced by a later forecast": pl.lit(True),
     }
-    shown = ("forecaster", "market", "subject", "line", "outcome", "prob", "price", "made_at")
+    shown = ("forecaster", "market", "subject", "line", "outcome", "prob", "predicted", "price", "made_at")
     return list(_told(rows.with_columns(_first_true(rules)), *shown))
 
 
-def price_rows(panel: Panel, spec: Market, company: Company) -> list[dict[str, Any]]:
+def price_rows(panel: Panel, spec: Quoted, company: Company) -> list[dict[str, Any]]:
     """Every price on the panel's games in the protocol's markets."""
     sample = panel.sample
-    rows = as_questions(quotes.scan(sample, panel.times, pl.LazyFrame.collect), sample.schedule)
+    rows = as_questions(
+        quotes.scan(sample, panel.times, panel.price_markets, pl.LazyFrame.collect), sample.schedule
+    )
     counted = panel.quotes(spec, company).select(*_PRICE, _counted=pl.col("price").is_not_null()).unique()
     rules = {
         "its outcome is neither of the game's teams": pl.col("reason").is_not_null(),
@@ -80,10 +91,12 @@ def price_rows(panel: Panel, spec: Market, company: Company) -> list[dict[str, A
     return list(_told(rows.with_columns(_first_true(rules)), *shown))
 
 
-def _reasons(panel: Panel, times: pl.DataFrame, spec: Market) -> pl.DataFrame:
+def _reasons(panel: Panel, times: pl.DataFrame, spec: Quoted) -> pl.DataFrame:
     """Each game of `times` with each reason for which a price of it was left out."""
     why = _first_true(quotes.exclusions(spec, panel.terms.forward))
-    return quotes.scan(panel.sample, times, lambda rows: rows.select("g", why).unique().collect()).unique()
+    return quotes.scan(
+        panel.sample, times, panel.price_markets, lambda rows: rows.select("g", why).unique().collect()
+    ).unique()
 
 
 def why_unpriced(view: View) -> dict[str, int]:
@@ -93,7 +106,7 @@ def why_unpriced(view: View) -> dict[str, int]:
     found: Counter[str] = Counter()
     times = panel.times.filter(pl.col("g").is_in(games.tolist()))
     for spec in panel.protocol.sources(*view.company).values():
-        if isinstance(spec, Market) and len(games):
+        if isinstance(spec, Quoted) and len(games):
             reasons = _reasons(panel, times, spec)
             found.update(reasons["why"].drop_nulls())
             found["no price is sealed for the game"] = len(games) - reasons["g"].n_unique()

@@ -2,18 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import polars as pl
 
 from harness.grading.stop import Stop
+from harness.matching.sample import Played
 from harness.model.arrays import Integers
 from harness.model.figures.findings import STATES, Period, Reason
+from harness.model.figures.grading import EventKind
 from harness.model.gaps import WORDING, Gap, Gaps
 from harness.model.instants import NEVER, day_of, start_of
+from harness.model.markets import SCORELINES, numbers_of
 from harness.model.tables import REFERENCE
-from harness.protocol.forecasters import EVERY_SERVICE, Market, Summed
+from harness.protocol.forecasters import EVERY_SERVICE, Quoted, Summed
 from harness.questions.panel import Panel
 from harness.questions.view import View
 
@@ -24,7 +27,8 @@ def unmatched(panel: Panel, keys: Sequence[str], markets: Sequence[str], stop: S
     sources = protocol.sources(*keys)
     names = [name.lower() for key, name in protocol.submitted.items() if key in sources]
     if any(isinstance(spec, Summed) for spec in sources.values()):
-        markets = [*markets, "score"]
+        markets = [*markets, SCORELINES]
+    markets = [*markets, *filter(None, map(numbers_of, markets))]
     rows = panel.sample.forecasts.filter(pl.col("reason").is_not_null(), pl.col("market").is_in(markets))
     if EVERY_SERVICE not in names:
         rows = rows.filter(pl.col("who").is_in(names))
@@ -69,9 +73,38 @@ def impossible_quotes(views: Sequence[View], limit: int) -> dict[str, int]:
         panel = view.panel
         started = view.before(limit) & panel.begun[panel.questions.g] & view.asked
         for key, spec in panel.protocol.sources(*view.company).items():
-            if isinstance(spec, Market):
+            if isinstance(spec, Quoted):
                 found[key] = max(found[key], int(panel.answer(key, view.company).impossible[started].sum()))
     return dict(+found)
+
+
+def other_markets(panel: Panel) -> dict[str, int]:
+    """By market: the questions that were forecast on the sample's games, and are in none of its markets."""
+    protocol = panel.protocol
+    ours = [
+        *protocol.sample.markets,
+        *[SCORELINES] * any(s.kind == "summed" for s in protocol.forecasters.values()),
+    ]
+    rows = panel.sample.forecasts.drop("values", "levels", strict=False).join(
+        panel.times.select("index"), on="index"
+    )
+    answering = pl.col("market").is_in([numbers_of(name) or name for name in ours])
+    named = pl.col("who").is_in(
+        [protocol.submitted[key].lower() for key in protocol.named if key in protocol.submitted]
+    )
+    used = (
+        pl.when(pl.col("predicted").is_null()).then(pl.col("market").is_in(ours)).otherwise(answering & named)
+    )
+    others = rows.filter(~used, pl.col("retracted") == NEVER).unique(
+        ["index", "who", "market", "player", "line"]
+    )
+    return dict(sorted(Counter(others["market"]).items()))
+
+
+def events_of(games: Sequence[Played]) -> EventKind:
+    """The kind of event that a sample holds. Where there are several, the one with the plainest words."""
+    kinds = {played.kind for played in games}
+    return next((kind for kind in get_args(EventKind)[::-1] if kind in kinds), "home and away")
 
 
 def period(panel: Panel, g: Integers) -> Period | None:

@@ -11,6 +11,7 @@ from harness.matching.games import LATE_ALIAS, LATE_LISTING
 from harness.matching.sample import Played, in_order
 from harness.model.figures.grading import AfterStart
 from harness.model.gaps import WORDING, Gap, in_state
+from harness.questions.numbers import centres
 from harness.questions.panel import Panel
 from harness.questions.view import View
 
@@ -22,6 +23,7 @@ _CAUSES = {
     LATE_ALIAS: "an alias sealed after the start",
     LATE_LISTING: "a games row sealed after the start",
 }
+_FROM_ROWS = ("submitted", "summed", "market", "line")
 
 
 class _Case(NamedTuple):
@@ -118,11 +120,8 @@ def _scored(view: View, games: set[str]) -> dict[tuple[str, str], list[float]]:
     panel, questions = view.panel, view.panel.questions
     chosen = np.array([played.game.id in games for played in panel.games], bool)[questions.g]
     sources = panel.protocol.sources(*view.company)
-    probs = [
-        panel.answer(key, view.company).prob
-        for key, spec in sources.items()
-        if spec.kind in ("submitted", "summed", "market")
-    ]
+    answers = [panel.answer(key, view.company) for key, spec in sources.items() if spec.kind in _FROM_ROWS]
+    probs = [one.prob if one.numbers is None else centres(one, "median")[:, None] for one in answers]
     return {
         (panel.games[questions.g[q]].game.id, questions.label(q)): [
             p for prob in probs for p in prob[q].round(12) if not np.isnan(p)

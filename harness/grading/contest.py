@@ -15,6 +15,7 @@ from harness.questions.block import Answer
 from harness.questions.derived import together
 from harness.questions.panel import Panel
 from harness.stats.losses import Paired, pair
+from harness.stats.outlook import Possible, of_probabilities, of_regression
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,11 @@ class Contest(Pairing):
         extremes = self._extremes(rows & missing, settled[rows & missing, None], 1 if worst else -1)
         forecaster[missing[rows]], against[missing[rows]], outcome[missing[rows]] = extremes
         return self._pair(rows, forecaster, against, outcome)
+
+    def possible(self, rows: Flags, share: float) -> Possible:
+        sides = self.forecaster[rows], self.against[rows], self.partial[rows]
+        of_claim = of_regression if self.hypothesis.expect == "adds_information" else of_probabilities
+        return of_claim(self.hypothesis.score_spec, *sides, share)
 
     def told(self, q: Integers, as_picked: bool) -> pl.DataFrame:
         panel, only = self.panel, self.hypothesis.outcome

@@ -1,23 +1,31 @@
 """The sections of a report that carry no verdict."""
 
-import re
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
-import polars as pl
 
 from harness.grading.accounting import period
-from harness.grading.table import Table
+from harness.grading.table import Table, groups, naturally, scores
 from harness.model.arrays import Floats, Integers
-from harness.model.figures.description import Band, BetaGrid, Description, Group, MarketDetail, OutcomeScores
+from harness.model.figures.description import (
+    Band,
+    BetaGrid,
+    Description,
+    Group,
+    MarketDetail,
+    NumberDetail,
+    OutcomeScores,
+)
+from harness.model.markets import market_named
 from harness.questions.panel import Panel
 from harness.stats.beta_grid import beta_grid
 from harness.stats.calibration import bands, murphy_banded, murphy_isotonic
 
-NO_VALUE = "(none)"
 
-
-def describe(table: Table) -> Description:
-    panel = table.panel
+def describe(tables: Sequence[Table], numbers: dict[str, NumberDetail]) -> Description:
+    """From the tables of probabilities. The first holds any two-way questions."""
+    table, panel = tables[0], tables[0].panel
     protocol, questions, outcome = panel.protocol, panel.questions, panel.settled.outcome
     wanted, sample = protocol.describe, protocol.sample
     unasked = [
@@ -33,9 +41,14 @@ def describe(table: Table) -> Description:
     }
     edges = wanted.calibration.bands
     return Description(
-        by={column: _groups(table, column) for column in dict.fromkeys([*unasked, *(wanted.by or ())])},
+        by={column: _groups(tables, column) for column in dict.fromkeys([*unasked, *(wanted.by or ())])},
         calibration={key: calibration(panel, *pair, two_way[key]) for key, pair in sides.items()},
-        markets={m: _detail(table, m) for m in ("1x2", "score") if (table.scored & questions.of(m)).any()},
+        markets={
+            market: _detail(each, market)
+            for each in tables
+            for market in each.panel.questions.markets
+            if not market_named(market).two_way and (each.scored & each.panel.questions.of(market)).any()
+        },
         decomposition={
             key: {"banded": murphy_banded(*pair, edges), "isotonic": murphy_isotonic(*pair)}
             for key, pair in sides.items()
@@ -44,6 +57,7 @@ def describe(table: Table) -> Description:
         beta_grid=_beta_grid(table, list(sides), wanted.beta_grid.max)
         if wanted.beta_grid and sides
         else None,
+        numbers=numbers,
     )
 
 
@@ -52,34 +66,30 @@ def calibration(panel: Panel, prob: Floats, outcome: Floats, rows: Integers) -> 
     return bands(prob, outcome, cluster, panel.protocol.describe.calibration.bands, panel.protocol.alpha)
 
 
-def _groups(table: Table, column: str) -> list[Group]:
-    values = pl.DataFrame({"value": table.panel.column(column).fill_null(NO_VALUE)}).with_row_index("q")
-    groups = {
-        value: np.array(rows) for value, rows in values.filter(table.scored).group_by("value").agg("q").rows()
-    }
+def _groups(tables: Sequence[Table], column: str) -> list[Group]:
+    none = np.empty(0, np.int64)
+    found: dict[str, dict[Table, Integers]] = defaultdict(lambda: dict.fromkeys(tables, none))
+    for table in tables:
+        for value, q in groups(table.panel.column(column), np.flatnonzero(table.scored)).items():
+            found[value][table] = q
     return [
         Group(
             value=value,
-            period=period(table.panel, table.panel.questions.g[groups[value]]),
-            scores=table.scores(groups[value]),
+            period=period(
+                tables[0].panel, np.concatenate([t.panel.questions.g[q] for t, q in found[value].items()])
+            ),
+            scores=scores(list(found[value].items())),
         )
-        for value in sorted(groups, key=_naturally)
+        for value in sorted(found, key=naturally)
     ]
-
-
-def _naturally(text: str) -> tuple[float, str]:
-    """Week 2 before week 10."""
-    return (float(text) if re.fullmatch(r"-?\d+(\.\d+)?", text) else np.inf, text)
 
 
 def _detail(table: Table, market: str) -> MarketDetail:
     panel = table.panel
     rows = np.flatnonzero(table.scored & panel.questions.of(market))
-    names = panel.questions.outcomes(rows[0])
-    happened = panel.settled.outcome[rows, : len(names)]
-    probs = {
-        key: a.prob[rows, : len(names)] for key, a in table.answers.items() if table.takes_part[key][rows[0]]
-    }
+    listed, happened = panel.questions.listed[rows], panel.settled.outcome[rows]
+    probs = {key: a.prob[rows] for key, a in table.answers.items() if table.takes_part[key][rows[0]]}
+    names = () if market_named(market).quantity == "entrant" else panel.questions.outcomes(rows[0])
     return MarketDetail(
         outcomes=[
             OutcomeScores(
@@ -94,7 +104,7 @@ def _detail(table: Table, market: str) -> MarketDetail:
             for k, name in enumerate(names)
         ],
         calibration={
-            key: calibration(panel, prob.ravel(), happened.ravel(), rows.repeat(len(names)))
+            key: calibration(panel, prob[listed], happened[listed], rows.repeat(listed.sum(axis=1)))
             for key, prob in probs.items()
         },
     )

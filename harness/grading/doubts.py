@@ -51,5 +51,5 @@ def hides_questions(contest: Pairing, limit: int, unmatched: int) -> bool:
     markets = contest.markets
     if all(market_named(name).every_game for name in markets) and set(contest.company) <= {*protocol.named}:
         return False
-    posers = (protocol.priced.get(key) for key in panel.posers(contest.company))
+    posers = (protocol.quoted.get(key) for key in panel.posers(contest.company))
     return bool(np.any([games_lacking(sealed, panel.times, spec)[:limit] for spec in posers]))

@@ -6,7 +6,15 @@ from datetime import datetime
 
 import numpy as np
 
-from harness.ledger.entries import Entry
+from harness.ledger.entries import (
+    BatchEntry,
+    Entry,
+    RetractEntry,
+    StampEntry,
+    VersionEntry,
+    WithdrawEntry,
+    as_kind,
+)
 from harness.matching.sample import Sample
 from harness.model.arrays import Integers
 from harness.model.figures.grading import Evidence
@@ -34,7 +42,7 @@ def _stamp_times(entries: Sequence[Entry]) -> Integers:
     """By entry number, when an authority first vouched for it."""
     times = np.full(len(entries) + 1, NEVER)
     for entry in entries:
-        if entry.kind == "stamp":
+        if isinstance(entry, StampEntry):
             upto = entry.data["upto"]
             times[upto] = min(times[upto], ticks(datetime.fromisoformat(entry.data["at"])))
     return np.minimum.accumulate(times[::-1])[::-1]
@@ -45,12 +53,12 @@ def _could_be_backdated(sample: Sample, limit: int, stamped: Integers, frozen_in
     sealed = sample.sealed
     last = sample.games[limit - 1].place if 0 < limit < len(sample.games) else sample.terms.now
     starts = sorted({start.at for played in sample.candidates for start in played.game.starts})
-    name = sealed.entries[frozen_in - 1].data["protocol"]
+    name = as_kind(VersionEntry, sealed.entries[frozen_in - 1]).data["protocol"]
     for entry in sealed.entries[frozen_in:]:
-        batch = sealed.entries[entry.data["entry"] - 1] if entry.kind == "retract" else entry
-        if batch.kind == "batch" and sealed.concerns(batch):
+        batch = sealed.entries[entry.data["entry"] - 1] if isinstance(entry, RetractEntry) else entry
+        if isinstance(batch, BatchEntry) and sealed.concerns(batch):
             first, end = sealed.reach(batch)
-        elif entry.kind in ("amend", "withdraw") and entry.data["protocol"] == name:
+        elif isinstance(entry, VersionEntry | WithdrawEntry) and entry.data["protocol"] == name:
             first, end = 0, NEVER
         else:
             continue

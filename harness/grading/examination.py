@@ -5,11 +5,20 @@ from datetime import datetime
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
+from harness.grading.accounting import events_of, other_markets
 from harness.grading.coverage import why_empty
 from harness.grading.study import Study
 from harness.ledger.cache import Cache
 from harness.ledger.chain import Ledger
-from harness.ledger.entries import Entry
+from harness.ledger.entries import (
+    BatchEntry,
+    Entry,
+    RetractEntry,
+    StampEntry,
+    VersionEntry,
+    as_kind,
+    of_kind,
+)
 from harness.ledger.protocols import changes_in, frozen_named, load_protocol
 from harness.matching.sealed import Sealed
 from harness.matching.terms import Terms
@@ -31,7 +40,7 @@ class Examination:
         for previous, version in zip(self.frozen.versions, self.frozen.versions[1:], strict=False):
             self._amend(previous, version)
 
-    def _study(self, version: Entry, since: Entry) -> Study:
+    def _study(self, version: VersionEntry, since: VersionEntry) -> Study:
         withdrawal = self.frozen.withdrawal
         terms = Terms(
             protocol=load_protocol(self.ledger, version),
@@ -43,7 +52,7 @@ class Examination:
         )
         return Study(Sealed(self.ledger, self.entries, terms, self.cache), since.n)
 
-    def _amend(self, previous: Entry, version: Entry) -> None:
+    def _amend(self, previous: VersionEntry, version: VersionEntry) -> None:
         """An amendment replaces the registered test only if no game of either sample had started."""
         at, amended = ticks(version.time), self._study(version, self.version)
         started = max(self.study.started_by(at), amended.started_by(at))
@@ -86,11 +95,10 @@ class Examination:
     def provenance(self) -> Provenance:
         witnessed = self.figures["evidence"] == "witnessed"
         used = {n: entry.data for study in self.studies for n, entry in study.sealed.used.items()}
-        stamps = [entry for entry in self.entries[self.version.n :] if entry.kind == "stamp"]
+        stamps = of_kind(StampEntry, self.entries[self.version.n :])
         retractions = [
-            (entry, self.entries[entry.data["entry"] - 1])
-            for entry in self.entries
-            if entry.kind == "retract"
+            (entry, as_kind(BatchEntry, self.entries[entry.data["entry"] - 1]))
+            for entry in of_kind(RetractEntry, self.entries)
         ]
         return Provenance(
             authorities=sorted({entry.data["authority"] for entry in stamps if witnessed}),
@@ -107,5 +115,7 @@ class Examination:
                 if self.study.sealed.concerns(batch)
             ],
             skipped_rows=sum(len(batch["skipped"]) for batch in used.values()),
+            other_markets=other_markets(self.study.panel),
+            events=events_of(self.study.sample.games),
             empty_because=why_empty(self.study.sample),
         )

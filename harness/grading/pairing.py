@@ -13,6 +13,7 @@ from harness.protocol.schema import Condition, Hypothesis
 from harness.questions.panel import Panel
 from harness.questions.view import View
 from harness.stats.differences import Differences
+from harness.stats.outlook import Possible
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Pairing(View, ABC):
     @abstractmethod
     def told(self, q: Integers, as_picked: bool) -> pl.DataFrame:
         """These questions as `harness rows` lists them, but for the two scores and their difference."""
+
+    @abstractmethod
+    def possible(self, rows: Flags, share: float) -> Possible:
+        """What these questions could bring, with the truth this share of the way to `forecaster`."""
 
     def details(self, scored: Flags, asked: Flags) -> Details:
         """What its finding holds beyond the figures of every test."""
@@ -70,5 +75,6 @@ def questions_for(panel: Panel, hypothesis: Hypothesis, games: Flags) -> Flags:
     return np.asarray(
         panel.asked((hypothesis.forecaster, hypothesis.against))
         & games[questions.g]
+        & panel.meets(hypothesis.where)
         & questions.of(*hypothesis.markets_in(panel.protocol.sample))
     )

@@ -10,6 +10,7 @@ from harness.model.tables import FIXTURE
 _OF_RESULTS = [
     "happened",
     "winner",
+    "actual",
     "result",
     "forecaster_score",
     "against_score",
@@ -18,13 +19,14 @@ _OF_RESULTS = [
     "reason",
 ]
 _OF_PRICES = ["close_prob", "closing_line_value"]
-_OF_AGAINST = ["against_prob", "against_probs", "against_score", "difference"]
+_OF_AGAINST = ["against_prob", "against_probs", "against_predicted", "against_score", "difference"]
 _OF_FORECASTER = [
     *(
         "outcome",
         "line",
         "forecaster_prob",
         "forecaster_probs",
+        "forecaster_predicted",
         "confidence",
         "claimed_price",
         "price",
@@ -54,7 +56,7 @@ def _without(tables: set[str], section: Section) -> pl.DataFrame:
 
     def hidden(*keys: str) -> bool:
         sources = protocol.sources(*keys).keys()
-        own = {"forecasts": set(protocol.submitted), "prices": set(protocol.priced)}
+        own = {"forecasts": set(protocol.submitted), "prices": set(protocol.quoted)}
         return any(table in tables and sources & named for table, named in own.items())
 
     gone = _OF_FORECASTER * hidden(forecaster) + _OF_AGAINST * hidden(*against)

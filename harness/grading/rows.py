@@ -7,22 +7,26 @@ import numpy as np
 import polars as pl
 
 from harness.grading.leaderboard import Board
+from harness.grading.number_pairing import number_rows
 from harness.grading.services import Services
 from harness.grading.study import Study
+from harness.grading.table import Table
 from harness.grading.told import from_side, known, side
 from harness.grading.trial import Trial
-from harness.model.arrays import Flags, Floats
+from harness.model.arrays import Flags, Floats, Integers
 from harness.model.gaps import Gap
 from harness.model.instants import SECOND
 from harness.model.row_columns import BY, COLUMNS
 from harness.model.tables import REFERENCE
 from harness.questions.block import RETRACTED, outcome_index
+from harness.questions.numbers import NumberPanel, centres
 from harness.questions.panel import Company, Panel
 from harness.stats.losses import losses
 
 _SCORED_COLUMNS = [
     *("hypothesis", *REFERENCE, "market", "subject", "line", "outcome", "happened"),
     *("forecaster_prob", "forecaster_probs", "against_prob", "against_probs"),
+    *("forecaster_predicted", "against_predicted", "actual"),
     *("forecaster", "against", "forecaster_score", "against_score", "difference"),
 ]
 
@@ -56,33 +60,35 @@ def sections(study: Study, whole: bool) -> Iterator[Section]:
         rows = _with_unmatched(_test(trial, whole), trial.unmatched if whole else None)
         forecaster, against = trial.contest.company
         named = {"section": "test", "hypothesis": name, "forecaster": forecaster, "against": against}
-        yield Section(_labelled(rows, named), study.panel, trial.contest.company)
-    services, table = study.views[-1].panel, study.table
-    for key, answer in table.answers.items() if whole or not study.trials else ():
+        yield Section(_labelled(rows, named), trial.panel, trial.contest.company)
+    services = study.views[-1].panel
+    ranks = isinstance(services, Services)
+    for table in study.tables if whole or not study.trials else ():
+        listed = table.view.asked if whole and not (study.trials or ranks) else table.scored
         # In a leaderboard, a submitted forecaster is one of the services.
-        if not (isinstance(services, Services) and key in study.protocol.submitted):
-            panel, part = study.panel, table.takes_part[key]
-            listed = (
-                table.view.asked
-                if whole and not (study.trials or study.panel is not services)
-                else table.scored
-            )
-            q = np.flatnonzero(listed & part)
-            k = side(panel, q, answer.prob, panel.settled.outcome, whole)
-            rows = from_side(
-                panel, q, k, table.view.gap, panel.settled.outcome, {"forecaster": answer.prob}, whole
-            )
-            rows = rows.with_columns(
-                forecaster_score=known(table.losses[key]["brier"][q]),
-                lead=known((panel.start[panel.questions.g[q]] - answer.at[q]) / SECOND),
-            )
-            yield Section(_labelled(rows, {"section": "scores", "forecaster": key}), panel, (key,))
+        for key in (key for key in table.answers if not (ranks and key in study.protocol.submitted)):
+            rows = _scores(table, key, np.flatnonzero(listed & table.takes_part[key]), whole)
+            yield Section(_labelled(rows, {"section": "scores", "forecaster": key}), table.panel, (key,))
     if isinstance(services, Services):
         yield Section(_picks(services, study.stop.limit, study.unmatched), services, services.company)
 
 
 def _labelled(rows: pl.DataFrame, names: dict[str, str]) -> pl.DataFrame:
     return rows.with_columns(pl.lit(value).alias(column) for column, value in names.items())
+
+
+def _scores(table: Table, key: str, q: Integers, whole: bool) -> pl.DataFrame:
+    panel, answer, settled = table.panel, table.answers[key], table.panel.settled
+    if isinstance(panel, NumberPanel):
+        number = centres(answer, "median")
+        rows = number_rows(panel, q, table.view.gap, {"forecaster": number})
+        score = np.where(table.scored, abs(number - settled.number), np.nan)
+    else:
+        k = side(panel, q, answer.prob, settled.outcome, whole)
+        rows = from_side(panel, q, k, table.view.gap, settled.outcome, {"forecaster": answer.prob}, whole)
+        score = table.losses[key]["brier"]
+    lead = (panel.start[panel.questions.g[q]] - answer.at[q]) / SECOND
+    return rows.with_columns(forecaster_score=known(score[q]), lead=known(lead))
 
 
 def _test(trial: Trial, whole: bool) -> pl.DataFrame:

@@ -27,7 +27,7 @@ def frontier(view: View, games: Flags) -> int:
     void = np.array([played.void is not None for played in panel.games], bool)
     waiting = games & ~panel.begun & ~void
     open_games = panel.questions.g[view.open]
-    in_grace = panel.awaited & (panel.start + panel.terms.grace > panel.terms.now)
+    in_grace = panel.awaited & (panel.end + panel.terms.grace > panel.terms.now)
     waiting[open_games[in_grace[open_games]]] = True
     return int(waiting.argmax()) if waiting.any() else len(waiting)
 
@@ -58,3 +58,11 @@ def find_stop(view: View, games: Flags, crossing: Callable[[Flags], int | None] 
     if limit:
         return Stop(limit, True, at_a_game=True)
     return Stop(total, over, over and terms.ends < terms.planned_end)
+
+
+def last_of(stops: list[Stop]) -> Stop:
+    return Stop(
+        max(stop.limit for stop in stops),
+        all(stop.reached for stop in stops),
+        at_a_game=all(stop.at_a_game for stop in stops),
+    )

@@ -1,8 +1,11 @@
 """All the forecasters side by side, on the questions that they have in common."""
 
+import re
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from harness.model.arrays import Flags, Floats, Integers
 from harness.model.figures.description import Scores
@@ -13,6 +16,8 @@ from harness.questions.derived import favoured, together
 from harness.questions.panel import Company, Panel
 from harness.questions.view import View
 from harness.stats.losses import losses
+
+NO_VALUE = "(none)"
 
 
 def company_of(panel: Panel, key: str) -> Company:
@@ -27,12 +32,13 @@ class Table:
     def __init__(self, panel: Panel, limit: int) -> None:
         self.panel = panel
         questions = panel.questions
-        self.answers = {key: panel.answer(key, company_of(panel, key)) for key in panel.protocol.named}
+        keys = [key for key in panel.protocol.named if panel.answers(panel.protocol.forecasters[key])]
+        self.answers = {key: panel.answer(key, company_of(panel, key)) for key in keys}
         asked = panel.asked(tuple(self.answers)) & (questions.g < limit) & bool(self.answers)
         # A forecaster with nothing to say in a market stands aside there, and does not empty it for the rest.
         self.takes_part: dict[str, Flags] = {key: np.zeros(questions.count, bool) for key in self.answers}
         common = questions.blank(Gap.NO_FORECAST)
-        for market in panel.protocol.sample.markets if self.answers else ():
+        for market in panel.markets if self.answers else ():
             rows = questions.of(market)
             present = [key for key, a in self.answers.items() if (a.gap[rows & asked] == Gap.NONE).any()]
             for key in present:
@@ -45,7 +51,7 @@ class Table:
 
     def arrivals(self) -> list[int]:
         """Each game at which a forecaster first answers in a market."""
-        questions, markets = self.panel.questions, self.panel.protocol.sample.markets
+        questions, markets = self.panel.questions, self.panel.markets
         answered = (
             questions.g[questions.of(m) & (a.gap == Gap.NONE)] for m in markets for a in self.answers.values()
         )
@@ -63,26 +69,7 @@ class Table:
                 values[rows] = losses(score, answer.prob[rows], outcome[rows], partial[rows])
         return found
 
-    def scores(self, among: Integers) -> dict[str, Scores]:
-        """Each forecaster's mean losses on some of the scored questions."""
-        return {key: self._scores(key, among[self.takes_part[key][among]]) for key in self.answers}
-
-    def _scores(self, key: str, rows: Integers) -> Scores:
-        g, answer = self.panel.questions.g[rows], self.answers[key]
-        ahead = (self.panel.start[g] - answer.at[rows]) / SECOND
-        scores = Scores(
-            questions=len(rows),
-            games=self.panel.count(g),
-            brier=mean(self.losses[key]["brier"][rows]),
-            log=mean(self.losses[key]["log"][rows]),
-            lead=None if np.isnan(ahead).all() else float(np.nanmedian(ahead)),
-        )
-        spec = self.panel.protocol.forecasters[key]
-        if isinstance(spec, Favourite) and spec.rate is None:
-            scores["rates"] = self._rates(key, spec, rows)
-        return scores
-
-    def _rates(self, key: str, spec: Favourite, rows: Integers) -> dict[str, float]:
+    def rates(self, key: str, spec: Favourite, rows: Integers) -> dict[str, float]:
         source = self.panel.answer(spec.of, company_of(self.panel, key))
         rows = rows[favoured(source)[rows].any(axis=1)]
         names = self.panel.column("league")
@@ -91,6 +78,46 @@ class Table:
         return dict(
             sorted(zip(names.gather(rows), self.panel.favourite_rates(source)[rows].tolist(), strict=True))
         )
+
+
+def scores(parts: Sequence[tuple[Table, Integers]]) -> dict[str, Scores]:
+    """Each forecaster's mean losses on some scored questions of each table of probabilities."""
+    keys = dict.fromkeys(key for table, _ in parts for key in table.answers)
+    return {
+        key: _scores(
+            key, [(table, q[table.takes_part[key][q]]) for table, q in parts if key in table.answers]
+        )
+        for key in keys
+    }
+
+
+def _scores(key: str, parts: Sequence[tuple[Table, Integers]]) -> Scores:
+    panel = parts[0][0].panel
+    g = np.concatenate([table.panel.questions.g[q] for table, q in parts])
+    ahead = (panel.start[g] - np.concatenate([table.answers[key].at[q] for table, q in parts])) / SECOND
+    brier, log = (
+        mean(np.concatenate([t.losses[key][score][q] for t, q in parts])) for score in ("brier", "log")
+    )
+    lead = None if np.isnan(ahead).all() else float(np.nanmedian(ahead))
+    found = Scores(questions=len(g), games=panel.count(g), brier=brier, log=log, lead=lead)
+    spec = panel.protocol.forecasters[key]
+    if isinstance(spec, Favourite) and spec.rate is None:
+        found["rates"] = {
+            name: rate for table, q in parts for name, rate in table.rates(key, spec, q).items()
+        }
+    return found
+
+
+def groups(values: pl.Series, among: Integers) -> dict[str, Integers]:
+    """These questions by their value in a column."""
+    rows = pl.DataFrame({"value": values.gather(among).fill_null(NO_VALUE), "q": among})
+    found = dict(rows.group_by("value").agg("q").rows())
+    return {value: np.array(found[value]) for value in sorted(found, key=naturally)}
+
+
+def naturally(text: str) -> tuple[float, str]:
+    """Week 2 before week 10."""
+    return (float(text) if re.fullmatch(r"-?\d+(\.\d+)?", text) else np.inf, text)
 
 
 def mean(values: Floats) -> float | None:

@@ -37,9 +37,9 @@ class Trial:
 
     def _crossing(self, rows: Flags) -> int | None:
         crossing = self._assess(self.contest.paired(rows), rows).crossing
-        if not (crossing and self.panel.terms.without_overrides):
+        if not (crossing and (self.panel.terms.without_overrides or not self.panel.awaited.any())):
             return crossing
-        # A result that only an override supplied is missing for good, so go on until it cannot matter.
+        # What is open is then missing for good, so go on until it cannot matter.
         both = rows | (self.contest.open & (self.g < self.g[rows].max()))
         own, every = (np.unique(self.panel.cluster[self.g[each]]) for each in (rows, both))
         for worst in (False, True) if (both != rows).any() else ():

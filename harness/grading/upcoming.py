@@ -4,6 +4,9 @@ import polars as pl
 
 from harness.grading.study import Study
 from harness.grading.table import company_of
+from harness.grading.told import OWN_LINE
+from harness.model.markets import SCORELINES, numbers_of
+from harness.model.numbers import medians
 from harness.model.tables import REFERENCE
 from harness.questions.block import KEY
 from harness.questions.panel import Panel
@@ -17,18 +20,16 @@ def upcoming_rows(study: Study) -> pl.DataFrame:
         sample, [played for played in sample.games if played.closes > study.terms.now and not played.void]
     )
     withheld = [entry.n for entry in study.sealed.batches if entry.data["withheld"]]
-    found = [
-        standing(
-            panel.rows_of(key),
-            panel.lead(key, company_of(panel, key) or (*protocol.forecasters,)),
-            [*KEY, "who"],
-        ).drop("service", strict=False)
-        for key in protocol.submitted
-    ]
-    rows = pl.concat(found).unique(maintain_order=True).filter(~pl.col("entry").is_in(withheld))
-    rows = rows.filter(pl.col("market").is_in([*protocol.sample.markets, "score"])).sort(
-        "g", "who", maintain_order=True
-    )
+    found = []
+    for key in protocol.submitted:
+        lead = panel.lead(key, company_of(panel, key) or (*protocol.forecasters,))
+        found.append(standing(panel.rows_of(key), lead, [*KEY, "who"]).drop("service", strict=False))
+        numbers = standing(panel.numbers_of(key), lead)
+        found.append(numbers.with_columns(predicted=medians(numbers), outcome=None).drop("values", "levels"))
+    rows = pl.concat(found, how="diagonal_relaxed").unique(maintain_order=True)
+    markets = [*protocol.sample.markets, SCORELINES, *filter(None, map(numbers_of, protocol.sample.markets))]
+    rows = rows.filter(~pl.col("entry").is_in(withheld), pl.col("market").is_in(markets))
+    rows = rows.sort("g", "who", maintain_order=True)
     fixtures = pl.DataFrame(
         [(p.game.id, *sample.fixture_of(p)) for p in panel.games], REFERENCE, orient="row"
     )
@@ -36,7 +37,6 @@ def upcoming_rows(study: Study) -> pl.DataFrame:
         [any(one.entry not in withheld for one in p.game.listings) for p in panel.games], dtype=pl.Boolean
     )
     public = listed.gather(rows["g"]) | rows["home"].is_not_null()
-    away = (pl.col("market") == "spread") & (pl.col("outcome") == "away")
     return (
         fixtures[rows["g"]]
         .select(pl.when(public).then(pl.exclude("game")), game=rows["game"].cast(pl.String))
@@ -44,7 +44,8 @@ def upcoming_rows(study: Study) -> pl.DataFrame:
             rows.select(
                 pl.col("forecaster", "market", "subject", "outcome").cast(pl.String),
                 "entry",
-                line=pl.when(away).then(0.0 - pl.col("line")).otherwise("line"),
+                line=OWN_LINE,
+                forecaster_predicted="predicted",
                 forecaster_prob="prob",
                 price="price",
             )

@@ -57,7 +57,7 @@ def findings(protocol: Protocol, trials: dict[str, Trial]) -> dict[str, Finding]
 def _finding(trial: Trial, decision: Decision) -> Finding:
     found, games = trial.assessment, trial.g[trial.scored]
     accounting, reasons = account(trial.contest.gap[trial.asked], trial.unmatched)
-    return Finding(
+    finding = Finding(
         **comparison(found, trial.panel.count(games)),
         **trial.contest.details(trial.scored, trial.asked),
         p_adjusted=decision.p_adjusted,
@@ -77,6 +77,9 @@ def _finding(trial: Trial, decision: Decision) -> Finding:
         doubts=None,
         running=trial.running,
     )
+    if trial.protocol.cluster != "game":
+        finding["clusters"] = found.games
+    return finding
 
 
 def _guard(finding: Finding, trial: Trial, bounds: set[Verdict], eased: Verdict) -> None:

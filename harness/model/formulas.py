@@ -57,8 +57,11 @@ def squared(x: Floats, y: Floats) -> Floats:
 
 def wis(x: Floats, y: Floats, levels: Floats) -> Floats:
     """Twice the pinball loss, averaged over the quantiles on the last axis."""
-    miss = x - y[..., None]
-    return np.asarray((2 * ((miss > 0) - levels) * miss).mean(axis=-1))
+    return np.asarray(2 * pinball(x - y[..., None], levels).mean(axis=-1))
+
+
+def pinball(miss: Floats, levels: Floats) -> Floats:
+    return np.asarray(((miss > 0) - levels) * miss)
 
 
 def crps(x: Floats, y: Floats) -> Floats:

@@ -72,7 +72,7 @@ WORDING = {
     Gap.STALE_PRICE: ("unpriced", "the forecast was newer than the price by more than max_lag"),
     Gap.NO_CLOSE: ("unpriced", "no close near the start is later than the pick and its price"),
     Gap.NO_RESULT: ("pending", "no result that settles it is sealed"),
-    Gap.NO_PERIOD: ("pending", "its result lacks the score for the part of the game that settles it"),
+    Gap.NO_PERIOD: ("pending", "its result does not give the score for the part of the game that counts"),
     Gap.UNKNOWN_WINNER: ("pending", "its winner is none of the entrants"),
     Gap.NO_STAT: ("pending", "no stat is sealed for the player"),
     Gap.NONE: ("scored", "scored"),

@@ -64,7 +64,7 @@ MARKETS = {
     "spread_h1": Market("margin", SIDES, "handicap", "h1", ("spreads_h1",)),
     "total_h1": Market("total", OVER_UNDER, "threshold", "h1", ("totals_h1",), numbers=True),
 }
-DEFAULT_MARKET = "moneyline"
+DEFAULT_MARKET, SCORELINES = "moneyline", "score"
 # In a file: a moneyline, or a 1x2 where the same book or forecaster gives a draw for the game.
 HEAD_TO_HEAD = "h2h"
 # Any other market is settled from stats.
@@ -123,3 +123,15 @@ def lines_of(name: str) -> str:
     market = market_named(name)
     alike = markets_where(lambda m: m.line and (m.quantity, m.period) == (market.quantity, market.period))
     return next(iter(alike), name)
+
+
+def numbers_of(name: str) -> str | None:
+    """The market whose distribution answers this one's questions, if there is one.
+
+    >>> numbers_of("1x2"), numbers_of("player_points"), numbers_of("score")
+    ('margin', 'player_points', None)
+    """
+    market = market_named(name)
+    wanted = "margin" if market.quantity == "winner" else market.quantity, market.period
+    alike = markets_where(lambda m: m.numbers and (m.quantity, m.period) == wanted)
+    return name if market.numbers else next(iter(alike), None)

@@ -16,6 +16,16 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def clusters_of(count: int, cluster: str) -> str:
+    """
+    >>> clusters_of(2, "day"), clusters_of(50, "state")
+    ('2 days', '50 clusters by “state”')
+    """
+    if cluster in ("game", "day"):
+        return counted(count, cluster)
+    return f"{counted(count, 'cluster')} by {quoted(cluster)}"
+
+
 def listing(items: Iterable[str], last: str = "and") -> str:
     """
     >>> listing("abc"), listing("ab", "or"), listing("a")

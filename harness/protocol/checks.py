@@ -8,14 +8,14 @@ from pydantic import TypeAdapter, ValidationError
 
 from harness.errors import suggest
 from harness.model.figures.findings import MARGIN_SIDES
-from harness.model.markets import YES_NO, market_named
+from harness.protocol import fit
 from harness.protocol.documents import Mistake, Place, load
 from harness.protocol.forecasters import (
     EVERY_SERVICE,
     Blend,
     Favourite,
     Forecaster,
-    Market,
+    Quoted,
     Submitted,
     Summed,
     made_from,
@@ -51,6 +51,7 @@ class _Draft:
     def __init__(self, data: Any) -> None:
         top = {key.lower(): value for key, value in _mapping(data).items()}
         self.forward = str(top.get("mode")).lower() != "retrospective"
+        self.by_column = str(top.get("cluster", "game")).strip().lower() not in ("game", "day")
         self.sample = _valid(TypeAdapter(Sample), {"league": "any"} | _mapping(top.get("sample")))
         self.stop = _valid(TypeAdapter(Stop), top.get("stop")) or Stop()
         self.describe = _valid(TypeAdapter(Describe), top.get("describe")) or Describe()
@@ -75,6 +76,11 @@ class _Draft:
             yield ("sample", "from"), cause, "Put the earlier date in `from`."
         if self.sample and len(set(self.sample.cells)) < len(self.sample.cells):
             yield ("sample", "cells"), "A scoreline is repeated in `cells`.", "Keep one."
+        if self.sample:
+            yield from fit.misspelt_markets(self.sample)
+        if self.stop.sequential and self.by_column:
+            cause = "A sequential test must know when each cluster is complete, and a column does not say."
+            yield ("cluster",), cause, "Cluster by game or day, or use a fixed design."
         for key, spec in self.forecasters.items():
             yield from self._forecaster(key, spec)
         for name, hypothesis in self.hypotheses.items():
@@ -112,9 +118,11 @@ class _Draft:
             yield (*place, "weights"), f"The weights sum to {total:g}.", "Make them sum to 1."
         if isinstance(spec, Summed) and not isinstance(self.forecasters.get(spec.of), Submitted | None):
             yield (*place, "of"), "Only submitted scorelines can be summed.", "Name a submitted forecaster."
-        if isinstance(spec, Market) and spec.archive and not spec.books:
+        if isinstance(spec, Quoted) and spec.sums and spec.sums[0] >= spec.sums[1]:
+            yield (*place, "sums"), "The least of `sums` is not below the most.", "Write it like [0.9, 1.3]."
+        if isinstance(spec, Quoted) and spec.archive and not spec.books:
             yield (*place, "archive"), "`archive: true` needs named `books`.", "List the archive's books."
-        if isinstance(spec, Market) and spec.at == "forecast" and not self._any_submitted(*self.keys):
+        if isinstance(spec, Quoted) and spec.at == "forecast" and not self._any_submitted(*self.keys):
             yield (*place, "at"), "`at: forecast` needs a submitted forecaster.", "Add one, or give a lead."
 
     def _any_submitted(self, *keys: str) -> bool:
@@ -126,7 +134,7 @@ class _Draft:
         if hypothesis.forecaster == hypothesis.against != "?":
             yield (*place, "against"), "A forecaster cannot be compared with itself.", "Name another."
         sources = self._sources(hypothesis.forecaster, hypothesis.against)
-        moments = {spec.at for spec in sources.values() if isinstance(spec, Market)}
+        moments = {spec.at for spec in sources.values() if isinstance(spec, Quoted)}
         if "forecast" in moments and not self._any_submitted(*sources):
             yield (
                 place,
@@ -146,7 +154,8 @@ class _Draft:
                 cause = f"`{key}` could copy later prices, since `at: {min(moments)}` has no lead."
                 yield place, cause, f"Give `{key}` a `before`, such as 72h."
         for key, wanted in hypothesis.where.items():
-            if key in self.keys and not (isinstance(wanted, Between) and wanted.low <= 1):
+            fits = isinstance(wanted, Between) and (wanted.low <= 1 or hypothesis.form == "numbers")
+            if key in self.keys and not fits:
                 yield (
                     (*place, "where", key),
                     f"`{key}` is a forecaster.",
@@ -160,26 +169,10 @@ class _Draft:
             yield (*place, "margin", "expect"), cause, "Change `expect` or `margin`."
         if expect == "adds_information" and self.stop.sequential:
             yield (*place, "expect"), "`adds_information` has only one look.", "Test it in a fixed design."
-        if not self.sample:
-            return
-        markets = hypothesis.markets or self.sample.markets
-        for market in markets:
-            if market not in self.sample.markets:
-                yield (
-                    (*place, "markets"),
-                    f"`{market}` is not in the sample.",
-                    suggest(market, self.sample.markets),
-                )
-        outcomes = [o for m in markets for o in market_named(m).outcomes or self.sample.cells]
-        if hypothesis.outcome and hypothesis.outcome not in [*outcomes, *YES_NO]:
-            cause = f"`{hypothesis.outcome}` is not an outcome of these markets."
-            yield (*place, "outcome"), cause, suggest(hypothesis.outcome, dict.fromkeys(outcomes))
-        wide = not hypothesis.outcome and {"1x2", "score"} & set(markets)
-        if wide and (expect == "adds_information" or not isinstance(hypothesis.score, str)):
-            cause = "Beta scores and `adds_information` need two-way questions."
-            yield place, cause, "Name one `outcome`, or other `markets`."
-        if wide and hypothesis.score == "rps" and "score" in markets:
-            yield (*place, "score"), "Scorelines have no order for `rps`.", "Use brier or log."
+        yield from fit.unsuited_claim(place, hypothesis, self.stop.sequential)
+        yield from fit.unsuited_forecasters(place, hypothesis, self.forecasters)
+        if self.sample:
+            yield from fit.unsuited_markets(place, hypothesis, self.sample)
 
     def _leaderboard(self) -> Iterator[Mistake]:
         wanted = self.describe.leaderboard

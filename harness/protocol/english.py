@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from harness.model import prose
+from harness.model.leagues import LEAGUES
+from harness.model.markets import SCORELINES, market_named
 from harness.model.prose import counted, listing, quoted, share
 from harness.model.times import duration, in_words
 from harness.protocol.forecasters import (
@@ -18,7 +20,7 @@ from harness.protocol.forecasters import (
     Submitted,
     Summed,
 )
-from harness.protocol.schema import Between, Protocol
+from harness.protocol.schema import Condition, Excluding, Protocol
 
 _MOMENTS = {
     "open": "opening prices",
@@ -40,6 +42,11 @@ _EXPECTATIONS = {
     "adds_information": "{forecaster} tells us something about the outcome that {against} does not",
     "no_worse": "{forecaster} is worse than {against} by less than {margin:g} in {score}, if at all",
     "equivalent": "{forecaster} and {against} are within {margin:g} of each other in {score}",
+}
+_GAINS = {
+    "better": "the {score} of {forecaster}, at the prices of {against}, is above zero",
+    "worse": "the {score} of {forecaster}, at the prices of {against}, is below zero",
+    "different": "the {score} of {forecaster}, at the prices of {against}, differs from zero",
 }
 _CORRECTIONS = {"holm": "by Holm's method", "fdr": "to hold down the false discovery rate"}
 
@@ -83,7 +90,7 @@ def sample(protocol: Protocol, timezone: str) -> Iterator[str]:
         f"The sample is {listing(map(prose.league, chosen.league))} games from "
         f"{prose.days(chosen.first, chosen.last)} ({timezone}){kept}, in {prose.markets(chosen.markets)}."
     )
-    if "score" in chosen.markets:
+    if SCORELINES in chosen.markets:
         yield f"Scoreline forecasts are judged on {listing(chosen.cells)}, home side first."
 
 
@@ -122,7 +129,7 @@ def forecaster(protocol: Protocol, key: str) -> str:
 def hypothesis(protocol: Protocol, name: str) -> str:
     """What is tested, as a clause that can follow "whether"."""
     test = protocol.hypotheses[name]
-    claim = _EXPECTATIONS[test.expect].format(
+    claim = (_GAINS if test.form in ("picks", "moves") else _EXPECTATIONS)[test.expect].format(
         forecaster=quoted(test.forecaster),
         against=quoted(test.against),
         score=prose.score(test.model_dump()["score"]),
@@ -130,7 +137,7 @@ def hypothesis(protocol: Protocol, name: str) -> str:
     )
     limits = [
         test.markets and f"in {prose.markets(test.markets)}",
-        test.where and f"where {_conditions(test.where, protocol)}",
+        test.where and f"where {_conditions(test.where, protocol, test.form == 'numbers')}",
         test.outcome and f"on the outcome {quoted(test.outcome)} alone",
     ]
     return ", ".join([claim, *(limit for limit in limits if isinstance(limit, str))])
@@ -161,17 +168,23 @@ def _mode(protocol: Protocol) -> str:
     return "It looks back at games that may have been played already, so its findings are exploratory."
 
 
-def _conditions(where: Mapping[str, list[str] | Between], protocol: Protocol) -> str:
-    return listing(_condition(key, kept, key in protocol.forecasters) for key, kept in where.items())
+def _conditions(where: Mapping[str, Condition], protocol: Protocol, numbers: bool = False) -> str:
+    given = "number" if numbers else "probability"
+    return listing(
+        _condition(key, kept, given * (key in protocol.forecasters)) for key, kept in where.items()
+    )
 
 
-def _condition(key: str, kept: list[str] | Between, is_probability: bool) -> str:
+def _condition(key: str, kept: Condition, given: str) -> str:
+    """`given` is what `key` gives, if it is a forecaster."""
     if isinstance(kept, list):
         return f"{key} is {listing(kept, 'or')}"
-    show = share if is_probability else "{:g}".format
+    if isinstance(kept, Excluding):
+        return f"{key} is not {listing(kept.excluded, 'or')}"
+    show = share if given == "probability" else "{:g}".format
     ends = {"at least": kept.min, "at most": kept.max}
     bounds = listing(f"{word} {show(end)}" for word, end in ends.items() if end is not None)
-    return f"{f'the probability from {quoted(key)}' if is_probability else key} is {bounds or 'any number'}"
+    return f"{f'the {given} from {quoted(key)}' if given else key} is {bounds or 'any number'}"
 
 
 def _submitted(protocol: Protocol, key: str, spec: Submitted) -> str:
@@ -213,6 +226,8 @@ def _quoted(spec: Quoted, opening: str, meets_forecasts: bool) -> str:
         meets_forecasts
         and spec.limits_lag
         and f"No forecast is paired with a price over {in_words(duration(spec.max_lag))} older than itself",
+        spec.sums
+        and "A book counts if its prices add up to between {} and {}".format(*map(share, spec.sums)),
         spec.archive and "Prices may be sealed after the game, so their timing is taken on trust",
     ]
     return ". ".join(sentence for sentence in sentences if isinstance(sentence, str))
@@ -234,10 +249,34 @@ def _testing(protocol: Protocol) -> Iterator[str]:
     )
 
 
+def endings(protocol: Protocol) -> Iterator[str]:
+    """The rules for games that end unusually, as far as they can touch this sample."""
+    settle, quantities = protocol.settle, {market_named(name).quantity for name in protocol.sample.markets}
+    known = [LEAGUES.get(name) for name in protocol.sample.league]
+    sports = {league and league.sport for league in known}
+    if "entrant" in quantities:
+        yield "A non-runner is left out and the rest are rescaled. A dead heat is shared among its winners."
+    if not quantities - {"entrant", "stat"}:
+        return
+    if settle.overtime == "excluded" or (settle.overtime == "usual" and sports == {"soccer"}):
+        yield "Every market is settled on regulation time, without extra time or a shoot-out."
+    elif settle.overtime == "included":
+        yield "Overtime counts in every market."
+    else:
+        soccer = " Soccer is settled on regulation time." * bool(sports & {None, "soccer"})
+        yield f"Overtime counts, except in the 1x2 and the correct score.{soccer}"
+    fates = {"winner": "only who won is settled", "void": "every question is void"}
+    yield f"If a game is called early, {fates[settle.shortened]}."
+    if None in sports:
+        yield f"If one side retires, {fates[settle.retired]}. A walkover or no contest is void."
+
+
 def _settling(protocol: Protocol) -> Iterator[str]:
     settle = protocol.settle
-    if "moneyline" in protocol.sample.markets:
+    markets = [market_named(name) for name in protocol.sample.markets]
+    if any(market.quantity == "winner" and market.two_way for market in markets):
         yield f"A moneyline tie {'is left out' if settle.tie == 'push' else 'counts as half a win'}."
+    yield from endings(protocol)
     yield f"A game that is cancelled, or postponed by over {in_words(duration(settle.postponed))}, is void."
     yield (
         f"A result is awaited for {in_words(duration(settle.grace))}. If one is still missing then, "

@@ -47,6 +47,7 @@ def _lag(text: str) -> str:
     return text
 
 
+Share = Annotated[float, Field(ge=0, le=100), BeforeValidator(percent, json_schema_input_type=float | str)]
 Method = Literal["proportional", "additive", "power", "shin", "odds_ratio"]
 Devig = Annotated[
     Annotated[Method, BeforeValidator(lower), Tag("devig")] | Annotated[Offset, Tag("offset")],
@@ -67,6 +68,8 @@ class Quoted(Section):
     """A quote older than this at that moment is no longer on offer."""
     max_lag: Annotated[Word, AfterValidator(_lag)] = "1h"
     """In a forward protocol, how much newer than the price a forecast may be. Or `any`."""
+    sums: tuple[Share, Share] | None = None
+    """The least and most that a book's prices may add up to. By default 0.9 and 1.3, or 2.5 in a field."""
     archive: bool = False
     """Accept prices sealed after the start. Needs `books`, and weakens the evidence to `claimed`."""
 
@@ -136,9 +139,7 @@ class Bets(Section):
     kind: Literal["bets"]
     of: Text
     """The forecaster whose probabilities are bet on."""
-    edge: Annotated[
-        float, Field(ge=0, le=10), BeforeValidator(percent, json_schema_input_type=float | str)
-    ] = 0
+    edge: Share = 0
     """The least expected return, probability × price − 1, for which a bet is made."""
 
 

@@ -40,9 +40,23 @@ class Between(Section):
         return inf if self.max is None else self.max
 
 
+class Excluding(Section):
+    """Any value but these."""
+
+    excluded: Several[Text] = Field(alias="not")
+
+
+def _kind_of_condition(given: Any) -> str:
+    if isinstance(given, Excluding) or (isinstance(given, dict) and "not" in map(str.lower, given)):
+        return "excluding"
+    return "range" if isinstance(given, dict | Between) else "values"
+
+
 Condition = Annotated[
-    Annotated[Several[Text], Tag("values")] | Annotated[Between, Tag("range")],
-    Discriminator(lambda given: "range" if isinstance(given, dict | Between) else "values"),
+    Annotated[Several[Text], Tag("values")]
+    | Annotated[Between, Tag("range")]
+    | Annotated[Excluding, Tag("excluding")],
+    Discriminator(_kind_of_condition),
 ]
 
 
@@ -52,13 +66,13 @@ class Sample(Section):
     league: Several[Word]
     """One league, or a list."""
     first: Day = Field(alias="from")
-    """The first day, in the lab's time zone."""
+    """The first day, in the lab's time zone or, in a lab in UTC, a known league's own."""
     last: Day = Field(alias="to")
     """The last day, inclusive."""
     markets: Several[MarketName] = [DEFAULT_MARKET]
     """A market such as moneyline, 1x2, spread, total, margin or outright, or the name of a prop."""
     where: dict[Word, Condition] = {}
-    """For any other column of the games or forecasts: the values to keep, or {min, max}."""
+    """For any other column of the games or forecasts: the values to keep, {not: values}, or {min, max}."""
     cells: Several[Scoreline] = [f"{home}-{away}" for home in range(4) for away in range(4)]
     """The scorelines that the `score` market is judged on."""
 
@@ -198,7 +212,7 @@ class Describe(Section):
 
 class Report(Section):
     every: Duration | None = None
-    """The least time between interim pages. Final pages and corrections always appear."""
+    """The least time between interim pages. By default, a day. Verdicts and corrections never wait."""
 
 
 class Protocol(Section):
@@ -250,6 +264,15 @@ class Protocol(Section):
     @property
     def uses_an_archive(self) -> bool:
         return any(spec.archive for spec in self.quoted.values())
+
+    @property
+    def uses_numbers(self) -> bool:
+        """Whether a test, a line or a market is about a number."""
+        return (
+            any(claim.form == "numbers" for claim in self.hypotheses.values())
+            or len(self.quoted) > len(self.priced)
+            or not all(market_named(name).takes("probabilities") for name in self.sample.markets)
+        )
 
     @property
     def clusters_by_column(self) -> bool:

@@ -14,13 +14,17 @@ def upgraded_protocol(stored: Stored) -> Stored:
     for spec in stored["forecasters"].values():
         if spec["kind"] == "market":
             spec.setdefault("max_lag", "any")
+            spec.setdefault("sums", None)
     return stored
 
 
 def upgraded_grading(stored: Stored) -> Stored:
     stored.setdefault("corrects", None)
+    stored.setdefault("other_markets", {})
+    stored.setdefault("events", "home and away")
     for analysis in filter(None, [stored, stored["amended"]]):
         analysis.setdefault("impossible_quotes", {})
+        analysis["describe"].setdefault("numbers", {})
         analysis.setdefault("lost", [])
         analysis.setdefault("redated", [])
         for finding in analysis["hypotheses"].values():

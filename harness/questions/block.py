@@ -1,6 +1,7 @@
 """A list of questions, and the arrays that hold one row for each of them."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,10 +12,12 @@ from numpy.typing import NDArray
 from harness.matching.sample import Played
 from harness.model.arrays import Flags, Floats, Integers
 from harness.model.gaps import Gap, Gaps
-from harness.model.markets import MARKETS, PROP, YES_NO, market_named
+from harness.model.markets import MARKETS, PROP, SIDES, YES_NO, Market, market_named
 
 # `g` is the game's place in the order of starts.
 KEY = ["g", "market", "player", "line"]
+# The line of a yes-or-no prop: did it happen at all?
+_AT_ALL = 1e-9
 
 
 def timetable(games: Sequence[Played]) -> pl.DataFrame:
@@ -34,16 +37,19 @@ RETRACTED = pl.col("retracted") < pl.col("earliest")
 
 def outcome_index(cells: Sequence[str] = ()) -> pl.Expr:
     """`k`: the place of a row's outcome among its question's outcomes."""
-    two_way = [MARKETS["moneyline"].outcomes, PROP.outcomes, YES_NO]
-    places = {word: k for words in two_way for k, word in enumerate(words)}
-    listed = {"1x2": MARKETS["1x2"].outcomes, "score": cells}
-    outcome = pl.col("outcome")
-    index = outcome.replace_strict(places, default=None, return_dtype=pl.Int32)
-    for market, words in listed.items():
-        place = outcome.replace_strict(
-            {w: k for k, w in enumerate(words)}, default=None, return_dtype=pl.Int32
-        )
-        index = pl.when(pl.col("market") == market).then(place).otherwise(index)
+    lists: dict[Sequence[str], list[str]] = defaultdict(list)
+    for name, market in MARKETS.items():
+        if market.fixed or market.quantity == "scoreline":
+            lists[market.outcomes or tuple(cells)].append(name)
+
+    def place(*each: Sequence[str]) -> pl.Expr:
+        places = {word: k for words in each for k, word in enumerate(words)}
+        return pl.col("outcome").replace_strict(places, default=None, return_dtype=pl.Int32)
+
+    index = place(SIDES, PROP.outcomes, YES_NO)
+    for words, names in lists.items():
+        if words not in (SIDES, PROP.outcomes):
+            index = pl.when(pl.col("market").is_in(names)).then(place(words)).otherwise(index)
     return index.alias("k")
 
 
@@ -67,6 +73,10 @@ class Answer:
     awaited: Flags
     # For a market: how many books were left out for an impossible sum.
     impossible: Integers
+    # Whether it has a distribution that would answer the question, whatever its line.
+    covers: Flags
+    # In place of `prob`, for numbers: a row for each `q` and form, with its `values` and `levels`.
+    numbers: pl.DataFrame | None = None
 
     def lacking(self, which: Flags, gap: Gap) -> "Answer":
         """With no answer to these questions after all."""
@@ -89,13 +99,40 @@ class Questions:
         self.frame = (rows.sort(self.key) if ordered else rows).with_row_index("q")
         self.count = self.frame.height
         self.g = self.frame["g"].to_numpy()
-        self.partial = self.of("score")
-        self.width = np.where(self.partial, len(cells), np.where(self.of("1x2"), 3, 2))
+        self.markets: list[str] = self.frame["market"].unique().cast(pl.String).sort().to_list()
+        self.partial = self.where(lambda market: market.quantity == "scoreline")
+        self.two_way = self._two_way()
+        self.width = self._widths()
         self.listed = np.arange(self.width.max(initial=2)) < self.width[:, None]
-        self.two_way = (self.width == 2) & ~self.partial
+
+    def _two_way(self) -> Flags:
+        return self.where(lambda market: market.two_way)
+
+    def _widths(self) -> Integers:
+        width = np.where(self.partial, len(self.cells), 0)
+        for count in {len(market_named(name).outcomes) for name in self.markets} - {0}:
+            width[self.of(*(name for name in self.markets if len(market_named(name).outcomes) == count))] = (
+                count
+            )
+        return width
 
     def of(self, *markets: str) -> Flags:
         return self.frame["market"].is_in(markets).to_numpy()
+
+    def where(self, test: Callable[[Market], object]) -> Flags:
+        """The questions whose market passes a test."""
+        return self.of(*(name for name in self.markets if test(market_named(name))))
+
+    @cached_property
+    def thresholds(self) -> Floats:
+        """What a question's number must be over for its first side to win. NaN where it lacks its line."""
+        line = self.frame["line"].to_numpy()
+        kinds = [
+            self.where(lambda market: market.quantity == "winner"),
+            self.where(lambda market: market.line == "handicap"),
+            self.where(lambda market: market is PROP) & np.isnan(line),
+        ]
+        return np.select(kinds, [0, -line, _AT_ALL], line)
 
     def numbered(self, rows: pl.DataFrame, key: Sequence[str] = (), keep: Sequence[str] = ()) -> pl.DataFrame:
         """The rows that belong to a question, in order, each with its number `q`. `keep` narrows them."""
@@ -115,6 +152,7 @@ class Questions:
             posed=np.zeros(self.count, bool),
             awaited=np.zeros(self.count, bool),
             impossible=np.zeros(self.count, np.int64),
+            covers=np.zeros(self.count, bool),
         )
 
     def outcomes(self, q: int) -> Sequence[str]:

@@ -10,7 +10,8 @@ from harness import odds
 from harness.model.arrays import Floats
 from harness.model.gaps import Gap
 from harness.model.instants import span
-from harness.protocol.forecasters import Market
+from harness.model.markets import SCORELINES
+from harness.protocol.forecasters import Market, Quoted
 from harness.questions.block import KEY, Answer, Questions
 from harness.questions.quotes import QUOTE, by_games
 
@@ -19,7 +20,7 @@ _PRICE = ["book", "k", "price", "quoted_at", "entry", "late"]
 
 
 def as_of(
-    quotes: pl.DataFrame, questions: Questions, moments: Floats, spec: Market, lag: int | None
+    quotes: pl.DataFrame, questions: Questions, moments: Floats, spec: Quoted, lag: int | None
 ) -> pl.DataFrame:
     """For each question, numbered as `asker`, every book's latest quote at that question's own moment.
 
@@ -95,6 +96,17 @@ def _consensus(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> pl.D
 
 def market(questions: Questions, offered: pl.DataFrame, spec: Market) -> Answer:
     """The answer that a `consensus` gives to these questions."""
+    answer, rows = quoted_answer(questions, offered, spec)
+    places = [str(place) for place in range(answer.prob.shape[1]) if str(place) in rows.schema]
+    middle = rows.select(*places, "other").to_numpy()
+    answer.prob[rows["q"].to_numpy(), : len(places)] = (middle / np.nansum(middle, axis=1, keepdims=True))[
+        :, :-1
+    ]
+    return answer
+
+
+def quoted_answer(questions: Questions, offered: pl.DataFrame, spec: Quoted) -> tuple[Answer, pl.DataFrame]:
+    """All of an answer but its figures, and the rows of `offered` that have enough books to give them."""
     answer, own = questions.blank(Gap.NO_PRICE), ["q"] if "asker" in offered.schema else []
     offered = offered.rename({"asker": "q"}, strict=False)
     elsewhere = questions.numbered(offered.select(*own, *_OFFER).unique(), [*own, *_OFFER])
@@ -106,15 +118,31 @@ def market(questions: Questions, offered: pl.DataFrame, spec: Market) -> Answer:
     answer.gap[rows.drop_nulls("books")["q"].to_numpy()] = Gap.FEW_BOOKS
 
     rows = rows.filter(pl.col("books") >= spec.min_books)
-    places = [str(place) for place in range(answer.prob.shape[1]) if str(place) in rows.schema]
-    q, middle = rows["q"].to_numpy(), rows.select(*places, "other").to_numpy()
-    answer.prob[q, : len(places)] = (middle / np.nansum(middle, axis=1, keepdims=True))[:, :-1]
+    q = rows["q"].to_numpy()
     answer.gap[q] = Gap.NONE
     answer.at[q], answer.entry[q] = rows["quoted_at"].to_numpy(), rows["entry"].to_numpy()
     if "dated" in rows.schema:
         answer.dated[q] = rows["dated"].to_numpy()
     answer.awaited[:] = spec.archive & (answer.gap != Gap.NONE)
-    return answer
+    return answer, rows
+
+
+def across_books(quotes: pl.DataFrame, books: pl.DataFrame) -> pl.DataFrame:
+    """What `quoted_answer` needs, for questions with no line. `books` has a row for each that counts."""
+    key = [name for name in ("asker", *_OFFER) if name in quotes.schema]
+    if "sealed" in quotes.schema:
+        quotes = quotes.with_columns(dated=pl.coalesce("quoted_at", "sealed"))
+    counted = quotes.join(books, on=[*key, "book"], how="semi").group_by(*key, "book")
+    medians = (
+        counted.agg(pl.col("^(quoted_at|dated|entry)$").max())
+        .group_by(key)
+        .agg(
+            pl.median("quoted_at"), pl.max("entry"), pl.col("^dated$").quantile(0.5, "lower"), books=pl.len()
+        )
+    )
+    impossible = pl.col("book").filter(pl.col("price").is_null()).n_unique()
+    offered = quotes.group_by(key).agg(pl.first("subject"), pl.max("late"), impossible=impossible)
+    return offered.join(medians, on=key, how="left").with_columns(line=pl.lit(None, pl.Float64))
 
 
 def _fair(questions: Questions, rows: pl.DataFrame, spec: Market) -> pl.DataFrame:
@@ -131,18 +159,22 @@ def _fair(questions: Questions, rows: pl.DataFrame, spec: Market) -> pl.DataFram
     # Rows are in ledger order, so of two prices for one moment the later stands.
     prices[slot, k] = rows["price"].to_numpy()
     fair = np.full_like(prices, np.nan)
-    method, offset = (spec.devig, None) if isinstance(spec.devig, str) else ("offset", spec.devig.offset)
     for count in np.flatnonzero(np.bincount(width)[2:]) + 2:
-        fair[width == count, :count] = odds.devig(prices[width == count, :count], method, offset=offset)
+        fair[width == count, :count] = without_fee(prices[width == count, :count], spec)
     listed = np.where(questions.listed[q], fair[:, : questions.listed.shape[1]], np.nan)
     other = np.where(questions.partial[q], 1 - np.nansum(listed, axis=1), np.nan)
     columns = {str(place): column for place, column in enumerate(listed.T)}
     return books.with_columns(entry=entry, other=other, **columns).filter(~np.isnan(fair[:, 0]))
 
 
+def without_fee(prices: Floats, spec: Market) -> Floats:
+    method, offset = (spec.devig, None) if isinstance(spec.devig, str) else ("offset", spec.devig.offset)
+    return odds.devig(prices, method, offset=offset)
+
+
 def _with_other_scorelines(questions: Questions, rows: pl.DataFrame) -> pl.DataFrame:
     """Number each book's scorelines outside the cells too, since its fee is spread over them all."""
-    grid, outside = pl.col("market") == "score", pl.col("k").is_null()
+    grid, outside = pl.col("market") == SCORELINES, pl.col("k").is_null()
     grids = rows.filter(grid).unique(["q", "book", "outcome"], keep="last", maintain_order=True)
     # Prices that imply less than certainty have left scorelines out, and their fee is unknown.
     grids = grids.filter((1 / pl.col("price")).sum().over("q", "book") >= 1)

@@ -2,48 +2,52 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import polars as pl
 
 from harness.ledger.files import digest
 from harness.matching.sample import Played, Sample
-from harness.protocol.forecasters import Market
+from harness.protocol.forecasters import Quoted
 from harness.questions.block import timetable
 
 CACHED_AS = "offers-"
-Reduction = Callable[[pl.DataFrame, Sequence[str], Market], pl.DataFrame]
+Reduction = Callable[[pl.DataFrame, Sequence[str], Any], pl.DataFrame]
 
 
 def offers(
     sample: Sample,
     games: Sequence[Played],
-    spec: Market,
+    markets: Sequence[str],
+    spec: Quoted,
     quotes: Callable[[pl.DataFrame], pl.DataFrame],
     reduce: Reduction,
 ) -> pl.DataFrame:
     """What `reduce` makes of these games' quotes. `quotes` gives the prices on part of a timetable."""
     protocol, cache = sample.terms.protocol, sample.sealed.cache
-    rules = repr((reduce.__name__, spec, protocol.sample, protocol.forward, sample.terms.without_overrides))
+    rules = repr(
+        (reduce.__name__, spec, markets, protocol.sample, protocol.forward, sample.terms.without_overrides)
+    )
     item, key = CACHED_AS + digest(rules.encode())[:16], f"{rules} {sample.sealed.alias_history}"
     times = timetable(games).with_columns(
         game=pl.Series([played.game.id for played in games], dtype=pl.Categorical),
-        grounds=pl.Series(_grounds(sample, games), dtype=pl.Categorical),
+        basis=pl.Series(_basis(sample, games), dtype=pl.Categorical),
     )
     known = cache.get_frame(item, key)
-    stale = times if known is None else times.join(known, on="grounds", how="anti", maintain_order="left")
+    stale = times if known is None else times.join(known, on="basis", how="anti", maintain_order="left")
     if known is None or stale.height:
-        found = reduce(quotes(stale.drop("game", "grounds")), protocol.sample.cells, spec)
+        found = reduce(quotes(stale.drop("game", "basis")), protocol.sample.cells, spec)
         # A game with nothing on offer gets an empty row, so that it is not scanned again.
-        fresh = stale.select("g", "game", "grounds").join(found, on="g", how="left").drop("g")
-        current = pl.col("grounds").is_in(times["grounds"].implode())
+        fresh = stale.select("g", "game", "basis").join(found, on="g", how="left").drop("g")
+        current = pl.col("basis").is_in(times["basis"].implode())
         others = ~pl.col("game").is_in(times["game"].implode())
         spared = [] if known is None else [known.filter(current | others)]
         known = pl.concat([*spared, fresh], how="diagonal")
         cache.put_frame(item, key, known)
-    return known.drop_nulls("market").join(times.select("grounds", "g"), on="grounds").drop("game", "grounds")
+    return known.drop_nulls("market").join(times.select("basis", "g"), on="basis").drop("game", "basis")
 
 
-def _grounds(sample: Sample, games: Sequence[Played]) -> list[str]:
+def _basis(sample: Sample, games: Sequence[Played]) -> list[str]:
     """For each game, a hash of all that its quotes rest on: its teams, times and runs of prices."""
     priced = defaultdict(list)
     for run, links in sample.prices:

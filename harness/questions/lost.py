@@ -10,7 +10,7 @@ from harness.matching.sealed import Sealed
 from harness.model.arrays import Flags
 from harness.model.gaps import Gap
 from harness.model.instants import span, ticks
-from harness.protocol.forecasters import Market
+from harness.protocol.forecasters import Quoted
 from harness.questions.block import Answer
 
 
@@ -21,7 +21,7 @@ def lost_entries(sealed: Sealed, last: int, *tables: str) -> list[Entry]:
     ]
 
 
-def games_lacking(sealed: Sealed, times: pl.DataFrame, market: Market | None) -> Flags:
+def games_lacking(sealed: Sealed, times: pl.DataFrame, market: Quoted | None) -> Flags:
     """The games for which a lost batch could have held this market's price or, with none, a forecast."""
     found = np.zeros(times.height, bool)
     for batch, retracted in sealed.lost("prices" if market else "forecasts"):

@@ -1,24 +1,41 @@
 """The questions of some games, with every forecaster's answers and what happened."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
 import polars as pl
 
-from harness.matching.sample import Played, Sample
-from harness.matching.twins import Twins, twins
-from harness.model.arrays import Flags, Floats, Integers
+from harness.ledger.batches import FURTHER
+from harness.matching.sample import Played, Sample, meets
+from harness.model.arrays import Flags, Floats
 from harness.model.gaps import Gap, Gaps
-from harness.model.instants import NEVER, day_of, span
+from harness.model.instants import span
 from harness.model.markets import market_named
-from harness.protocol.forecasters import EVERY_SERVICE, Blend, Constant, Favourite, Market, Submitted, Summed
-from harness.questions import derived, lost, submitted
-from harness.questions.block import KEY, RETRACTED, Answer, Questions, in_games, timetable
+from harness.protocol.forecasters import (
+    EVERY_SERVICE,
+    Bets,
+    Blend,
+    Constant,
+    Favourite,
+    Forecaster,
+    Line,
+    Market,
+    Quoted,
+    Submitted,
+    Summed,
+)
+from harness.protocol.schema import Condition
+from harness.questions import any_line, derived, lost, submitted
+from harness.questions.block import KEY, RETRACTED, Answer, Questions, in_games
 from harness.questions.consensus import as_of, consensus, market, median_prices
 from harness.questions.kept import Reduction, offers
 from harness.questions.quotes import QUOTE, quotes
-from harness.questions.settle import Settled, settle
+from harness.questions.settle import settle
+from harness.questions.settled import Settled
+from harness.questions.timetable import Timetable
 
 # The keys of the forecasters that are being compared, which set each other's moments.
 Company = tuple[str, ...]
@@ -26,31 +43,45 @@ Company = tuple[str, ...]
 _SENT = ("submitted", "summed")
 
 
-class Panel:
-    def __init__(self, sample: Sample, games: Sequence[Played]) -> None:
-        self.sample, self.games, self.terms = sample, games, sample.terms
-        self.protocol = sample.terms.protocol
-        self.times = timetable(games)
-        self.start = self.times["start"].to_numpy()
-        self.place = np.array([played.place for played in games], np.int64)
-        # The games whose missing results the stop waits for.
-        self.awaited = np.ones(len(games), bool)
-        self.begun = self.times["closes"].to_numpy() <= self.terms.now
-        if not self.terms.forward:
-            self.begun |= np.array(
-                [played.result is not None and played.result.status == "final" for played in games], bool
-            )
-        # Only games before this one give a favourite its in-sample rate.
-        self.rated_games = len(games)
+class Panel(Timetable):
+    """Of the markets with a short list of outcomes. Fields and numbers each have a subclass."""
+
+    def __init__(self, sample: Sample, games: Sequence[Played], awaited: Flags | None = None) -> None:
+        super().__init__(sample, games, awaited)
+        self._rated_games = len(games)
         self._quotes: dict[str, pl.DataFrame] = {}
         self._offers: dict[str, pl.DataFrame] = {}
         self._markets: dict[str, Answer] = {}
         self._answers: dict[tuple[str, ...], Answer] = {}
 
+    def rated_on(self, limit: int) -> Self:
+        """The same, with a favourite's in-sample rate taken only from the games before `limit`."""
+        other = copy(self)
+        other._rated_games, other._answers = limit, {}
+        return other
+
     @cached_property
-    def forecasts(self) -> pl.DataFrame:
+    def markets(self) -> list[str]:
+        kinds = {name: market_named(name) for name in self.protocol.sample.markets}
+        return [name for name, market in kinds.items() if market.fixed or market.quantity == "scoreline"]
+
+    @property
+    def price_markets(self) -> list[str]:
+        return self.markets
+
+    def answers(self, spec: Forecaster | Quoted) -> bool:
+        """Whether this kind of forecaster has anything to say on such questions."""
+        return not isinstance(spec, Line | Bets)
+
+    @cached_property
+    def _sent(self) -> pl.DataFrame:
         rows = in_games(self.sample.forecasts.filter(pl.col("reason").is_null()), self.times).collect()
         return submitted.timed(rows, self.terms.forward)
+
+    @cached_property
+    def forecasts(self) -> pl.DataFrame:
+        """The rows of probabilities and picks."""
+        return self._sent.filter(pl.col("predicted").is_null()).drop("values", "levels", strict=False)
 
     def rows_of(self, key: str) -> pl.DataFrame:
         name = self.protocol.submitted[key].lower()
@@ -58,30 +89,41 @@ class Panel:
             return self.forecasts.with_columns(service="who")
         return self.forecasts.filter(pl.col("who") == name)
 
-    def _scan(self, spec: Market, times: pl.DataFrame) -> pl.DataFrame:
+    def numbers_of(self, key: str) -> pl.DataFrame:
+        """A forecaster's numbers, told from the game's own home side. Each form stands as an outcome."""
+        own = pl.col("who") == self.protocol.submitted[key].lower()
+        return submitted.as_numbers(self._sent.filter(own, pl.col("predicted").is_not_null()))
+
+    def _scan(self, spec: Quoted, times: pl.DataFrame) -> pl.DataFrame:
         key = repr((spec.model_dump(exclude={"devig", "min_books"}), times["g"].to_list()))
         if key not in self._quotes:
-            self._quotes[key] = quotes(self.sample, times, spec)
+            self._quotes[key] = quotes(self.sample, times, self.price_markets, spec)
         return self._quotes[key]
 
-    def quotes(self, spec: Market, company: Company = ()) -> pl.DataFrame:
+    def quotes(self, spec: Quoted, company: Company = ()) -> pl.DataFrame:
         """The prices that count. For `at: forecast`, those that count in this company, or else might."""
         found = self._scan(spec, self.times)
         if spec.at != "forecast" or not company:
             return found
         sent = (self.answer(key, company) for key in self._senders(company))
         moments = derived.together([self.questions.blank(Gap.NONE), *sent]).at
-        return as_of(found, self.questions, moments, spec, self.terms.lag(spec))
+        return as_of(found, self._priced_as, moments, spec, self.terms.lag(spec))
+
+    @property
+    def _priced_as(self) -> Questions:
+        """The questions, under the names of the markets that price them."""
+        return self.questions
 
     def _senders(self, company: Company) -> list[str]:
         return [key for key, spec in self.protocol.sources(*company).items() if spec.kind in _SENT]
 
-    def offers(self, spec: Market, company: Company = (), reduce: Reduction = consensus) -> pl.DataFrame:
+    def offers(self, spec: Quoted, company: Company = (), reduce: Reduction = consensus) -> pl.DataFrame:
         """The consensus on every question that the market offered, or what else `reduce` makes of them."""
         if spec.at == "forecast":
             return reduce(self.quotes(spec, company), self.protocol.sample.cells, spec)
         if (key := reduce.__name__ + spec.model_dump_json()) not in self._offers:
-            self._offers[key] = offers(self.sample, self.games, spec, partial(self._scan, spec), reduce)
+            scan = partial(self._scan, spec)
+            self._offers[key] = offers(self.sample, self.games, self.price_markets, spec, scan, reduce)
         return self._offers[key]
 
     def closing(self, company: Company) -> Floats:
@@ -107,59 +149,93 @@ class Panel:
         """Whose rows make a question where not every game poses one: the submitted, else the markets."""
         sources = self.protocol.sources(*company)
         senders = [key for key in sources if key in self.protocol.submitted]
-        return senders or [key for key in sources if key in self.protocol.priced]
+        return senders or [
+            key for key in sources if key in self.protocol.quoted and self.answers(sources[key])
+        ]
+
+    @property
+    def _companies(self) -> list[Company]:
+        pairs = ((claim.forecaster, claim.against) for claim in self.protocol.hypotheses.values())
+        return [tuple(self.protocol.named), *pairs]
+
+    def _in_every_game(self, markets: Sequence[str]) -> pl.DataFrame:
+        names = pl.DataFrame({"market": markets}, {"market": pl.Categorical})
+        return (
+            self.times.select("g")
+            .join(names, how="cross")
+            .with_columns(
+                player=pl.lit("", pl.Categorical),
+                line=pl.lit(None, pl.Float64),
+                subject=pl.lit(None, pl.Categorical),
+            )
+        )
 
     @cached_property
     def questions(self) -> Questions:
-        protocol, columns = self.protocol, [*KEY, "subject"]
-        markets = protocol.sample.markets
-        always = pl.Series("market", [m for m in markets if market_named(m).every_game], pl.Categorical)
-        whole = {
-            "player": pl.lit("", pl.Categorical),
-            "line": pl.lit(None, pl.Float64),
-            "subject": pl.lit(None, pl.Categorical),
-        }
-        found = [self.times.select("g").join(always.to_frame(), how="cross").with_columns(**whole)]
-        companies = [
-            tuple(protocol.named),
-            *((h.forecaster, h.against) for h in protocol.hypotheses.values()),
-        ]
-        for key in dict.fromkeys(key for company in companies for key in self.posers(company)):
+        protocol = self.protocol
+        found = [self._in_every_game([name for name in self.markets if market_named(name).every_game])]
+        for key in dict.fromkeys(key for company in self._companies for key in self.posers(company)):
             spec = protocol.forecasters[key]
-            rows = self.offers(spec) if isinstance(spec, Market) else self.rows_of(key).filter(~RETRACTED)
-            found.append(rows.filter(pl.col("market").is_in(markets)).select(columns))
-        return Questions(pl.concat(found), protocol.sample.cells)
+            found.append(
+                self.offers(spec) if isinstance(spec, Market) else self.rows_of(key).filter(~RETRACTED)
+            )
+        found += [rows for key in self._senders(tuple(protocol.named)) for rows in self._lines_met(key)]
+        ours = pl.col("market").is_in(self.markets)
+        return Questions(
+            pl.concat(rows.filter(ours).select(*KEY, "subject") for rows in found), protocol.sample.cells
+        )
+
+    def _lines_met(self, key: str) -> list[pl.DataFrame]:
+        """The offered lines that a distribution answers, and a question with none in case none is offered."""
+        spec = self.protocol.forecasters[key]
+        rows = self.rows_of(spec.of) if isinstance(spec, Summed) else self.numbers_of(key)
+        lined = [name for name in self.markets if market_named(name).line]
+        covered = any_line.answering(
+            rows.filter(~RETRACTED).select(*KEY, "subject"), lined, spec.kind == "summed"
+        )
+        if covered.is_empty():
+            return []
+        offered = (self.offers(market) for market in self.protocol.priced.values())
+        met = [lines.join(covered, on=any_line.SUBJECT, how="semi") for lines in offered]
+        return [covered.with_columns(line=pl.lit(None, pl.Float64)), *met]
 
     def asked(self, company: Company) -> Flags:
         """The questions of these forecasters."""
-        always = self.questions.of(*(m for m in self.protocol.sample.markets if market_named(m).every_game))
+        frame, none = self.questions.frame, np.zeros(self.questions.count, bool)
+        asked = self._always_asked | np.any(
+            [none, *(self.answer(k, company).posed for k in self.posers(company))], axis=0
+        )
+        covered = np.any(
+            [none, *(self.answer(key, company).covers for key in self._senders(company))], axis=0
+        )
+        if covered.any() and (markets := self._priced(company)):
+            offered = pl.lit(
+                pl.Series(np.any([self._market(spec, company).posed for spec in markets], axis=0))
+            )
+            met = pl.col("offered") | (
+                pl.col("line").is_null() & ~pl.col("offered").any().over(any_line.SUBJECT)
+            )
+            asked |= covered & frame.with_columns(offered=offered).select(met).to_series().to_numpy()
+        return np.asarray(asked & self.meets(self.protocol.sample.where))
+
+    @property
+    def _always_asked(self) -> Flags:
         whole_game = (self.questions.frame["player"] == "").to_numpy()
-        posed = [self.answer(key, company).posed for key in self.posers(company)]
-        return np.asarray(np.any([always & whole_game, *posed], axis=0))
+        return np.asarray(self.questions.where(lambda market: market.every_game) & whole_game)
+
+    def meets(self, where: dict[str, Condition]) -> Flags:
+        """The questions that meet the conditions on the forecasts' own columns."""
+        kept = np.ones(self.questions.count, bool)
+        for name, wanted in where.items():
+            if name.lower() in self.sample.row_columns and name not in self.protocol.forecasters:
+                values = self.column(name.lower())
+                passing = [value for value in values.unique() if meets(value, wanted)]
+                kept &= values.is_in(passing).fill_null(False).to_numpy()
+        return kept
 
     @cached_property
     def settled(self) -> Settled:
         return settle(self.sample, self.games, self.questions)
-
-    @cached_property
-    def cluster(self) -> Integers:
-        """For each game, a number that rises with the start and is shared by games that move together."""
-        if self.protocol.cluster == "game":
-            return self.twins.cluster
-        days = np.array([day_of(place, self.terms.zone).toordinal() for place in self.place], np.int64)
-        return days[self.twins.cluster]
-
-    @cached_property
-    def twins(self) -> Twins:
-        return twins(self.sample, self.games)
-
-    def last_start(self, limit: int) -> int:
-        """When the last game before this limit starts, or NEVER if the limit leaves none out."""
-        return int(self.place[limit - 1]) if 0 < limit < len(self.games) else NEVER
-
-    def count(self, g: Integers) -> int:
-        """How many games these are."""
-        return len(np.unique(self.twins.game[g]))
 
     def gaps(self, given: Gaps) -> Gaps:
         """Where each question ends, given the forecasters' own gaps."""
@@ -174,10 +250,11 @@ class Panel:
             return span(spec.before)
         return max((span(spec.at) for spec in self._priced(company) if spec.lead is not None), default=0)
 
-    def _priced(self, company: Company) -> list[Market]:
-        return [spec for spec in self.protocol.sources(*company).values() if isinstance(spec, Market)]
+    def _priced(self, company: Company) -> list[Quoted]:
+        sources = self.protocol.sources(*company).values()
+        return [spec for spec in sources if isinstance(spec, Quoted) and self.answers(spec)]
 
-    def _allowance(self, spec: Market, key: str, company: Company) -> float:
+    def _allowance(self, spec: Quoted, key: str, company: Company) -> float:
         """How much newer than a price this forecast may be. A `before` that is later by design adds to it."""
         if (lag := self.terms.lag(spec)) is None:
             return np.nan
@@ -192,30 +269,34 @@ class Panel:
         ]
         return np.fmin.reduce(limits) if limits else None
 
-    def _newest_price(self, spec: Market) -> Floats:
+    def _newest_price(self, spec: Quoted) -> Floats:
         if spec.at != "forecast":
             return self._market(spec, ()).dated
         last = self.quotes(spec).group_by(QUOTE).agg(pl.max("quoted_at"))
-        rows = self.questions.numbered(
+        rows = self._priced_as.numbered(
             last.group_by(QUOTE[:-1]).agg(pl.col("quoted_at").quantile(0.5, "lower"))
         )
         newest = np.full(self.questions.count, np.nan)
         newest[rows["q"].to_numpy()] = rows["quoted_at"].to_numpy()
         return newest
 
-    def _market(self, spec: Market, company: Company) -> Answer:
+    def _market(self, spec: Quoted, company: Company) -> Answer:
         if (key := repr((spec, spec.at == "forecast" and company))) not in self._markets:
-            self._markets[key] = market(self.questions, self.offers(spec, company), spec)
+            self._markets[key] = self._from_prices(spec, company)
         return self._markets[key]
 
-    def _fresh(self, spec: Market, company: Company) -> Answer:
+    def _from_prices(self, spec: Quoted, company: Company) -> Answer:
+        assert isinstance(spec, Market)
+        return market(self.questions, self.offers(spec, company), spec)
+
+    def _fresh(self, spec: Quoted, company: Company) -> Answer:
         """A market's answer, but not where a forecast could have copied a later line."""
         answer, stale = self._market(spec, company), np.zeros(self.questions.count, bool)
         for key in self._senders(company) if self.terms.lag(spec) is not None else ():
             stale |= self.answer(key, company).at > answer.dated + self._allowance(spec, key, company)
         return answer.lacking(stale, Gap.STALE_PRICE) if stale.any() else answer
 
-    def lacking(self, spec: Market | None) -> Flags:
+    def lacking(self, spec: Quoted | None) -> Flags:
         """The questions for which a lost batch could have held this market's price, or else a forecast."""
         return np.asarray(lost.games_lacking(self.sample.sealed, self.times, spec)[self.questions.g])
 
@@ -229,46 +310,54 @@ class Panel:
         """All that an answer takes from its company, so that equal answers are worked out once."""
         sources = self.protocol.sources(key).values()
         limiting = [repr(spec) for spec in self._priced(company) if self.terms.lag(spec) is not None]
-        follows = limiting or any(isinstance(spec, Market) and spec.at == "forecast" for spec in sources)
+        follows = limiting or any(isinstance(spec, Quoted) and spec.at == "forecast" for spec in sources)
         senders = self.posers(company) if follows else self.protocol.sources(key)
         timed = [name for name in senders if name in self.protocol.submitted]
-        rated = any(isinstance(spec, Favourite) and spec.rate is None for spec in sources)
-        return [
-            *(f"{name} {self.lead(name, company)}" for name in timed),
-            *limiting,
-            str(rated and self.rated_games),
-        ]
+        return [*(f"{name} {self.lead(name, company)}" for name in timed), *limiting]
+
+    def _from_rows(self, key: str, lead: int, until: Floats | None) -> Answer:
+        if isinstance(spec := self.protocol.forecasters[key], Summed):
+            return any_line.from_scorelines(self.questions, self.rows_of(spec.of), lead, until)
+        answer, numbers = (
+            submitted.submitted(self.questions, self.rows_of(key), lead, until),
+            self.numbers_of(key),
+        )
+        if numbers.is_empty():
+            return answer
+        return any_line.stated_first(
+            answer, any_line.from_distributions(self.questions, numbers, lead, until)
+        )
+
+    def _blended(self, parts: Sequence[Answer], spec: Blend) -> Answer:
+        return derived.blend(self.questions, parts, spec)
 
     def _work_out(self, key: str, company: Company) -> Answer:
-        questions = self.questions
-        match spec := self.protocol.forecasters[key]:
+        questions, spec = self.questions, self.protocol.forecasters[key]
+        if isinstance(spec, Bets):
+            return self.answer(spec.of, company)
+        match spec if self.answers(spec) else None:
             case Submitted() | Summed():
-                read, source = (
-                    (submitted.summed, spec.of) if spec.kind == "summed" else (submitted.submitted, key)
-                )
-                answer = read(
-                    questions, self.rows_of(source), self.lead(key, company), self.until(key, company)
-                )
+                answer = self._from_rows(key, self.lead(key, company), self.until(key, company))
                 return lost.unknown(answer, self.lacking(None))
-            case Market():
+            case Quoted() as spec:
                 return lost.unknown(self._fresh(spec, company), self.lacking(spec))
-            case Constant():
+            case Constant() as spec:
                 return derived.constant(questions, spec)
-            case Favourite():
+            case Favourite() as spec:
                 other = self.answer(spec.of, company)
                 rate = (
                     self.favourite_rates(other) if spec.rate is None else np.full(questions.count, spec.rate)
                 )
                 return derived.favourite(questions, other, rate)
-            case Blend():
-                return derived.blend(questions, [self.answer(part, company) for part in spec.weights], spec)
+            case Blend() as spec:
+                return self._blended([self.answer(part, company) for part in spec.weights], spec)
         return questions.blank(Gap.NO_FORECAST)
 
     def favourite_rates(self, source: Answer) -> Floats:
         """For each question, how often the favourite won in its league and market."""
         chosen = derived.favoured(source)
         known = (
-            (self.gaps(source.gap) == Gap.NONE) & chosen.any(axis=1) & (self.questions.g < self.rated_games)
+            (self.gaps(source.gap) == Gap.NONE) & chosen.any(axis=1) & (self.questions.g < self._rated_games)
         )
         won = np.where(known, (self.settled.outcome * chosen).sum(axis=1), np.nan)
         frame = self.questions.frame.select(
@@ -277,8 +366,18 @@ class Panel:
         return frame.select(pl.col("won").mean().over("league", "market").fill_null(0.5))["won"].to_numpy()
 
     def column(self, name: str) -> pl.Series:
-        """For each question, its market or its game's value in a column of the games table."""
-        if name == "market":
-            return self.questions.frame["market"].cast(pl.String)
-        values = [self.sample.value(played, name)[0] for played in self.games]
-        return pl.Series(values, dtype=pl.String).gather(self.questions.g)
+        """For each question, its value in a column of the games or of the forecasts."""
+        frame = self.questions.frame
+        if name in ("market", "subject"):
+            return frame[name].cast(pl.String)
+        if name not in self.sample.row_columns:
+            values = [self.sample.value(played, name)[0] for played in self.games]
+            return pl.Series(values, dtype=pl.String).gather(self.questions.g)
+        # The last value in time stands, so that none can be changed after the start.
+        value = pl.col(FURTHER + name).cast(pl.String)
+        rows = submitted.in_time(self._sent.filter(value.is_not_null()), 0).sort("entry", value)
+        found = frame.select(KEY)
+        for key in KEY, any_line.SUBJECT:
+            last = rows.group_by(key).agg(value.last().alias(f"by {len(key)}"))
+            found = found.join(last, on=key, how="left", nulls_equal=True, maintain_order="left")
+        return found.select(pl.coalesce(pl.exclude(KEY))).to_series()

@@ -10,7 +10,8 @@ from harness.ledger.batches import Run, side_by_side
 from harness.matching.match import as_questions, linked
 from harness.matching.sample import Sample
 from harness.model.instants import NEVER, span
-from harness.protocol.forecasters import Market
+from harness.model.markets import markets_where
+from harness.protocol.forecasters import Quoted
 from harness.questions.block import RETRACTED, outcome_index
 
 # Columns that sum up other books, and count only when they are named.
@@ -18,7 +19,7 @@ SUMMARY_BOOKS = ["max", "avg", "bbmx", "bbav"]
 QUOTE = ["g", "market", "player", "book"]
 
 # What a book's prices on one question can imply between them. Outside this they are no offer to bet.
-LEAST_SUM, MOST_SUM, MOST_SUM_OF_SCORELINES = 0.9, 1.3, 2.5
+LEAST_SUM, MOST_SUM, MOST_SUM_OF_A_LIST = 0.9, 1.3, 2.5
 IMPOSSIBLE = "the book's prices have an impossible sum"
 
 _AT_ONCE = 125_000
@@ -27,7 +28,7 @@ _NEEDED = [*_MATCH, "market", "subject", "line", "outcome", "book", "price", "qu
 _TIMES = ["stated_at", "sealed"]
 
 
-def exclusions(spec: Market, forward: bool) -> dict[str, pl.Expr]:
+def exclusions(spec: Quoted, forward: bool) -> dict[str, pl.Expr]:
     """Each reason to leave a price out, whatever else was quoted."""
     book, quoted, stated, start = map(pl.col, ("book", "quoted_at", "stated_at", "start"))
     rules = {"retracted before the start": RETRACTED}
@@ -50,7 +51,7 @@ def exclusions(spec: Market, forward: bool) -> dict[str, pl.Expr]:
     return rules
 
 
-def latest(rows: pl.LazyFrame, spec: Market, by: Sequence[str], forward: bool) -> pl.DataFrame:
+def latest(rows: pl.LazyFrame, spec: Quoted, by: Sequence[str], forward: bool) -> pl.DataFrame:
     """Each book's one quote: the row labelled for this moment, else its last (for `open`, its first)."""
     quoted, entry, sign = pl.col("quoted_at"), pl.col("entry"), -1 if spec.at == "open" else 1
     rank = (sign * quoted).fill_null(NEVER)
@@ -70,9 +71,11 @@ def latest(rows: pl.LazyFrame, spec: Market, by: Sequence[str], forward: bool) -
     return found
 
 
-def scan(sample: Sample, times: pl.DataFrame, keep: Callable[[pl.LazyFrame], pl.DataFrame]) -> pl.DataFrame:
-    """What `keep` takes from each run's prices on these games in the sample's markets, in ledger order."""
-    wanted = pl.col("market").is_in(sample.terms.protocol.sample.markets)
+def scan(
+    sample: Sample, times: pl.DataFrame, markets: Sequence[str], keep: Callable[[pl.LazyFrame], pl.DataFrame]
+) -> pl.DataFrame:
+    """What `keep` takes from each run's prices on these games and markets, in ledger order."""
+    wanted = pl.col("market").is_in(markets)
     stated = pl.col("quoted_at")
     # A price cannot be quoted later than it was sealed.
     quoted = stated.clip(upper_bound="sealed") if sample.terms.forward else stated
@@ -89,7 +92,7 @@ def scan(sample: Sample, times: pl.DataFrame, keep: Callable[[pl.LazyFrame], pl.
     return pl.concat(side_by_side(kept, ours or [(replace(run, parts=[]), links)]))
 
 
-def quotes(sample: Sample, times: pl.DataFrame, spec: Market) -> pl.DataFrame:
+def quotes(sample: Sample, times: pl.DataFrame, markets: Sequence[str], spec: Quoted) -> pl.DataFrame:
     """The prices that count, each game's in ledger order. For `at: forecast`, all that might."""
     forward = sample.terms.forward
     left_out = pl.any_horizontal(exclusions(spec, forward).values()).fill_null(False)
@@ -111,21 +114,24 @@ def quotes(sample: Sample, times: pl.DataFrame, spec: Market) -> pl.DataFrame:
 
     def merged(rows: pl.DataFrame) -> pl.DataFrame:
         found = chosen(as_questions(rows, sample.schedule).lazy(), QUOTE)
-        return _without_impossible(found.with_columns(outcome_index(sample.terms.protocol.sample.cells)))
+        return _without_impossible(
+            found.with_columns(outcome_index(sample.terms.protocol.sample.cells)), spec
+        )
 
-    return by_games(merged, scan(sample, times, reduced))
+    return by_games(merged, scan(sample, times, markets, reduced))
 
 
-def _without_impossible(rows: pl.DataFrame) -> pl.DataFrame:
+def _without_impossible(rows: pl.DataFrame, spec: Quoted) -> pl.DataFrame:
     """A quote with an impossible sum keeps its rows, to be counted and explained, but has no `price`."""
     quote, market, total = [*QUOTE, "line", "quoted_at"], pl.col("market"), pl.col("total")
-    grid = market == "score"
+    # Scorelines and entrants make a list of any length, with a larger fee.
+    grid = market.is_in(markets_where(lambda each: not each.fixed))
     sides = rows.lazy().filter(pl.col("k").is_not_null() | grid)
     sides = sides.group_by(*quote, "k", pl.when(grid).then("outcome")).agg(pl.last("price"))
     sums = sides.group_by(quote).agg(total=(1 / pl.col("price")).sum().round(9), sides=pl.len())
-    whole = ~grid & (pl.col("sides") == 2 + (market == "1x2"))
-    most = pl.when(grid).then(MOST_SUM_OF_SCORELINES).otherwise(MOST_SUM)
-    impossible = sums.filter((total > most) | (whole & (total < LEAST_SUM))).drop("sides").collect()
+    whole = ~grid & (pl.col("sides") == 2 + market.is_in(markets_where(lambda each: "draw" in each.outcomes)))
+    least, most = spec.sums or (LEAST_SUM, pl.when(grid).then(MOST_SUM_OF_A_LIST).otherwise(MOST_SUM))
+    impossible = sums.filter((total > most) | (whole & (total < least))).drop("sides").collect()
     if impossible.is_empty():
         return rows
     marked = rows.join(impossible, on=quote, how="left", nulls_equal=True, maintain_order="left")

@@ -7,10 +7,8 @@ import polars as pl
 
 from harness.model.arrays import Floats
 from harness.model.gaps import Gap
-from harness.model.markets import SUM_TOLERANCE
+from harness.model.markets import SUM_TOLERANCE, markets_where
 from harness.questions.block import KEY, RETRACTED, Answer, Questions, outcome_index
-
-LEAST_MASS = 0.99
 
 
 def timed(rows: pl.DataFrame, forward: bool) -> pl.DataFrame:
@@ -38,7 +36,25 @@ def _in_time(lead: int) -> pl.Expr:
     return ~pl.any_horizontal(exclusions(lead).values()).fill_null(False)
 
 
-def _counting(given: pl.DataFrame, lead: int, until: Floats | None) -> pl.DataFrame:
+def in_time(rows: pl.DataFrame, lead: int) -> pl.DataFrame:
+    return rows.filter(_in_time(lead))
+
+
+def as_numbers(rows: pl.DataFrame) -> pl.DataFrame:
+    """A margin that was given with the sides the other way round is turned."""
+    if "form" not in rows.schema:
+        lists = pl.lit(None, pl.List(pl.Float64))
+        return rows.with_columns(form=pl.lit(None, pl.Categorical), values=lists, levels=lists)
+    turned = pl.col("swapped") & pl.col("market").is_in(markets_where(lambda m: m.quantity == "margin"))
+    if rows.select(turned.any()).item():
+        rows = rows.with_columns(
+            values=pl.when(turned).then(0.0 - pl.col("values")).otherwise("values"),
+            levels=pl.when(turned).then(1.0 - pl.col("levels")).otherwise("levels"),
+        )
+    return rows.with_columns(outcome="form")
+
+
+def counting(given: pl.DataFrame, lead: int, until: Floats | None) -> pl.DataFrame:
     if until is not None:
         limits = pl.Series(until, nan_to_null=True).gather(given["q"])
         if (given["at"] > limits).any():
@@ -49,26 +65,42 @@ def _counting(given: pl.DataFrame, lead: int, until: Floats | None) -> pl.DataFr
 def standing(rows: pl.DataFrame, lead: int, key: Sequence[str] = KEY) -> pl.DataFrame:
     """The rows of each question's last forecast that was in time."""
     entry, made = pl.col("entry"), pl.col("made_at").fill_null(0)
-    in_time = rows.filter(_in_time(lead))
-    last = in_time.sort("at", entry, made, maintain_order=True).filter(entry == entry.last().over(key))
-    # The outcomes of a 1x2 or a grid may be stamped a moment apart; two sides must be one statement.
-    whole = pl.col("market").is_in(["1x2", "score"]) | (made == made.last().over(key))
+    last = (
+        in_time(rows, lead)
+        .sort("at", entry, made, maintain_order=True)
+        .filter(entry == entry.last().over(key))
+    )
+    # The outcomes of a 1x2, grid or field may be stamped a moment apart; two sides must be one statement.
+    whole = pl.col("market").is_in(markets_where(lambda m: not (m.two_way or m.numbers))) | (
+        made == made.last().over(key)
+    )
     return last.filter(whole).unique([*key, "outcome"], keep="last", maintain_order=True)
 
 
-def _answer(questions: Questions, given: pl.DataFrame, counted: pl.DataFrame) -> Answer:
-    """`given` is every row on these questions, and `counted` those that stand, with `k` and `prob`."""
-    answer = questions.blank(Gap.NO_FORECAST)
+def timed_answer(
+    questions: Questions, given: pl.DataFrame, counted: pl.DataFrame, column: str, blank: Gap, unusable: Gap
+) -> Answer:
+    """All of an answer but its figures. Of the `given` rows on the questions, the `counted` stand.
+
+    A question is `blank` if no row fills `column`, and is left `unusable` if one in time does.
+    """
+    answer = questions.blank(blank)
     given = given.filter(~RETRACTED)
     answer.posed[given["q"].to_numpy()] = True
-    answer.gap[given.drop_nulls("prob")["q"].to_numpy()] = Gap.LATE
+    answer.gap[given.drop_nulls(column)["q"].to_numpy()] = Gap.LATE
     q = counted["q"].to_numpy()
-    answer.gap[q] = Gap.NO_FORECAST
-    answer.gap[counted.drop_nulls("prob")["q"].to_numpy()] = Gap.INCOMPLETE
+    answer.gap[q] = blank
+    answer.gap[counted.drop_nulls(column)["q"].to_numpy()] = unusable
     answer.at[q] = counted["at"].to_numpy()
     answer.entry[q] = counted["entry"].to_numpy()
     np.maximum.at(answer.late, q, counted["late"].to_numpy())
+    return answer
 
+
+def submitted(questions: Questions, rows: pl.DataFrame, lead: int, until: Floats | None) -> Answer:
+    given = questions.numbered(rows)
+    counted = counting(given, lead, until).with_columns(outcome_index(questions.cells))
+    answer = timed_answer(questions, given, counted, "prob", Gap.NO_FORECAST, Gap.INCOMPLETE)
     cells, prob = counted.drop_nulls(["k", "prob"]), answer.prob
     prob[cells["q"].to_numpy(), cells["k"].to_numpy()] = cells["prob"].to_numpy()
     sides = prob[questions.two_way, :2]
@@ -77,31 +109,3 @@ def _answer(questions: Questions, given: pl.DataFrame, counted: pl.DataFrame) ->
     coherent = np.where(questions.partial, excess, abs(excess)) <= SUM_TOLERANCE + 1e-9
     answer.gap[(~np.isnan(prob) == questions.listed).all(axis=1) & coherent] = Gap.NONE
     return answer
-
-
-def submitted(questions: Questions, rows: pl.DataFrame, lead: int, until: Floats | None) -> Answer:
-    given = questions.numbered(rows)
-    return _answer(
-        questions, given, _counting(given, lead, until).with_columns(outcome_index(questions.cells))
-    )
-
-
-def summed(questions: Questions, rows: pl.DataFrame, lead: int, until: Floats | None) -> Answer:
-    """Home, draw and away from scorelines, rescaled by the little mass that the grid leaves out."""
-    grids = rows.filter(pl.col("market") == "score").with_columns(market=pl.lit("1x2", pl.Categorical))
-    given = questions.numbered(grids)
-    goals = pl.col("outcome").cast(pl.String).str.split("-").cast(pl.List(pl.Int32))
-    side, prob = 1 - (goals.list.first() - goals.list.last()).sign(), pl.col("prob")
-    sums = (
-        _counting(given, lead, until)
-        .group_by("q")
-        .agg(
-            pl.col("at", "entry", "late").max(),
-            *(prob.filter(side == k).sum().alias(str(k)) for k in range(3)),
-        )
-        .unpivot(index=["q", "at", "entry", "late"], variable_name="k", value_name="prob")
-    )
-    mass = prob.sum().over("q")
-    enough = mass >= LEAST_MASS - 1e-9
-    counted = sums.with_columns(k=pl.when(enough).then(pl.col("k").cast(pl.Int32)), prob=prob / mass)
-    return _answer(questions, given, counted)

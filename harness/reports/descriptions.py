@@ -6,13 +6,14 @@ from typing import Any
 from harness.model.figures.description import Band, OutcomeScores, Scores
 from harness.model.figures.findings import STATES, Period, Reason
 from harness.model.figures.grading import Analysis
+from harness.model.markets import market_named
 from harness.model.prose import listing, quoted
 from harness.protocol.schema import Protocol
 from harness.reports.charts.calibration import calibration_chart
 from harness.reports.frame import Chart
 from harness.reports.verdict import companies
 
-_POOLED = {"1x2": "Home, draw and away", "score": "Scorelines"}
+_POOLED = {"winner": "Home, draw and away", "scoreline": "Scorelines", "entrant": "Entrants"}
 
 
 def score_tables(analysis: Analysis) -> list[tuple[str | None, Period | None, dict[str, Scores]]]:
@@ -42,7 +43,7 @@ def calibrations(
         )
     ]
     kinds += [
-        (_POOLED[market], "Every outcome counts as a forecast of its own.", detail["calibration"])
+        (_POOLED[market_named(market).quantity], "Every outcome counts as a forecast of its own.", detail["calibration"])
         for market, detail in describe["markets"].items()
     ]
     for heading, note, calibration in kinds:

@@ -85,7 +85,7 @@ def _sureness(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Itera
         if because == "chance":
             yield "That rules out anything beyond those ends. It does not show that they are equally good."
     if because == "few_games":
-        yield f"A verdict needs at least 30 {protocol.cluster}s' worth of evidence, whatever the figures say."
+        yield f"This sample can only describe: a verdict needs {prose.clusters_of(30, protocol.cluster)} of equal size."
     if because == "correction":
         yield "Alone, this test would have had a verdict. With several, each must clear a higher bar."
     if because == "unconfirmed":
@@ -126,6 +126,8 @@ def _how_often(p: float) -> str:
 def _rows(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Iterator[tuple[str, str]]:
     digits, score = places(finding), prose.score(hypothesis["score"])
     yield "Games", count(finding["games"])
+    if "clusters" in finding:
+        yield f"Clusters, by {protocol.cluster}", count(finding["clusters"])
     if finding["questions"] != finding["games"]:
         yield "Questions", count(finding["questions"])
     for key, value in ("forecaster", finding["forecaster_score"]), ("against", finding["against_score"]):
@@ -157,7 +159,7 @@ def _rows(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Iterator[
 
 
 def _clustered(protocol: Protocol, finding: Finding) -> bool:
-    return finding["questions"] > finding["games"] or protocol.cluster == "day"
+    return finding["questions"] > finding["games"] or protocol.cluster != "game"
 
 
 def _notes(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Iterator[str]:
@@ -189,7 +191,7 @@ def _why_wider(protocol: Protocol, finding: Finding) -> list[str]:
     causes = {
         "it guards against long shots that have not yet come in, and against a few games that carry much "
         "of the weight": guarded > se * 1.02,
-        f"the evidence amounts to only {counted(round(effective), protocol.cluster)}": effective < 30,
+        f"the evidence amounts to only {prose.clusters_of(round(effective), protocol.cluster)}": effective < 30,
         f"it is a {level(protocol)} interval": protocol.alpha < 0.05,
     }
     return [cause for cause, applies in causes.items() if applies]

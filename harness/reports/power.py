@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 
 from harness.model.figures.power import Correlation, Power
-from harness.model.prose import counted
+from harness.model.prose import clusters_of, counted
 from harness.reports.notation import chance, figure
 
 # Below this power, a test is more likely than not to end inconclusive even if its claim is true.
 LITTLE_CHANCE = 0.5
-_FEWEST_DAYS = 30
+_FEWEST_CLUSTERS = 30
 
 _BASES = {
     "lab": "This rests on the lab's forecasts and prices for {games}, and not on who was right. {premise}",
     "finished": "This assumes that the difference seen over {games} of a finished protocol is the true one.",
     "stated": "This rests on the difference and standard error stated for {games}.",
     "typical": "The lab holds no forecasts to go on, so this is a rough guide for two forecasters that "
-    "disagree by 5 percentage points a question. {premise}",
+    "disagree by {gap}. {premise}",
 }
 _BEST_CASE = "It is the best case, in which the side that the claim favours is exactly right."
 _EQUALLY_GOOD = "It takes the two to be equally good."
@@ -42,8 +42,14 @@ def pacing(power: Power) -> str:
 def _sentences(power: Power) -> Iterator[str]:
     needed, planned, hope = power["games_needed"], power["planned_games"], power["power"]
     # Only a test against a margin can reach a verdict when the true difference is zero.
-    margin = needed is not None and not power["difference"]
-    if needed is None:
+    margin = needed is not None and power["difference"] == 0
+    unit, clusters = power.get("cluster", "game"), power.get("planned_clusters") or planned
+    if clusters and clusters < _FEWEST_CLUSTERS:
+        yield (
+            f"This sample can only describe. It is worth {clusters_of(int(clusters), unit)} at most, and a "
+            f"verdict needs {_FEWEST_CLUSTERS}."
+        )
+    elif needed is None:
         yield "This test has little chance of a verdict, however many games it takes."
     else:
         if planned is not None and hope is not None:
@@ -53,13 +59,12 @@ def _sentences(power: Power) -> Iterator[str]:
             else:
                 yield f"If the claim is true, the chance of a verdict is {odds}."
         about = "at least" if power["basis"] in ("lab", "typical") and not margin else "about"
-        given = "" if margin else f", given a true difference of {figure(power['difference'])}"
+        given = f", given a true difference of {figure(power['difference'])}" if power["difference"] else ""
         yield f"The test needs {about} {counted(needed, 'game')} for an 80% chance{given}."
         if planned is None:
             yield "The sample's size is not known yet. If it falls far short of that, a verdict is unlikely."
-    if (days := power.get("planned_days")) is not None:
-        worth = f"The sample is worth at most {counted(int(days), 'day')} of evidence"
-        yield f"{worth}, and a verdict needs {_FEWEST_DAYS}." if days < _FEWEST_DAYS else f"{worth}."
+        if unit != "game" and (worth := power["planned_clusters"]):
+            yield f"The sample is worth at most {clusters_of(int(worth), unit)}."
     if correlation := power.get("correlation"):
         yield from _correlation(correlation)
     if partly := power["games_needed_if_partly_right"]:
@@ -70,8 +75,9 @@ def _sentences(power: Power) -> Iterator[str]:
     if planned is not None and (smallest := power["detectable_difference"]):
         size = "margin" if margin else "difference" if partly else "difference or margin"
         yield f"The smallest {size} that {counted(planned, 'game')} can reliably show is {figure(smallest)}."
+    gap = "a quarter of a typical miss" if power["difference"] is None else "5 percentage points a question"
     premise = _EQUALLY_GOOD if margin else _BEST_CASE
-    yield _BASES[power["basis"]].format(games=counted(power["basis_games"], "game"), premise=premise)
+    yield _BASES[power["basis"]].format(games=counted(power["basis_games"], "game"), premise=premise, gap=gap)
 
 
 def _correlation(found: Correlation) -> Iterator[str]:

@@ -9,6 +9,7 @@ from harness import __version__
 from harness.ledger.entries import head_line
 from harness.ledger.protocols import Frozen, frozen_protocols, latest_grading, load_protocol, protocol_json
 from harness.model.figures.grading import Grading
+from harness.model.markets import SCORELINES
 from harness.model.prose import share
 from harness.protocol import english
 from harness.reports import descriptions, hypotheses, leaderboard
@@ -49,6 +50,8 @@ def report_page(workspace: Workspace, grading: Grading) -> dict[str, bytes]:
         frozen_at=version.time,
         frozen_on=frozen_on,
         sample=next(english.sample(protocol, version.data["timezone"])),
+        endings=list(english.endings(protocol)),
+        scorelines=SCORELINES,
         stopping=english.stopping(protocol),
         forecasters=[english.forecaster(protocol, key) for key in protocol.forecasters],
         companies=companies(grading),

@@ -7,6 +7,7 @@ from typing import Any
 
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import Entry
+from harness.ledger.kinds import Outline
 from harness.ledger.protocols import Frozen, protocol_json
 
 
@@ -49,7 +50,7 @@ def related(own: Frozen, protocols: Iterable[Frozen]) -> list[Frozen]:
     ]
 
 
-def _overlap(ours: dict[str, Any], theirs: dict[str, Any]) -> bool:
+def _overlap(ours: Outline, theirs: Outline) -> bool:
     names = [{name.lower() for name in side["forecasters"]} for side in (ours, theirs)]
     # The name "*" stands for every service.
     shared = names[0] & names[1] or (all(names) and "*" in names[0] | names[1])

@@ -83,6 +83,8 @@ def verdict_parts(finding: Finding, hypothesis: Stored, exploratory: bool) -> tu
     verdict = finding["verdict"]
     label = _label("No verdict yet" if verdict == "pending" else verdict.capitalize(), exploratory)
     sentence = f"{_finding(finding, hypothesis)}."
+    if finding.get("against_a_point"):
+        sentence += " Its rival gave a single number, which any fair spread beats on this score."
     if doubts := finding["doubts"]:
         sentence += f" In the worst case for {doubted(doubts)}, it would be {doubts['verdict']}."
     return label, sentence
@@ -120,6 +122,8 @@ def _finding(finding: Finding, hypothesis: Stored) -> str:
     over = f"over {counted(finding['games'], 'game')}"
     if finding["questions"] != finding["games"]:
         over += f" ({counted(finding['questions'], 'question')})"
+    if "clusters" in finding and finding["clusters"] != finding["games"]:
+        over += f" in {counted(finding['clusters'], 'cluster')}"
     if difference is None:
         return f"no question has been scored for both {forecaster} and {against}"
     if because == "identical":
@@ -184,6 +188,12 @@ def _description(analysis: Analysis) -> str:
         return _standings(analysis)
     scores, keys = analysis["scores"], max(companies(analysis).values(), key=len, default=[])
     briers = {key: brier for key in keys if (brier := scores[key]["brier"]) is not None}
+    if not briers and (numbers := analysis["describe"]["numbers"]):
+        market, detail = next(iter(numbers.items()))
+        ranked = sorted(detail["scores"], key=lambda key: detail["scores"][key]["absolute"])
+        misses = (f"{figure(detail['scores'][key]['absolute'], 2)} for {quoted(key)}" for key in ranked[:_MOST_NAMED])
+        games = counted(detail["scores"][ranked[0]]["games"], "game")
+        return f"over {games}, the absolute error in {quoted(market)} is {listing(misses)}"
     if not briers:
         return "no question has been scored for every forecaster"
     ranked, shown = sorted(briers, key=briers.__getitem__), places_apart(briers.values())

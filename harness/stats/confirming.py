@@ -98,7 +98,7 @@ def reached(games: Gains, planned: Floats, level: float) -> Flags:
 def _on_score(asked: Differences, position: Integers, side: Side) -> Iterator[Gains]:
     sign, value = side
     worst = asked.least if sign > 0 else -asked.greatest
-    yield Gains(sign * (asked.d - value), worst - sign * value, asked.variance)
+    yield Gains(sign * (asked.d - value) - (sign < 0) * asked.allowance, worst - sign * value, asked.variance)
     # Inside a margin, copying the rival wins that bet for nothing. So where having no skill would put the
     # difference outside it, a second bet shares the margin out by what each question would then cost.
     margin, cost = -sign * value, asked.if_against_right if sign < 0 else -asked.if_forecaster_right

@@ -31,6 +31,8 @@ class Differences:
     # What d is expected to be if one or the other forecaster is right.
     if_forecaster_right: Floats
     if_against_right: Floats
+    # What `forecaster` could expect to gain with no skill. Only the bets on its side have to make that up.
+    allowance: Floats
 
     def take(self, index: Integers | Flags | slice) -> Self:
         return type(self)(*(getattr(self, field.name)[index] for field in fields(self)))

@@ -26,6 +26,7 @@ class Games:
     greatest: Floats
     variance: Floats
     deviation: Floats
+    allowance: Floats
 
     def __len__(self) -> int:
         return len(self.d)
@@ -36,7 +37,7 @@ class Games:
 
 def by_game(paired: Differences) -> Games:
     d, weight, variance = paired.d, paired.weight, paired.variance
-    known = paired.least, paired.greatest, variance, np.sqrt(variance)
+    known = paired.least, paired.greatest, variance, np.sqrt(variance), paired.allowance
     return Games(*totals(paired.cluster, weight, d, d**2, weight * d, weight**2, *known)[1:])
 
 

@@ -54,6 +54,7 @@ def pair(
         stake=natural_stake(score, listed.sum(axis=1)),
         if_forecaster_right=2 * middle - if_against_right,
         if_against_right=if_against_right,
+        allowance=np.zeros(len(gaps)),
         cluster=np.asarray(cluster),
         forecaster_prob=forecaster[:, 0],
         against_prob=against[:, 0],

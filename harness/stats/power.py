@@ -2,19 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Literal, NotRequired, TypedDict, Unpack
 
 import numpy as np
 from scipy import special
 
-from harness.model.arrays import Flags, Floats, Integers
+from harness.model.arrays import Floats, Integers
 from harness.model.figures.findings import MARGIN_SIDES
 from harness.model.figures.power import Correlation, Power
-from harness.model.scoring import ScoreSpec
+from harness.model.scoring import ScoreSpec, score_named
+from harness.model.numbers import Numbers
+from harness.stats.errors import MISS_OVER_GAP
 from harness.stats.dependence import ASSUMED, Dependence
 from harness.stats.games import MIN_GAMES
 from harness.stats.losses import natural_stake
-from harness.stats.outlook import Forecasts, of_regression, of_score
+from harness.stats.outlook import Forecasts, Possible, of_numbers, of_probabilities, of_regression, outlook
 from harness.stats.prospects import MOST_GAMES, Outlook, bets, chance
 from harness.stats.toll import Toll
 
@@ -31,15 +34,13 @@ class Design(TypedDict):
     hypotheses: int
     sequential: bool
     planned_games: int | None
-    # Under `cluster: day`: the days of equal size that the sample is worth, at most.
-    days: NotRequired[float]
+    # Where a cluster is not a game: what it is, and how many of equal size the sample is worth, at most.
+    cluster_by: NotRequired[str]
+    clusters: NotRequired[float]
 
 
 def from_forecasts(
-    score: ScoreSpec,
-    forecaster: Floats,
-    against: Floats,
-    partial: Flags,
+    possible: Callable[[float], Possible],
     game: Integers,
     *,
     cluster: Integers | None = None,
@@ -52,14 +53,13 @@ def from_forecasts(
     good, and `detectable_difference` is the smallest margin that the planned games can show.
     """
     clusters, expect = game if cluster is None else cluster, design["expect"]
-    given = Forecasts(score, forecaster, against, partial, game, clusters, dependence.value)
+    given = Forecasts(possible, game, clusters, dependence.value)
     best = _outlook(given, 1, design)
     partly = None if expect in MARGIN_SIDES else _outlook(given, _PARTLY, design, best)
     power = _plan(best, partly, design, "lab", given.games)
     if expect == "adds_information":
         # The regression's statistic is not a difference in score.
-        power["difference"] = abs(of_score(given, 1, sequential=False).difference)
-        power["detectable_difference"] = None
+        power["difference"], power["detectable_difference"] = possible(1).difference, None
     if len(game) > given.games:
         ends = [_outlook(replace(given, correlation=end), 1, design, best) for end in dependence[1:3]]
         planned = design["planned_games"]
@@ -78,11 +78,11 @@ def _outlook(given: Forecasts, right: float, design: Design, like: Outlook | Non
     """With the truth this share of the way to the side that the claim favours. `like` lends its toll."""
     expect, sequential = design["expect"], design["sequential"]
     if expect in MARGIN_SIDES:
-        found = replace(of_score(given, 0.5, sequential), difference=0.0)
-    elif expect == "adds_information":
-        found = of_regression(given, right)
+        found = replace(outlook(given, 0.5, sequential), difference=0.0)
     else:
-        found = of_score(given, 1 - right if expect == "worse" else right, sequential)
+        found = outlook(
+            given, 1 - right if expect == "worse" else right, sequential, expect == "adds_information"
+        )
     return replace(found, toll=like.toll) if like else found
 
 
@@ -116,12 +116,21 @@ def from_estimate(
 
 
 def typical(score: ScoreSpec, **design: Unpack[Design]) -> Power:
-    """With nothing to go on: one two-way question a game, on which the forecasters differ by 5 points."""
+    """With nothing to go on: one question a game, on which the forecasters differ by a usual amount."""
     against = np.repeat(np.linspace(0.25, 0.75, 21), 2)
-    forecaster = against + np.resize([0.05, -0.05], len(against))
-    sides = np.column_stack([forecaster, 1 - forecaster]), np.column_stack([against, 1 - against])
-    power = from_forecasts(score, *sides, np.zeros(len(against), bool), np.arange(len(against)), **design)
+    lean, numbers = np.resize([1.0, -1.0], len(against)), score_named(score).form == "numbers"
+    if numbers:
+        sides = Numbers(lean[:, None] / MISS_OVER_GAP), Numbers(0 * lean[:, None])
+        possible = partial(of_numbers, str(score), *sides, np.ones(len(lean)))
+    else:
+        ours, theirs = (np.column_stack([prob, 1 - prob]) for prob in (against + 0.05 * lean, against))
+        of_claim = of_regression if design["expect"] == "adds_information" else of_probabilities
+        possible = partial(of_claim, score, ours, theirs, np.zeros(len(against), bool))
+    power = from_forecasts(possible, np.arange(len(against)), **design)
     power["basis"], power["basis_games"] = "typical", 0
+    if numbers:
+        # They would be in units of a typical miss, which is not known.
+        power["difference"] = power["detectable_difference"] = None
     return power
 
 
@@ -138,7 +147,8 @@ def _plan(best: Outlook, partly: Outlook | None, design: Design, basis: Basis, b
         planned_games=planned,
         detectable_difference=_detectable(best, design, planned) if planned else None,
         power=_power(best, design, planned) if planned else None,
-        planned_days=design.get("days"),
+        cluster=design.get("cluster_by", "game"),
+        planned_clusters=design.get("clusters"),
         correlation=None,
         curve=list(zip(games.astype(int).tolist(), _curve(best, design, games).tolist(), strict=True)),
     )
@@ -154,10 +164,10 @@ def _curve(outlook: Outlook, design: Design, games: Floats) -> Floats:
     room = rooms.get(design["expect"], beyond_zero)
     # Holm's first step: the level that holds whatever becomes of the other hypotheses.
     alpha = design["alpha"] / design["hypotheses"]
-    if (days := design.get("days")) is not None:
-        # With no planned games, any number of them still fall on those days.
-        planned = design["planned_games"] or (MOST_GAMES if days < MIN_GAMES else days)
-        outlook = replace(outlook, evenness=min(outlook.evenness, days / planned))
+    if (clusters := design.get("clusters")) is not None:
+        # With no planned games, any number of them still fall in those clusters.
+        planned = design["planned_games"] or (MOST_GAMES if clusters < MIN_GAMES else clusters)
+        outlook = replace(outlook, evenness=min(outlook.evenness, clusters / planned))
     return chance(outlook, room, alpha, games)
 
 

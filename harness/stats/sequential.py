@@ -66,7 +66,8 @@ def bet(paired: Differences, games: Games) -> Wealth:
     return Wealth(
         stakes=stakes,
         on_higher=LOG_WEIGHTS[:, None] + log_factors(stakes, games.d, games.least).cumsum(axis=1),
-        on_lower=LOG_WEIGHTS[:, None] + log_factors(stakes, -games.d, -games.greatest).cumsum(axis=1),
+        on_lower=LOG_WEIGHTS[:, None]
+        + log_factors(stakes, -games.d - games.allowance, -games.greatest).cumsum(axis=1),
         questions=games.questions.cumsum(),
         counts=effective_games(games.questions) >= MIN_GAMES,
     )

@@ -99,7 +99,15 @@ def service(name, **changes):
 
 
 def description(**changes):
-    return {"by": {}, "calibration": {}, "markets": {}, "decomposition": {}, "beta_grid": None, **changes}
+    return {
+        "by": {},
+        "calibration": {},
+        "markets": {},
+        "decomposition": {},
+        "beta_grid": None,
+        "numbers": {},
+        **changes,
+    }
 
 
 def grading(name="nfl", **changes):
@@ -129,6 +137,8 @@ def grading(name="nfl", **changes):
         "withheld": False,
         "retractions": [],
         "skipped_rows": 0,
+        "other_markets": {},
+        "events": "home and away",
         "empty_because": None,
         "protocol": name,
         "title": PROTOCOL["title"],

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from statsmodels.stats.power import TTestPower
 
 from harness.stats import power
 from harness.stats.dependence import Dependence, estimate
+from harness.stats.outlook import of_probabilities, of_regression
 
 DESIGN = {
     "expect": "better",
@@ -29,7 +31,9 @@ def stated(difference=0.00136, **changes):
 @pytest.fixture
 def plan(two_way):
     def plan(p, q, game, **changes):
-        return power.from_forecasts("brier", two_way(p), two_way(q), game < 0, game, **DESIGN | changes)
+        of_claim = of_regression if changes.get("expect") == "adds_information" else of_probabilities
+        possible = partial(of_claim, "brier", two_way(p), two_way(q), game < 0)
+        return power.from_forecasts(possible, game, **DESIGN | changes)
 
     return plan
 

@@ -57,7 +57,7 @@ class OutcomeScores(TypedDict):
 
 
 class MarketDetail(TypedDict):
-    """For 1x2 and score: each outcome alone, and calibration with the outcomes pooled."""
+    """For more than two outcomes: calibration with them pooled and, unless they are entrants, each alone."""
 
     outcomes: list[OutcomeScores]
     calibration: dict[str, list[Band]]
@@ -70,6 +70,51 @@ class BetaGrid(TypedDict):
     best: list[list[int | None]]
 
 
+class Record(TypedDict):
+    """How often the result fell on a forecast's side of a line. A forecast on the line takes no side."""
+
+    line: str
+    won: int
+    lost: int
+    pushed: int
+
+
+class Coverage(TypedDict):
+    """How often a central interval held the result, ends included."""
+
+    level: float
+    questions: int
+    rate: float
+
+
+class NumberScores(TypedDict):
+    questions: int
+    games: int
+    # The mean absolute error and the root mean squared error.
+    absolute: float
+    root_squared: float
+    # The mean of the forecast less the result, with its interval.
+    bias: float
+    bias_low: float | None
+    bias_high: float | None
+    coverage: list[Coverage]
+    record: Record | None
+
+
+class NumberGroup(TypedDict):
+    value: str
+    questions: int
+    absolute: dict[str, float]
+
+
+class NumberDetail(TypedDict):
+    """The forecasts of one market's number, on the questions that they have in common."""
+
+    period: Period | None
+    scores: dict[str, NumberScores]
+    by: dict[str, list[NumberGroup]]
+
+
 class Description(TypedDict):
     # `market` and `league` appear unasked when the sample has several.
     by: dict[str, list[Group]]
@@ -79,3 +124,5 @@ class Description(TypedDict):
     # Forecaster, then `banded` or `isotonic`. Empty unless asked for.
     decomposition: dict[str, dict[str, Murphy]]
     beta_grid: BetaGrid | None
+    # By market.
+    numbers: dict[str, NumberDetail]

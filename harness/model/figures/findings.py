@@ -2,6 +2,8 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from harness.model.figures.bets import Bets
+
 Verdict = Literal["pending", "supported", "contradicted", "inconclusive"]
 # Where a question can end, in order: the first that applies wins.
 STATES = ("unmatched", "void", "push", "late", "unforecast", "unpriced", "pending", "scored")
@@ -68,10 +70,16 @@ class Doubts(TypedDict):
 
 
 class Details(TypedDict, total=False):
-    """What only some scores have."""
+    """What only some tests have."""
 
+    # Where a cluster is not a game: how many there are.
+    clusters: int
+    # Whether a distribution was scored against a single number, which is an easy rival.
+    against_a_point: bool
     # Of a gain: minus `difference`, so that above zero is good.
     mean: float | None
+    bets: Bets
+    profit_curve: list[tuple[int, float, float]]
 
 
 class Finding(Comparison, Details):

@@ -6,6 +6,7 @@ from harness.model.figures.description import Description, Scores
 from harness.model.figures.findings import Finding, Period, Reason
 from harness.model.figures.services import Service
 
+EventKind = Literal["home and away", "two entrants", "no teams"]
 State = Literal["waiting", "interim", "final", "correction", "withdrawn"]
 Evidence = Literal["witnessed", "recorded", "claimed"]
 
@@ -94,6 +95,10 @@ class Provenance(TypedDict):
     withheld: bool
     retractions: list[Retraction]
     skipped_rows: int
+    # By market: the forecasts on the sample's games that are in none of its markets.
+    other_markets: dict[str, int]
+    # What the sample's events are, which sets the words of its pages.
+    events: EventKind
     # Why the sample holds no game, if it holds none.
     empty_because: str | None
 

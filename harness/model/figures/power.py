@@ -31,8 +31,9 @@ class Power(TypedDict):
     planned_games: int | None
     detectable_difference: float | None
     power: float | None
-    # Under `cluster: day`: the days of equal size that the sample is worth, at most.
-    planned_days: float | None
+    # Where a cluster is not a game: what it is, and how many of equal size the sample is worth, at most.
+    cluster: str
+    planned_clusters: float | None
     # None with one question a game, or where a standard error allows for it already.
     correlation: Correlation | None
     curve: list[tuple[int, float]]
