@@ -7,10 +7,10 @@ from harness.model.tables import COLUMNS, Tables
 from harness.reading.files.containers import Source, open_source
 from harness.reading.files.records import read_records
 from harness.reading.layouts.choice import OWN, choose, own_plan, unknown_layout
-from harness.reading.layouts.proposal import propose
 from harness.reading.options import Options
 from harness.reading.problems import Findings
 from harness.reading.replies import Flattened
+from harness.reading.suggesting.suggestion import suggestion
 from harness.reading.tabulate import tabulate
 
 __all__ = ["Options", "Reading", "Source", "read"]
@@ -58,7 +58,7 @@ def read(source: Source, name: str, options: Options) -> Reading:
     else:
         format, plan = choose(content, options, name)
         if plan.lacks:
-            raise unknown_layout(content, plan, options, name, propose(content, options, name))
+            raise unknown_layout(content, plan, options, name, suggestion(content, options, name))
         credit, withheld = plan.layout.credit, plan.layout.withheld
         tables, skipped = tabulate(content, format, plan, options, findings), []
     skipped += findings.conclude(options.skip_invalid)

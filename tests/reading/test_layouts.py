@@ -1,9 +1,6 @@
-"""Users' own layouts, and the mapping proposed for an unknown one."""
-
-from datetime import UTC, datetime
+"""Users' own layouts."""
 
 import pytest
-import yaml
 
 from harness.errors import InputError
 from harness.protocol.documents import load
@@ -24,12 +21,6 @@ LAYOUT = """
     fixed: {book: DraftKings, quoted_at: close}
     keep: [Week]
 """
-
-
-def proposed(found):
-    (problem,) = found
-    (layout,) = yaml.load(problem.fix.split("\n\n")[1], yaml.BaseLoader)["formats"].values()
-    return yaml.safe_dump(layout)
 
 
 def test_a_wide_sheet_is_recognised_unasked(reading):
@@ -121,97 +112,6 @@ def test_mistakes_in_a_layout_have_lines():
     assert "Did you mean `home_prob`?" in str(raised.value)
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        (WIDE, {"games": 2, "forecasts": 1, "prices": 4}),
-        ("Day,Visitor,Host,Model\n2027-09-19,Jets,Bills,0.61", {"forecasts": 1}),
-        ("Kickoff,HomeTeam,AwayTeam,pHome,pDraw,pAway\n2027-09-19 15:00,A,B,.5,.3,.2", {"forecasts": 3}),
-        ("Event ID,Tipster,Selection,Odds: taken\n1,Al,Jets,+150", {"forecasts": 1}),
-        ("Match ID,Sportsbook,Bet Type,Side,Point,Odds\n1,b,total,Over,44.5,-110", {"prices": 1}),
-        ("Date;Game;Home Pts;Away Pts\n19.09.2027;Bills v Jets;21;17", {"games": 1, "results": 1}),
-        (
-            "Date,Away,Home,Home Prob,Proj Away Score,Proj Home Score\n2027-09-19,A,B,.6,18,26",
-            {"forecasts": 1},
-        ),
-        (
-            "Game ID,Player,Team,Prop,Line,Over %,Actual\n1,P,A,points,20.5,55%,21",
-            {"forecasts": 1, "stats": 1},
-        ),
-        ("Date,Game,Pick\n2027-09-19,A @ B,A\n2027-09-19,C v D,C\nTotal,,2", {"forecasts": 2}),
-        ("GameID,Player,Stat,Actual\n1,P,points,21", {"stats": 1}),
-    ],
-)
-def test_the_proposed_mapping_works_when_pasted(problems, reading, text, expected):
-    tables = reading(text, proposed(problems(text))).tables
-    assert {name: table.height for name, table in tables.items()} == expected
-
-
-SOCCER = "Datum;Match;P1;PX;P2;H;D;A;FT\n15.08.2027;Arsenal v Chelsea;0,5;0,3;0,2;1/2;5/2;3/1;2-1"
-
-
-@pytest.mark.parametrize(
-    ("text", "table", "columns", "expected"),
-    [
-        (SOCCER, "forecasts", "outcome prob", [("home", 0.5), ("draw", 0.3), ("away", 0.2)]),
-        (SOCCER, "prices", "market price", [("1x2", 1.5), ("1x2", 3.5), ("1x2", 4.0)]),
-        (SOCCER, "results", "home home_score", [("Arsenal", 2)]),
-        ("Date,Game,Final\n2027-09-19,Jets @ Bills,17-27", "results", "home home_score", [("Bills", 27)]),
-        ("Date,Game,Winner\n2027-09-19,Jets @ Bills,Bills", "results", "game winner", [(None, "home")]),
-        ("Id,Home Prob,Home Odds,Draw Odds\n1,.5,2,3", "forecasts", "market", ["1x2"]),
-        ("Id,Implied Home Prob,Elo Home Prob\n1,.7,.6", "forecasts", "prob", [0.6]),
-        ("Id,Home Odds Open,Home Odds Close\n1,1.4,1.5", "prices", "label price", [("close", 1.5)]),
-        ("Id,Model Prob,Home Win\n1,.6,1\n2,.6,0", "results", "winner", ["home", "away"]),
-        ("Id,Predicted Winner\n1,Jets", "forecasts", "outcome", ["Jets"]),
-        (
-            "Id,Team,Prob,Timestamp\n1,A,.6,2027-09-18 00:00",
-            "forecasts",
-            "made_at",
-            [datetime(2027, 9, 18, tzinfo=UTC)],
-        ),
-        ("Date,Start (ET),Visitor,Home\n2027-10-19,7:30p,A,B", "games", "start", ["2027-10-19T23:30:00Z"]),
-        (
-            "Id,Pick\n1,New York Jets +6.5\n2,o47½\n3,Bears ML\n4,Schalke 04\n5,Rams PK",
-            "forecasts",
-            "market outcome line",
-            [
-                ("spread", "New York Jets", 6.5),
-                ("total", "over", 47.5),
-                ("moneyline", "Bears", None),
-                ("moneyline", "Schalke 04", None),
-                ("spread", "Rams", 0),
-            ],
-        ),
-    ],
-)
-def test_the_proposed_mapping_gives_the_right_values(problems, rows, text, table, columns, expected):
-    assert rows(text, table, columns, layout=proposed(problems(text))) == expected
-
-
-def test_a_row_a_team_puts_the_visitor_away(problems, rows):
-    text = "Date,Team,Opp,Site,Win Prob\n2027-09-19,Bills,Jets,Home,.7\n2027-09-19,Bears,Rams,Away,.4"
-    layout = proposed(problems(text))
-    assert rows(text, "forecasts", "home away outcome prob", layout=layout) == [
-        ("Bills", "Jets", "home", 0.7),
-        ("Rams", "Bears", "away", 0.4),
-    ]
-    assert "swaps only the teams" in problems(text, layout=layout.replace(" prob:", " home_prob:"))[0].cause
-
-
-def test_a_favourites_spread_is_not_proposed_as_the_home_sides(problems):
-    text = "Id,Favorite,Spread,Home Cover %\n1,Jets,-3,55%"
-    assert "Spread" in problems(text)[0].fix.split("Not mapped:")[1]
-
-
-def test_a_probability_of_covering_is_not_proposed_as_one_of_winning(problems):
-    assert "Not mapped: Fav Cover Prob" in problems("Id,Fav Cover Prob,Home Pts,Away Pts\n1,.55,3,0")[0].fix
-
-
-def test_the_proposal_names_a_second_models_column(problems):
-    fix = problems("Id,Elo Home Win %,New Home Win %\n1,55%,51%")[0].fix
-    assert "# check: it could also be New Home Win %" in fix
-
-
 def test_a_line_in_the_pick_must_agree_with_the_rows(problems, rows):
     text = "game,forecaster,market,outcome,line\ng,m,spread,Bills -3,"
     assert rows(text + "-3", "forecasts", "outcome line") == [("Bills", -3)]
@@ -230,5 +130,5 @@ def test_a_date_with_no_year_takes_it_from_the_layout_alone(problems, rows):
     assert rows(text, "games", "start", layout=layout) == starts
     assert "day of the week in 2027" in problems(text, layout=layout.replace("2026", "2027"))[0].cause
     assert "`dates_from:`" in problems(text, layout="{league: nfl, columns: {start: Day}}")[0].fix
-    assert "dates_from: YYYY-MM-DD" in problems(text)[0].fix
+    assert "dates_from: ???" in problems(text)[0].fix
     assert "day first or month first" in problems("Day,home,away\n1/3,A,B", layout=layout)[0].cause

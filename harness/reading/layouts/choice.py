@@ -11,10 +11,9 @@ from harness.errors import InputError, Problem, suggest
 from harness.reading import replies
 from harness.reading.cells import distinct
 from harness.reading.files.sheet import Sheet
-from harness.reading.layouts.headers import guess
+from harness.reading.layouts.headers import guess, matchup_forms
 from harness.reading.layouts.layout import Layout
 from harness.reading.layouts.plan import STATED, Plan, absent, make_plan
-from harness.reading.layouts.proposal import matchup_forms
 from harness.reading.options import Options
 from harness.reading.problems import refusal
 

@@ -2,7 +2,7 @@
 
 import re
 
-from harness.reading.layouts.layout import OUR_COLUMNS
+from harness.reading.layouts.columns import OUR_COLUMNS
 
 _SIDE = {
     "home": "home|host|team ?1|h",
@@ -45,6 +45,28 @@ _UNLIKE = {
     r".*odds|price": rf"\b(model|my|fair|implied)\b|{_PART}",
     r".*prob": r"\b(implied|market|vegas|book|vig|novig|edge|ev|roi|kelly|public|clv)\b",
 }
+# What stands between two teams in one cell, and the pattern for `split`.
+AT = {" @ ": "away @ home", "@": "away @ home", " at ": "away at home"}
+MATCHUPS = AT | {f" {word} ": f"home {word} away" for word in ("vs.", "vs", "v", "-", "x")}
+
+
+def matchup_mark(cell: str) -> str | None:
+    """
+    >>> [matchup_mark(cell) for cell in ("Jets @ Bills", "Leeds v Hull", "2027 - 01")]
+    [' @ ', ' v ', None]
+    """
+    text = cell[:200].lower()
+    for mark in MATCHUPS:
+        teams = text.split(mark)
+        if len(teams) == 2 and all(re.search(r"[^\W\d]", team) for team in teams) and ":" not in text:
+            return mark
+    return None
+
+
+def matchup_forms(cells: list[str]) -> list[str]:
+    """The patterns for `split`, if every cell names two teams."""
+    marks = dict.fromkeys(map(matchup_mark, cells))
+    return [] if None in marks else list(dict.fromkeys(MATCHUPS[mark] for mark in marks if mark))
 
 
 def words_of(header: str) -> str:
@@ -52,10 +74,6 @@ def words_of(header: str) -> str:
     spaced = re.sub(r"^(p|prob|odds)([hdax])$", r"\1 \2", spaced.replace("/neutral", ""))
     # Among probabilities and prices, 1 and 2 are the sides of a 1x2.
     return re.sub(r"^(p|prob|odds?) ([12])$", r"\1 team \2", " ".join(re.findall(r"[a-z]+|\d+|%", spaced)))
-
-
-def about_a_line(header: str) -> bool:
-    return bool(re.search(rf"{_SPREAD}|\b(total|fav|favou?rite|dog|underdog)\b", words_of(header)))
 
 
 def _resembled(text: str) -> str | None:

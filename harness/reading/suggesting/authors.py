@@ -1,0 +1,48 @@
+"""Whose forecasts and prices they are, and when each was given."""
+
+from harness.reading.options import Options
+from harness.reading.suggesting.columns import Column
+from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.survey import Survey
+from harness.reading.suggesting.times import stamp_of
+from harness.reading.values import spellings
+
+
+def find_forecaster(survey: Survey) -> Column | None:
+    """`Model` may hold the name of a model, or the team that it picks."""
+    models = survey.columns.headed("model|model name", Column.is_name)
+    named = (
+        each for each in models if not survey.names_sides(each) and not each.mostly(spellings.ANSWERS.get)
+    )
+    return survey.columns.first("forecaster", "name", Column.is_name) or next(named, None)
+
+
+def find_book(survey: Survey) -> Column | None:
+    return survey.columns.first("book", "name id best", Column.is_name)
+
+
+def suggest_book(survey: Survey, draft: Draft, price: Column) -> None:
+    columns, moment = survey.columns, price.moment
+    book = find_book(survey) or next(iter(columns.headed("source", Column.is_name)), None)
+    if book and not price.words.names:
+        draft.read("book", book)
+    if not draft.has("book") or (book and book.whole.has_nulls()):
+        draft.put("fixed.book", "-".join(price.words.names) or "my-book", check="whose prices these are")
+    labels = (each for each in columns.all if each.mostly(spellings.label) and not each.says("status result"))
+    stamp = stamp_of(columns, draft, "updated price book market line") or next(labels, None)
+    if stamp and moment == "pre":
+        draft.read("quoted_at", stamp)
+    if not draft.has("quoted_at") or (stamp and stamp.whole.has_nulls()):
+        check = "open, close, or pre for some time before the start" * (moment == "pre")
+        draft.put("fixed.quoted_at", moment, check=check)
+
+
+def suggest_forecaster(survey: Survey, draft: Draft, options: Options) -> None:
+    if forecaster := find_forecaster(survey):
+        draft.read("forecaster", forecaster)
+    else:
+        # Picks beside their results would be read as settlements alone, without a column that says whose.
+        place = "fixed.forecaster" if draft.has("result") and not draft.has("prob") else "forecaster"
+        draft.put(place, options.forecaster or "model", check="its name in your protocols")
+    if stamp := stamp_of(survey.columns, draft, "model pick"):
+        draft.read("made_at", stamp)

@@ -1,0 +1,119 @@
+"""A file's forecasts and prices, in whichever shape it has them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from harness.model.markets import markets_where
+from harness.reading.layouts.columns import OUR_COLUMNS, SUFFIXES
+from harness.reading.options import Options
+from harness.reading.suggesting import authors, markets, projections, terms, wide
+from harness.reading.suggesting.columns import Column
+from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.picks import Picks, find_picks, pick_columns, suggest_outcome
+from harness.reading.suggesting.results import suggest_scores
+from harness.reading.suggesting.sets import price_sets
+from harness.reading.suggesting.survey import Survey
+
+(_FIELD,) = markets_where(lambda market: market.quantity == "entrant")
+_WIDE_PRICES = r"(?!.*fair).*_odds.*"
+_FORECASTS = r".*prob.*|.*fair_.*|predicted.*"
+
+
+def _is_a_log_of_prices(survey: Survey, draft: Draft, picks: Picks) -> bool:
+    """A bettor takes one side, and keeps a stake, a result or an edge. A book quotes both."""
+    if authors.find_forecaster(survey):
+        return False
+    if terms.both_sides_given(survey, draft, picks):
+        return True
+    chosen = survey.columns.find("stake|result|confidence|model|other", "pick", named=True)
+    picked = "pick" in survey.title.meanings or picks.column in survey.columns.headed("pick|bet|tip")
+    return bool(authors.find_book(survey)) and not chosen and not picked
+
+
+def _suggest_field(survey: Survey, draft: Draft, entrant: Column) -> bool:
+    draft.read("outcome", entrant)
+    draft.put("fixed.market", _FIELD, check="that one of each event's entrants wins")
+    price = terms.find_price(survey.columns)
+    if prob := terms.find_probability(survey.columns):
+        draft.read("prob", prob)
+    elif fair := survey.columns.first("model|fair price", "win notation", Column.is_price):
+        draft.read("fair_price", fair)
+    elif not price:
+        draft.ask(
+            "columns.prob", "the header of each entrant's chance; for a model's price, write fair_price"
+        )
+    if price:
+        draft.read("price", price)
+    return not draft.has("prob|fair_price")
+
+
+def _suggest_no_pick(survey: Survey, draft: Draft, prob: Column) -> None:
+    if unread := [each for each in pick_columns(survey) if each.is_name() and each.says("pick")]:
+        question = f"the header of what {prob.header} is the chance of; {unread[0].header} is not understood"
+        draft.ask("columns.outcome", question)
+        draft.read("prob", prob)
+    elif survey.subject:
+        draft.ask("columns.over_prob", f"`{prob.header}` if it is the chance of going over the line")
+    else:
+        wide.suggest_lone_probability(survey, draft, prob)
+
+
+def _suggest_rows(survey: Survey, draft: Draft) -> bool:
+    """A row a bet, or an entrant. Whether those rows are a book's prices, and nobody's forecasts."""
+    columns = survey.columns
+    if entrant := not survey.teams.names() and columns.first("entrant", "name", Column.is_name):
+        return _suggest_field(survey, draft, entrant)
+    price, prob = terms.find_price(columns), terms.find_probability(columns)
+    picks = find_picks(survey, draft, bool(price or prob))
+    # Leaving out the rows with no pick would lose the numbers that are forecast on them.
+    if not picks or (prob and draft.has("predicted_.*") and np.any(picks.sides == "")):
+        if prob and not picks:
+            _suggest_no_pick(survey, draft, prob)
+        return False
+    suggest_outcome(picks, draft, bool(prob))
+    picks = markets.suggest_market(survey, draft, picks, price)
+    terms.suggest_line(survey, draft, picks)
+    if price:
+        draft.read("price", price)
+    if prob:
+        terms.suggest_probability(survey, draft, picks, prob, price)
+    elif price and _is_a_log_of_prices(survey, draft, picks):
+        return True
+    terms.suggest_record(columns, draft)
+    return False
+
+
+def _suggest_first_half(survey: Survey, draft: Draft) -> None:
+    """Columns on the first half are found as those on the whole game are."""
+    half, found = replace(survey, columns=survey.columns.about("firsthalf")), Draft()
+    sources = {column.source for column in draft.columns(_WIDE_PRICES)}
+    wide.suggest_prices(half, found, [each for each in price_sets(half) if sources <= {each.first.source}])
+    wide.suggest_probabilities(half, found)
+    if draft.has("home_score"):
+        suggest_scores(half, found)
+    for place, line in found.lines.items():
+        if (name := place + SUFFIXES["h1"]).split(".")[1] in OUR_COLUMNS:
+            draft.lines[name] = line
+
+
+def suggest_bets(survey: Survey, draft: Draft, options: Options) -> None:
+    wide.suggest_prices(survey, draft, price_sets(survey))
+    wide.suggest_probabilities(survey, draft)
+    projections.suggest_projections(survey, draft)
+    quoted = not draft.has(".*_prob|.*_fair_odds") and _suggest_rows(survey, draft)
+    _suggest_first_half(survey, draft)
+    if survey.subject and not draft.has("home_(prob|odds)"):
+        projections.suggest_stat(survey, draft)
+        if draft.has("(over|under)_.*|predicted|value") and not draft.has("subject"):
+            markets.suggest_prop(survey, draft, survey.subject)
+    elif not draft.has("outcome") and (market := markets.find_market(survey)):
+        markets.suggest_one_market(draft, market)
+    if prices := draft.columns("price" if quoted else _WIDE_PRICES):
+        authors.suggest_book(survey, draft, prices[0])
+    if draft.has(_FORECASTS) or (draft.has("outcome") and not quoted):
+        authors.suggest_forecaster(survey, draft, options)
+    unread = [each for each in survey.columns.all if each.says("prob price model pick handicap")]
+    if unread and not draft.has(f"outcome|value|{_WIDE_PRICES}|{_FORECASTS}"):
+        question = f"no forecast or price was found. Map one, such as {unread[0].header}, or delete this line"
+        draft.ask("columns.home_prob", question)

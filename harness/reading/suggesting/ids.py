@@ -1,0 +1,37 @@
+"""The id of each row's game, and what must be asked where the file does not name its games."""
+
+from collections import defaultdict
+
+from harness.model.markets import SIDES
+from harness.reading.suggesting.columns import MOSTLY, Column, Columns
+from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.teams import Teams
+
+# A shorter id may be only the row's number, which another file would give to another game.
+_OWN_ID = r".{6,}"
+
+
+def suggest_id(columns: Columns, teams: Teams, draft: Draft) -> None:
+    named, dated = bool(teams.names()), draft.columns("start")[:1]
+    # With no teams, the days tell an id from the number of a race on its card.
+    games = list(zip(teams.home, teams.away, *(() if named else (each.cells for each in dated)), strict=True))
+
+    def one_game_each(column: Column) -> bool:
+        seen = defaultdict(set)
+        for cell, game in zip(column.cells, games, strict=True):
+            seen[cell].add(frozenset(game))
+        single = [len(each) == 1 for cell, each in seen.items() if cell]
+        return all(single) if named else sum(single) >= MOSTLY * len(single)
+
+    found = columns.find("game id", "price", one_game_each, named=True)
+    if not named:
+        found += columns.find("id|game", "market", one_game_each)
+    if dated:
+        found = [each for each in found if each.like(_OWN_ID) or not (named or each.is_number())]
+    if found:
+        draft.read("game", found[0], "" if dated and named else "that your games table has these ids")
+    elif not named:
+        for side in SIDES:
+            draft.ask(f"columns.{side}", f"the header of the {side} side; or give `game`, an id")
+    if not (found or dated):
+        draft.ask("columns.start", "the header of the game's date; if there is none, add a column")

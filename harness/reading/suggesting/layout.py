@@ -1,0 +1,100 @@
+"""The steps that draw up a layout, in the order in which each needs the last."""
+
+import re
+from dataclasses import replace
+from pathlib import PurePath
+
+import polars as pl
+
+from harness.reading.files.sheet import Sheet, key
+from harness.reading.layouts.columns import OUR_COLUMNS
+from harness.reading.options import Options
+from harness.reading.suggesting.bets import suggest_bets
+from harness.reading.suggesting.columns import Column, Columns, Numbers
+from harness.reading.suggesting.draft import Draft, Line
+from harness.reading.suggesting.evidence import Evidence
+from harness.reading.suggesting.ids import suggest_id
+from harness.reading.suggesting.leagues import suggest_league
+from harness.reading.suggesting.projections import projected_scores
+from harness.reading.suggesting.results import suggest_results
+from harness.reading.suggesting.sets import price_sets, probability_sets
+from harness.reading.suggesting.survey import Survey
+from harness.reading.suggesting.teams import suggest_teams
+from harness.reading.suggesting.times import suggest_calendar, suggest_start
+from harness.reading.suggesting.words import words_in
+
+_FOOT = r"(?i)^((grand )?totals?|sum|average|avg|mean|overall|record|notes?|source)\b"
+_ALWAYS_READ = ("season", "period", "game_number")
+_PART = r"(?<![a-z0-9])(f5|[12]h|h[12]|q[1-4]|half|halftime|quarter|innings?)(?![a-z0-9])"
+
+
+def _without_foot(sheet: Sheet, draft: Draft) -> Sheet:
+    """Totals and notes are rows that open with such a word and have a blank where no other row does."""
+    cells = sheet.cells.select(list(sheet.headers))
+    worded = cells.to_series().cast(pl.String).str.contains(_FOOT).fill_null(False)
+    full = [column.name for column in cells.filter(~worded) if not column.has_nulls()]
+    foot = worded & cells.select(pl.any_horizontal(False, pl.col(full).is_null())).to_series()
+    if not foot.any() or worded.all():
+        return sheet
+    texts = cells.to_series().filter(foot).unique(maintain_order=True).head(10).to_list()
+    draft.put("leave_out.totals and notes", {next(iter(sheet.headers.values())): texts})
+    return replace(sheet, cells=sheet.cells.filter(~foot))
+
+
+def _opinions(survey: Survey) -> list[Numbers]:
+    sets = [*price_sets(survey), *probability_sets(survey)]
+    opinions = [each.lean for each in sets if each.topic == "ml"]
+    if scores := projected_scores(survey.columns):
+        opinions.append(scores[0].numbers - scores[1].numbers)
+    return [
+        *opinions,
+        *map(survey.home_wins, survey.columns.find("model|pick winner", "team", Column.is_name)),
+    ]
+
+
+def _survey(columns: Columns, draft: Draft, options: Options, file: str) -> Survey:
+    suggest_start(columns, draft, options)
+    teams = suggest_teams(columns, draft)
+    suggest_id(columns, teams, draft)
+    league = suggest_league(columns, teams, draft, options, file)
+    named_by = [teams.home, teams.away, *(each.cells for each in draft.columns("game|start"))]
+    games, title = list(zip(*named_by, strict=True)), words_in(PurePath(file).stem)
+    survey = Survey(columns.with_sides(teams.sides), teams, league, Evidence(), title, games)
+    survey = replace(survey, evidence=Evidence(_opinions(survey)))
+    return replace(survey, evidence=replace(survey.evidence, margins=suggest_results(survey, draft)))
+
+
+def _suggest_notation(draft: Draft, options: Options) -> None:
+    """A layout's settings come before the lab's, which may be for other files."""
+    stated, prices = draft.columns(".*prob.*"), draft.columns(".*odds.*|.*price")
+    if any(each.in_percent for each in stated):
+        draft.put("prob_scale", "percent")
+    elif stated and options.prob_scale:
+        draft.put("prob_scale", "fraction")
+    signed = any(cell[0] in "+-−" for each in prices for cell in each.filled)
+    if not (prices and prices[0].american):
+        if prices and options.odds == "american":
+            draft.put("odds", "decimal")
+    elif not (signed or options.odds):
+        draft.ask("odds", f"american or decimal, for {prices[0].filled[0]}", "american")
+    elif signed and options.odds:
+        draft.put("odds", "american")
+
+
+def pass_over(sheet: Sheet, draft: Draft) -> Draft:
+    """A header that is one of our names would be read as that, whatever its values."""
+    read = {*map(key, draft.headers()), *_ALWAYS_READ}
+    unread = [f"columns.{name}" for name in sheet.headers if name in OUR_COLUMNS and name not in read]
+    passed = Line("", remark="not read, though it has one of our names")
+    return Draft(draft.lines | {place: passed for place in unread if place not in draft.lines})
+
+
+def draw_up(sheet: Sheet, options: Options, file: str) -> Draft:
+    draft = Draft()
+    suggest_bets(_survey(Columns.of(_without_foot(sheet, draft)), draft, options, file), draft, options)
+    if re.search(_PART, PurePath(file).stem.lower()) and "period" not in sheet.headers:
+        question = "`1st half` or `full game`, as the file's name speaks of part of a game"
+        draft.ask("fixed.period", question, "full game")
+    suggest_calendar(draft, options)
+    _suggest_notation(draft, options)
+    return draft

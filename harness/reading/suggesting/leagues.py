@@ -1,0 +1,87 @@
+"""The league of a file's games, from a column, its teams' names or its own name."""
+
+import re
+from dataclasses import dataclass, field
+
+from harness.model.leagues import LEAGUES
+from harness.model.names import fold
+from harness.model.prose import listing
+from harness.reading.options import Options
+from harness.reading.suggesting.columns import Column, Columns
+from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.evidence import typical
+from harness.reading.suggesting.teams import Teams
+
+# The share of a file's teams that must be a league's. A season's file often has a few that were relegated.
+_KNOWN = 0.8
+_SOCCER = r"soccer|btts|\bxg\b|fifa|uefa|world ?cup|\bwc\b|premier|liga\b"
+_NO_DRAWS = r"ncaa|college|\b(cfb|cbb|ufc|mma|tennis|atp|wta|kbo|npb)\b|basketball|baseball|hockey"
+
+
+@dataclass(frozen=True)
+class League:
+    # Whether a game can end level, so that a side is one of three outcomes. None if nothing shows.
+    draws: bool | None
+    # Each team by its folded spellings.
+    teams: dict[str, str] = field(default_factory=dict)
+
+
+def _aliases(league: str, options: Options) -> dict[str, str]:
+    spellings = options.aliases(league) if options.aliases else {}
+    return {fold(alias): name for alias, name in spellings.items()}
+
+
+def _by_teams(teams: Teams, options: Options) -> list[str]:
+    """The leagues that have the most of these teams, if that is nearly all."""
+    names = set(map(fold, teams.names()))
+    known = {league: len(names & _aliases(league, options).keys()) for league in LEAGUES}
+    return [
+        league for league, count in known.items() if count == max(known.values()) >= _KNOWN * len(names) > 0
+    ]
+
+
+def _draws(columns: Columns, draft: Draft, texts: list[str]) -> bool | None:
+    text = " ".join([*texts, *(each.header for each in columns.all)]).lower().replace("_", " ")
+    drawn = columns.find("draw", "prob percent price model market implied", Column.is_number, named=True)
+    high = columns.find(
+        "score|total", "home away line actual final model market", lambda each: typical(each.numbers) > 12
+    )
+    signs = {
+        True: any(each.says("prob price percent") for each in drawn) or re.search(_SOCCER, text),
+        False: high or re.search(_NO_DRAWS, text) or "sides" in draft.lines,
+    }
+    return next((draws for draws, sign in signs.items() if sign), None)
+
+
+def suggest_league(columns: Columns, teams: Teams, draft: Draft, options: Options, file: str) -> League:
+    spelled = {fold(league): league for league in LEAGUES} | _aliases("*", options)
+    in_name = [spelled[word] for word in re.findall("[a-z]+", file.lower()) if word in spelled]
+    by_teams = _by_teams(teams, options)
+    told = [league for league in by_teams if league in in_name] or by_teams or in_name
+    league = told[0] if len(set(told)) == 1 else None
+
+    stated = columns.find("league", "name id", Column.is_name)
+    known = [each for each in stated if each.mostly(lambda cell: fold(cell) in spelled)]
+    # Under `Sport`, a word such as `Basketball` says less than the teams do.
+    if column := next(iter(known or [each for each in stated if not league or len(each.kinds) > 1]), None):
+        draft.read("league", column)
+        league = spelled.get(fold(column.kinds[0])) if len(column.kinds) == 1 else None
+    elif options.league:
+        draft.put("league", options.league)
+        league = spelled.get(fold(options.league))
+    elif league:
+        draft.put("league", league, check=f"told from the {'teams' if by_teams else 'name of the file'}")
+    else:
+        hint = f", perhaps {listing(by_teams, 'or')}" * bool(by_teams)
+        draft.put("league", "my-league", check=f"name the league as your other files do{hint}")
+
+    if league in LEAGUES:
+        if "sides" in draft.lines:
+            draft.put("games", "false", check="these games have a home side, which a schedule must give")
+        return League(LEAGUES[league].sport == "soccer", _aliases(league, options))
+    names = by_teams or [spelled.get(fold(cell), "") for cell in (column.kinds if column else ())]
+    soccer = {LEAGUES[name].sport == "soccer" if name in LEAGUES else None for name in names}
+    if len(soccer) == 1 and None not in soccer:
+        return League(soccer.pop(), _aliases(names[0], options))
+    texts = [file, options.league or "", *(cell for each in stated for cell in each.kinds)]
+    return League(_draws(columns, draft, texts))

@@ -1,0 +1,151 @@
+"""The market of each row: from a column that names it, or else from what the row picks."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from harness.model.markets import HEAD_TO_HEAD, MARKETS, OVER_UNDER
+from harness.model.sides import AWAY, DRAW, HOME
+from harness.reading.layouts.layout import TO_FILL
+from harness.reading.suggesting.columns import Column
+from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.evidence import share
+from harness.reading.suggesting.lines import handicaps
+from harness.reading.suggesting.picks import Picks
+from harness.reading.suggesting.survey import Survey, plain_side
+from harness.reading.suggesting.words import words_in
+from harness.reading.values import outcomes
+from harness.reading.values.outcomes import HANDICAP, THRESHOLD, TWO_WAY, WITH_DRAW
+from harness.reading.values.spellings import BY_PICK
+
+# Where the price of a handicap stays, as a chance: from about +115 to -135.
+_EVEN, _NEAR = 0.52, 0.06
+_MANY = 10
+
+
+def _market_in(cell: str) -> str | None:
+    """Our name for a market of the game. One for its winner may leave open whether a draw loses."""
+    words = words_in(cell)
+    said = words.meanings - {"game", "final", "score", "line", "point", "market", "home", "away", "pick"}
+    if (known := outcomes.market(cell)) in MARKETS:
+        return known
+    if not said or set(words.unknown) - {"asian"}:
+        return None
+    if said <= {"ml", "win", "winner", "result", "price", "draw"}:
+        return HEAD_TO_HEAD
+    return HANDICAP if said == {"handicap"} else THRESHOLD if said <= {"total", *OVER_UNDER} else None
+
+
+def find_market(survey: Survey) -> Column | None:
+    def fits(column: Column) -> bool:
+        known = any(_market_in(cell) for cell in column.kinds if not plain_side(cell))
+        # Any word may name a prop, but not under a header that could as well say `single` or `parlay`.
+        return column.is_name() and (known or (column.says("market prop") and not column.mostly(plain_side)))
+
+    found = survey.columns.find("market|prop|type|pick", "name id", fits)
+    return min(found, key=lambda each: not each.says("prop" if survey.subject else "market"), default=None)
+
+
+def suggest_prop(survey: Survey, draft: Draft, subject: Column) -> None:
+    draft.read("subject", subject)
+    actual = survey.columns.first("actual", "", Column.is_number, named=True)
+    if stated := find_market(survey):
+        draft.read("market", stated)
+    elif actual and (stat := "_".join(actual.words.unknown)):
+        draft.put("fixed.market", stat, check="name the stat as your other files do")
+    else:
+        draft.ask("fixed.market", "the stat that these are about, such as player_points", "stat")
+
+
+def suggest_one_market(draft: Draft, market: Column) -> None:
+    """Where each row names its market, a plain `Home Odds` may be a price in any of them."""
+    plain = [each for each in draft.columns("(home|away)_(odds|prob)") if not each.says("ml win")]
+    others = [cell for cell in market.kinds if _market_in(cell) not in (HEAD_TO_HEAD, TWO_WAY, WITH_DRAW)]
+    if plain and others and any(map(_market_in, market.kinds)):
+        draft.put("leave_out.other markets", {market.header: others}, market, check="`rows` can read these")
+
+
+def _winner_market(survey: Survey, picks: Picks) -> str | None:
+    if survey.league.draws or DRAW in picks.sides:
+        return WITH_DRAW
+    # Rows that give both sides of a game would give its draw too.
+    given, games = set(zip(survey.games, picks.sides, strict=True)), set(survey.games)
+    both = sum((game, HOME) in given and (game, AWAY) in given for game in games)
+    return TWO_WAY if survey.league.draws is False or 2 * both > len(games) else None
+
+
+def _stated(survey: Survey, draft: Draft, picks: Picks, column: Column) -> Picks:
+    winner, players = _winner_market(survey, picks), survey.subject
+    props = set(column.whole.filter(players.whole.is_not_null()).unique()) if players else set()
+    known = {cell: name for cell in column.kinds if cell not in props and (name := _market_in(cell))}
+    loose = (HEAD_TO_HEAD, TWO_WAY) if winner == WITH_DRAW else (HEAD_TO_HEAD,)
+    known |= {cell: winner or TO_FILL for cell, name in known.items() if name in loose}
+    words = {cell: name for cell, name in known.items() if outcomes.market(cell) != name}
+    others = [cell for cell in column.kinds if known and cell not in known and cell not in props]
+    draft.read("market", column)
+    if TO_FILL in words.values():
+        draft.ask("values.market", f"{TWO_WAY}, or {WITH_DRAW} if a draw loses the bet", value=words)
+    elif words:
+        draft.put("values.market", words)
+    if others:
+        check = "to read one, give it a market of ours under `values`"
+        draft.put("leave_out.other markets", {column.header: others}, check=check)
+    return replace(
+        picks,
+        sides=np.where([cell in others for cell in column.cells], "", picks.sides),
+        on_handicaps=np.array(
+            [outcomes.kind_of(known.get(c or "", "")).line == "handicap" for c in column.cells]
+        ),
+    )
+
+
+def _of_bare_teams(survey: Survey, picks: Picks, price: Column | None) -> str | None:
+    """Whether teams with no line written beside them are backed to win or to cover, if the file shows."""
+    winner, lines = _winner_market(survey, picks), handicaps(survey)
+    if picks.column.says("handicap"):
+        return HANDICAP
+    if picks.column.says("winner ml") or DRAW in picks.sides:
+        return winner
+    if any(line.says("pick") for line in lines):
+        return BY_PICK
+    titled = "handicap" in survey.title.meanings
+    if not price:
+        return None if lines or titled else winner
+    near_even = share(np.abs(price.implied - _EVEN) < _NEAR, np.isfinite(price.implied))
+    # Run lines are priced as widely as winners are, and a line on only some rows may be those rows' own.
+    if near_even < 0.5 and not titled and not any(line.whole.has_nulls() for line in lines):
+        return winner
+    if near_even > 0.8 and lines and titled:
+        return HANDICAP
+    return None if lines or titled or (near_even > 0.8 and len(price.filled) >= _MANY) else winner
+
+
+def _unstated(survey: Survey, draft: Draft, picks: Picks, price: Column | None) -> str | None:
+    bare = picks.of_teams & ~picks.lined
+    if not bare.any():
+        return BY_PICK if picks.lined.any() else THRESHOLD if picks.of_totals.any() else None
+    market = BY_PICK if picks.lined[picks.of_teams].any() else _of_bare_teams(survey, picks, price)
+    if market != BY_PICK and not picks.of_totals.any():
+        return market
+    # A bare team is then backed to win, which is wrong where a draw loses or the layout gives it a line.
+    safe = _winner_market(survey, picks) == TWO_WAY and not draft.has("home_line")
+    return BY_PICK if safe and market in (BY_PICK, TWO_WAY) else None
+
+
+def suggest_market(survey: Survey, draft: Draft, picks: Picks, price: Column | None) -> Picks:
+    stated, header = find_market(survey), picks.column.header
+    if survey.subject and not picks.of_teams.all():
+        suggest_prop(survey, draft, survey.subject)
+        return _stated(survey, draft, picks, stated) if stated else picks
+    if stated and stated is not picks.column:
+        return _stated(survey, draft, picks, stated)
+    market = _unstated(survey, draft, picks, price)
+    if market == BY_PICK:
+        draft.put("fixed.market", market, check="a team with no line is backed to win")
+        own = [np.isfinite(line.numbers) for line in handicaps(survey) if line.says("pick")]
+        return replace(picks, on_handicaps=picks.of_teams & np.any(own, axis=0))
+    if market:
+        draft.put("fixed.market", market, check=f"what {header} is a pick in")
+    else:
+        draft.ask("fixed.market", f"what {header} is a pick in: {TWO_WAY}, {WITH_DRAW} or {HANDICAP}")
+    return replace(picks, on_handicaps=picks.of_teams & (market == HANDICAP))

@@ -1,0 +1,83 @@
+"""A row a bet: the column that holds its outcome."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.model.markets import OVER_UNDER, THREE_WAY
+from harness.reading.suggesting.columns import Column, Rows
+from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.survey import SOME_TEAM, Survey, plain_sides
+from harness.reading.values import spellings
+
+_NO_BET = re.compile(r"(?i)\W*(no[ _-]?(bet|pick|play|edge|value|lean)\b.*|pass|skip|none|avoid|hold)")
+_OF_A_PICK = "team name winner outcome result ml handicap total best final game type"
+
+
+@dataclass(frozen=True)
+class Picks:
+    column: Column
+    # Each row's outcome, or a blank where it has none that will be read.
+    sides: NDArray[np.str_]
+    # The rows whose outcome has its line written with it, as in `Bills -6.5`.
+    lined: Rows
+    # The rows that are bets on a handicap, once their markets are known.
+    on_handicaps: Rows
+
+    @property
+    def of_teams(self) -> Rows:
+        return np.isin(self.sides, [*THREE_WAY, SOME_TEAM])
+
+    @property
+    def of_totals(self) -> Rows:
+        return np.isin(self.sides, OVER_UNDER)
+
+
+def _picks(survey: Survey, column: Column) -> Picks | None:
+    """None unless most of the column's cells are an outcome of their row's game."""
+    made = np.array([bool(cell and not _NO_BET.fullmatch(cell)) for cell in column.cells])
+    lines = [spellings.pick(spellings.priced(cell or "")[0])[1] for cell in column.cells]
+    # A model's own line, such as `Bills -6.3`, is not one that a book offered.
+    offered = [not re.search(r"\.(?!(0|25|50?|75)$)", line or "") for line in lines]
+    sides = np.where(made & offered, survey.sides(column), "")
+    # Under `Prediction`, a 1 may as well mean yes as the home side.
+    numbered = column.is_number() and not (column.says("pick") and "2" in column.kinds)
+    if numbered or 2 * np.sum(sides != "") <= made.sum() or not made.any():
+        return None
+    return Picks(column, sides, np.array(list(map(bool, lines))), np.zeros_like(made))
+
+
+def pick_columns(survey: Survey) -> list[Column]:
+    """Those that are headed as a pick, whatever they hold."""
+    found = survey.columns.find("pick|model", _OF_A_PICK, named=bool(survey.teams.names()))
+    return [each for each in found if each.says("model") or not each.says("result")]
+
+
+def find_picks(survey: Survey, draft: Draft, valued: bool) -> Picks | None:
+    """`valued` says that rows have a price or probability of their own, which `Team` or `Outcome` is for."""
+    columns, headed = survey.columns, pick_columns(survey)
+    if valued:
+        headed += columns.find("outcome|total|type", "name")
+    if valued and not survey.subject:
+        headed += [*columns.find("team|name|market"), *filter(None, [survey.teams.own])]
+    found = (_picks(survey, each) for each in headed if each not in draft.columns("winner"))
+
+    def rank(picks: Picks) -> tuple[object, ...]:
+        # A line that is written in the pick leaves no doubt of its sign.
+        unread = np.sum(picks.sides == "")
+        return SOME_TEAM in picks.sides, bool(picks.column.words.unknown), not picks.lined.any(), unread
+
+    return min(filter(None, found), key=rank, default=None)
+
+
+def suggest_outcome(picks: Picks, draft: Draft, has_prob: bool) -> None:
+    column = picks.column
+    passes = [cell for cell in column.kinds if _NO_BET.fullmatch(cell)]
+    draft.read("outcome", column)
+    # A row with no outcome gives no forecast, unless it has a probability, which would then be of nothing.
+    if words := plain_sides(column) | dict.fromkeys([] if has_prob else passes, "-"):
+        draft.put("values.outcome", words)
+    if has_prob and (passes := passes + [""] * column.whole.has_nulls()):
+        draft.put("leave_out.no bet", {column.header: passes})

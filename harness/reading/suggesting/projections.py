@@ -1,0 +1,81 @@
+"""Forecasts that are numbers: scores, margins, totals and players' stats."""
+
+import numpy as np
+
+from harness.model.markets import SIDES
+from harness.model.prose import some
+from harness.reading.suggesting.columns import Column, Columns
+from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.evidence import typical
+from harness.reading.suggesting.survey import Survey
+
+
+def _is_amount(column: Column) -> bool:
+    return (
+        column.is_number()
+        and typical(column.numbers) > 0
+        and not np.any(column.numbers < 0)
+        and not column.is_fraction()
+    )
+
+
+def _rivals(found: list[Column]) -> str:
+    return f"it could also be {some([each.header for each in found[1:]])}" if found[1:] else ""
+
+
+def projected_scores(columns: Columns) -> list[Column]:
+    """The home side's and the away side's, if the file has both."""
+    found = [columns.first(f"{side} model", "score team final", _is_amount) for side in SIDES]
+    return [each for each in found if each] if all(found) else []
+
+
+def _suggest_margin(survey: Survey, draft: Draft) -> None:
+    def fits(column: Column) -> bool:
+        return column.is_number() and not (column.is_fraction() or column.is_flag() or column.american)
+
+    found = survey.columns.find(
+        "model|fair margin|handicap|line", "home away point score final win", fits, named=True
+    )
+    found = [each for each in found if each.says("margin handicap home") or np.any(each.numbers < 0)]
+    if not found:
+        bare = survey.columns.find(
+            "model", "final", lambda each: fits(each) and np.any(each.numbers < -1), named=True
+        )
+        if bare and not draft.has(".*_prob"):
+            draft.ask("columns.predicted_margin", f"`{bare[0].header}` if it is home score less away score")
+        return
+    margin, name = found[0], found[0].header
+    if direction := survey.evidence.direction(margin.numbers):
+        draft.read("predicted_margin" if direction > 0 else "predicted_home_line", margin, _rivals(found))
+    elif margin.says("margin") and margin.says("home"):
+        draft.read("predicted_margin", margin, "that this is home score less away score")
+    else:
+        question = f"`{name}` if it is above 0 when the home side should win, or `-{name}` if below"
+        draft.ask("columns.predicted_margin", question)
+
+
+def suggest_projections(survey: Survey, draft: Draft) -> None:
+    if survey.subject or "visiting" in draft.lines:
+        return
+    if scores := projected_scores(survey.columns):
+        for side, column in zip(SIDES, scores, strict=True):
+            draft.read(f"predicted_{side}_score", column)
+        return
+    _suggest_margin(survey, draft)
+    if totals := survey.columns.find("model total", "score game final", _is_amount):
+        draft.read("predicted_total", totals[0], _rivals(totals))
+
+
+def suggest_stat(survey: Survey, draft: Draft) -> None:
+    """A player's projection, which must be of the size of the line, and what the player then did."""
+    lines = draft.columns("line")
+
+    def fits(column: Column) -> bool:
+        near = all(0.5 < typical(column.numbers / np.fmax(line.numbers, 0.5)) < 2 for line in lines)
+        return _is_amount(column) and near
+
+    if found := survey.columns.find("model", "best score prop final", fits):
+        draft.read("predicted", found[0], _rivals(found))
+    actual = survey.columns.first("actual", "score prop result", Column.is_number)
+    if actual and not draft.has("outcome"):
+        draft.read("value", actual)

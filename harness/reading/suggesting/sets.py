@@ -1,0 +1,115 @@
+"""In a file with a row a game: the columns that hold each outcome's price or probability in one market."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import reduce
+from typing import Literal
+
+import numpy as np
+
+from harness.model.markets import OVER_UNDER, SIDES, THREE_WAY
+from harness.reading.suggesting.columns import MOSTLY, Column, Columns, Numbers
+from harness.reading.suggesting.evidence import share, typical
+from harness.reading.suggesting.survey import Survey
+from harness.reading.suggesting.words import OF_A_BOOK
+
+# What a header says of its market.
+Topic = Literal["ml", "handicap", "total"]
+TOPICS: dict[Topic, tuple[str, ...]] = {"ml": THREE_WAY, "handicap": SIDES, "total": OVER_UNDER}
+_ALSO = {"ml": "ml win team game", "handicap": "handicap team", "total": "total score game"}
+
+
+@dataclass(frozen=True)
+class OutcomeSet:
+    topic: Topic
+    columns: dict[str, Column]
+    chances: dict[str, Numbers]
+
+    @property
+    def first(self) -> Column:
+        return next(iter(self.columns.values()))
+
+    @property
+    def total(self) -> Numbers:
+        return reduce(np.add, self.chances.values())
+
+    @property
+    def lean(self) -> Numbers:
+        """Above zero where the first outcome is the likelier."""
+        first, *_, last = TOPICS[self.topic]
+        return self.chances.get(first, 0.5) - self.chances.get(last, np.array(0.5))
+
+    def sums_between(self, low: float, high: float) -> bool:
+        return share((self.total >= low) & (self.total <= high), np.isfinite(self.total)) >= MOSTLY
+
+    def ours(self, side: str, kind: str) -> str:
+        return f"{side}{'_spread' * (self.topic == 'handicap')}_{kind}"
+
+
+def _sets(
+    columns: Columns, allows: str, fits: Callable[[Column], bool], chances: Callable[[Column], Numbers]
+) -> Iterator[OutcomeSet]:
+    """Columns belong together if their headers differ only in the outcome."""
+    for topic, sides in TOPICS.items():
+        alike: dict[object, dict[str, Column]] = {}
+        for side in sides:
+            needs = f"{side} handicap" if topic == "handicap" else side
+            for column in columns.find(needs, f"{allows} {_ALSO[topic]}", fits, named=True):
+                meanings = column.words.meanings - {side, "win", "team", "ml"}
+                alike.setdefault((meanings, column.words.unknown, column.words.names), {}).setdefault(
+                    side, column
+                )
+        for found in alike.values():
+            if found.keys() & {sides[0], sides[-1]}:
+                yield OutcomeSet(topic, found, {side: chances(column) for side, column in found.items()})
+
+
+def price_sets(survey: Survey) -> list[OutcomeSet]:
+    """Those whose prices add up as a book's do. A single price must be plainly headed."""
+    draws = survey.league.draws is not False
+
+    def is_book(found: OutcomeSet) -> bool:
+        headed = found.first.says("price ml") and not found.first.words.unknown
+        if len(found.columns) == 1:
+            return headed
+        return found.sums_between(0.93, 1.25) or (headed and draws and found.sums_between(0.5, 1.25))
+
+    allows = f"price notation line model fair {OF_A_BOOK}"
+    return list(filter(is_book, _sets(survey.columns, allows, Column.is_price, lambda each: each.implied)))
+
+
+def is_fair(prices: OutcomeSet) -> bool:
+    """Whether they have no fee in them, and so are nobody's offer."""
+    return prices.first.says("model fair") or bool(typical(np.abs(prices.total - 1)) < 0.002)
+
+
+def probability_sets(survey: Survey) -> list[OutcomeSet]:
+    """Those that add up to 1, as two teams' records do not. A single column must be plainly headed."""
+    draws = bool(survey.league.draws)
+
+    def fits(column: Column) -> bool:
+        return column.is_probability() and (not column.in_percent or column.says("prob percent"))
+
+    def adds_up(found: OutcomeSet) -> bool:
+        column = found.first
+        if len(found.columns) == 1:
+            return column.says("prob") or (column.says("win model over under") and not column.words.unknown)
+        return found.sums_between(0.975, 1.025) or (
+            column.says("prob") and draws and found.sums_between(0.5, 1)
+        )
+
+    allows = f"prob percent model final fair implied {OF_A_BOOK}"
+    return list(filter(adds_up, _sets(survey.columns, allows, fits, lambda each: each.probabilities)))
+
+
+def is_the_markets(probabilities: OutcomeSet, prices: list[OutcomeSet]) -> bool:
+    """Whether they only restate prices, by their header or by their values."""
+    column = probabilities.first
+    side, chances = next(iter(probabilities.chances.items()))
+    quoted = [each for each in prices if side in each.chances and not is_fair(each)]
+    restated = (each.chances[side] / scale for each in quoted for scale in (each.total, np.array(1.0)))
+    if column.says("model"):
+        return False
+    return column.says(f"implied {OF_A_BOOK}") or any(
+        typical(np.abs(chances - each)) < 0.004 for each in restated
+    )

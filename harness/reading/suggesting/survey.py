@@ -1,0 +1,85 @@
+"""What is known of a file once its games are named, for the steps that read its bets."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.model.markets import OVER_UNDER, THREE_WAY
+from harness.model.names import fold
+from harness.model.sides import AWAY, HOME, SIDE_WORDS
+from harness.reading.suggesting.columns import Column, Columns, Numbers
+from harness.reading.suggesting.evidence import Evidence
+from harness.reading.suggesting.leagues import League
+from harness.reading.suggesting.teams import Teams
+from harness.reading.suggesting.words import Words, words_in
+from harness.reading.values import spellings
+
+# A team that is named where the file does not say who played.
+SOME_TEAM = "team"
+
+
+def plain_side(text: str) -> str | None:
+    """The outcome that a cell such as `HOME_WIN` or `Lean Over` names."""
+    words = words_in(text)
+    named = words.meanings - {"win", "team", "pick", "ml", "score", "handicap"}
+    plain = len(named) == 1 and not words.unknown and len(text) > 1
+    return next(iter(named & {*THREE_WAY, *OVER_UNDER}), None) if plain else None
+
+
+def plain_sides(column: Column) -> dict[str, str]:
+    """Our word for each of a column's cells that names an outcome in other words."""
+    return {cell: side for cell in column.kinds if (side := plain_side(cell)) and side != cell.lower()}
+
+
+@dataclass(frozen=True)
+class Survey:
+    columns: Columns
+    teams: Teams
+    league: League
+    evidence: Evidence
+    # What the name of the file says.
+    title: Words
+    # Each row's game, as far as the file names it.
+    games: list[tuple[str | None, ...]]
+
+    @cached_property
+    def subject(self) -> Column | None:
+        """The player whom each row is about."""
+        named = self.columns.first("player", "name", Column.is_name)
+        others = self.columns.headed("description|name")
+        people = (
+            each for each in others if each.like(r"[^\W\d][^\d ]* [^\d]+") and not self.names_sides(each)
+        )
+        return named or next(people, None)
+
+    def _side(self, cell: str, home: str | None, away: str | None) -> str:
+        name = spellings.pick(spellings.priced(cell)[0])[0]
+        teams = {HOME: home or "", AWAY: away or ""}
+
+        def known(team: str) -> str:
+            return self.league.teams.get(fold(team), fold(team))
+
+        same = [side for side, team in teams.items() if known(team) == known(name)]
+        word = SIDE_WORDS.get(name.lower()) or spellings.ANSWERS.get(name.lower()) or plain_side(name)
+        if same or word:
+            return same[0] if same else word or ""
+        # `Bills` is `Buffalo Bills`.
+        within = [side for side, team in teams.items() if f" {name.lower()} " in f" {team.lower()} "]
+        return within[0] if len(within) == 1 else SOME_TEAM if not home and name[0].isalpha() else ""
+
+    def sides(self, column: Column) -> NDArray[np.str_]:
+        """The outcome that each row names under this column, or a blank."""
+        rows = list(zip(column.cells, self.teams.home, self.teams.away, strict=True))
+        found = {row: self._side(row[0], *row[1:]) if row[0] else "" for row in set(rows)}
+        return np.array([found[row] for row in rows])
+
+    def home_wins(self, column: Column) -> Numbers:
+        """1 where it names the home side, and -1 where the away side."""
+        sides = self.sides(column)
+        return np.select([sides == HOME, sides == AWAY], [1.0, -1.0], np.nan)
+
+    def names_sides(self, column: Column) -> bool:
+        """Whether a good part of its cells are one of their row's teams, or a word for one."""
+        return bool(np.isin(self.sides(column), THREE_WAY).sum() > len(column.filled) / 4)

@@ -1,0 +1,136 @@
+"""Who plays in each row, and which of them is at home."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from harness.model.sides import AWAY, DRAW, HOME, NO_SIDES
+from harness.reading.layouts.headers import AT, MATCHUPS, matchup_mark, words_of
+from harness.reading.suggesting.columns import Column, Columns
+from harness.reading.suggesting.draft import Draft
+from harness.reading.values.outcomes import WITH_DRAW
+
+# The words by which files tell two entrants apart when neither is at home.
+_PAIRS = [
+    (first.split(), second.split())
+    for first, second in (
+        ("1", "2"),
+        ("a", "b"),
+        ("one", "two"),
+        ("red r", "blue b"),
+        ("winner w", "loser l"),
+        ("favorite favourite fav", "underdog dog"),
+        ("team fighter", "opponent opp"),
+    )
+]
+_VISITING = ["away", "a", "@", "at", "road", "v"]
+
+
+@dataclass(frozen=True)
+class Teams:
+    # Row by row. In a file with a row a team, `home` is the row's own.
+    home: list[str | None]
+    away: list[str | None]
+    # The words of this file's headers that stand for the two.
+    sides: dict[str, str] = field(default_factory=dict)
+    # The column of the team that each row is about, if the file has one.
+    own: Column | None = None
+
+    def names(self) -> set[str]:
+        return set(filter(None, [*self.home, *self.away]))
+
+
+def _named(columns: Columns, side: str) -> list[Column]:
+    found = columns.find(side, "team name player id", lambda each: each.is_name() and not each.like("@|vs.?"))
+    return sorted(
+        (each for each in found if each.says("team") or not each.says("player id")),
+        key=lambda each: each.says("id"),
+    )
+
+
+def _two_columns(columns: Columns, draft: Draft) -> Teams | None:
+    homes, aways = _named(columns, HOME), _named(columns, AWAY)
+    if not (homes and aways):
+        return None
+    draft.read(HOME, homes[0])
+    draft.read(AWAY, aways[0])
+    return Teams(
+        homes[0].cells, aways[0].cells, {"1": HOME, "2": AWAY} if columns.find("draw prob|price") else {}
+    )
+
+
+def _halves(cell: str | None) -> list[str | None]:
+    if not (cell and (mark := matchup_mark(cell))):
+        return [None, None]
+    halves: list[str | None] = [*map(str.strip, re.split(re.escape(mark), cell, maxsplit=1, flags=re.I))]
+    return halves[::-1] if mark in AT else halves
+
+
+def _one_column(columns: Columns, draft: Draft) -> Teams | None:
+    def fits(column: Column) -> bool:
+        return column.mostly(matchup_mark) and not column.like(r".*\([+-]?\d.*")
+
+    column = columns.first("", "game team name id", fits, named=True)
+    if not column:
+        return None
+    marks = list(dict.fromkeys(filter(None, map(matchup_mark, column.kinds))))
+    forms = list(dict.fromkeys(MATCHUPS[mark] for mark in marks))
+    place, versus = f"split.{column.header}", [mark for mark in marks if mark not in AT]
+    draft.put(place, forms[0] if len(forms) == 1 else forms, column)
+    words = {cell.lower() for each in columns.all if len(each.kinds) < 50 for cell in each.kinds}
+    drawn = words & {DRAW, WITH_DRAW} or columns.find("draw prob|price|percent", "model", named=True)
+    # Where there are draws the host is named first. In American sports it is as often second.
+    if versus and (drawn or len(versus) < len(marks)):
+        draft.put(place, draft.lines[place].value, column, check="that the home side is named first")
+    elif versus and (words & {HOME, AWAY} or any(each.says("home away") for each in columns.all)):
+        draft.ask(place, f"`{forms[0]}` or `away{versus[0]}home`", forms[0])
+    elif versus:
+        draft.put("sides", NO_SIDES, check="delete this line if the home side is named first")
+    home, away = zip(*map(_halves, column.cells), strict=True)
+    return Teams(list(home), list(away), {"1": HOME, "2": AWAY})
+
+
+def _site(columns: Columns) -> Iterator[tuple[Column, list[str]]]:
+    """The columns that say whether a row's team is at home, each with the values that mean it is not."""
+    for column in columns.find("site|home", "away team game"):
+        if column.like("|".join(["home|h|vs[.]?", *_VISITING])):
+            yield column, [cell for cell in column.kinds if cell.lower() in _VISITING] or [AWAY]
+        elif column.is_flag() and column.says("home") and not column.says("away"):
+            yield column, ["0", "false", "no"]
+
+
+def _no_host(columns: Columns, draft: Draft) -> Teams | None:
+    for first, second in _PAIRS:
+        sides = dict.fromkeys(first, HOME) | dict.fromkeys(second, AWAY)
+        renamed = columns.with_sides(sides)
+        # `Fighter` alone is the first entrant, but `Fighter A` is told by its letter.
+        one, other = (
+            [
+                each
+                for each in renamed.find(side, "team name player", Column.is_name)
+                if set(words) & set(words_of(each.header).split())
+            ]
+            for side, words in ((HOME, first), (AWAY, second))
+        )
+        if not (one and other):
+            continue
+        draft.read(HOME, one[0])
+        draft.read(AWAY, other[0])
+        a_row_each = "opponent" in second
+        if a_row_each and (site := next(_site(columns), None)):
+            draft.put("visiting", {site[0].header: site[1]}, site[0])
+            return Teams(one[0].cells, other[0].cells, own=one[0])
+        draft.put("sides", NO_SIDES, check="the file does not say that either is at home")
+        return Teams(
+            one[0].cells,
+            other[0].cells,
+            {HOME: "other", AWAY: "other"} | sides,
+            one[0] if a_row_each else None,
+        )
+    return None
+
+
+def suggest_teams(columns: Columns, draft: Draft) -> Teams:
+    found = _two_columns(columns, draft) or _one_column(columns, draft) or _no_host(columns, draft)
+    nobody: list[str | None] = [None] * len(columns.all[0].cells)
+    return found or Teams(nobody, nobody)

@@ -1,0 +1,187 @@
+"""A row a bet: its line, probability and price, and whose side each is told from."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+import numpy as np
+
+from harness.model.markets import OVER_UNDER, SIDES, YES_NO
+from harness.model.sides import AWAY, DRAW, HOME
+from harness.reading.cells import Unreadable
+from harness.reading.suggesting.columns import MOSTLY, Column, Columns, Numbers, Rows
+from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.evidence import agreement, share, typical
+from harness.reading.suggesting.lines import suggest_home_line
+from harness.reading.suggesting.picks import Picks
+from harness.reading.suggesting.survey import SOME_TEAM, Survey
+from harness.reading.suggesting.words import OF_A_BOOK
+from harness.reading.values import spellings
+
+_SECOND = [pair[1] for pair in (SIDES, OVER_UNDER, YES_NO)]
+# A pick's probability may fall this far short of its price, through rounding and the fee.
+_SLACK = 0.03
+_FEWEST = 3
+
+
+def find_price(columns: Columns) -> Column | None:
+    """The price that was taken comes before the price at the close."""
+    allows = f"pick notation team win {OF_A_BOOK}"
+    found = columns.find("price|ml", allows, Column.is_price)
+    found += columns.find("notation|line", allows, lambda each: each.american and not each.is_line())
+    return min(found, key=lambda each: (each.says("close open"), not each.says("pick")), default=None)
+
+
+def find_probability(columns: Columns) -> Column | None:
+    allows = "percent model win winner pick final team handicap"
+    found = [
+        each
+        for needs in ("prob", "win|model percent")
+        for each in columns.find(needs, allows, Column.is_probability)
+    ]
+    return min(found, key=lambda each: (not each.says("pick"), not each.says("model")), default=None)
+
+
+def _settled(cell: str) -> str | None:
+    try:
+        return spellings.settled_as(cell)
+    except Unreadable:
+        return None
+
+
+def _find_result(columns: Columns) -> Column | None:
+    def fits(column: Column) -> bool:
+        return column.mostly(_settled) and bool({"won", "lost"} & set(map(_settled, column.kinds)))
+
+    return columns.first("result|outcome|status", "pick", fits)
+
+
+def suggest_record(columns: Columns, draft: Draft) -> None:
+    """What a bettor keeps beside each pick."""
+    found = {
+        "stake": columns.first(
+            "stake", "pick", lambda each: each.is_number() and not np.any(each.numbers < 0)
+        ),
+        "confidence": columns.first("confidence", "pick"),
+        "result": _find_result(columns),
+    }
+    for ours, column in found.items():
+        if column:
+            draft.read(ours, column)
+
+
+def _opposites(survey: Survey, picks: Picks, draft: Draft, among: Rows) -> list[tuple[int, int]]:
+    """Pairs of rows that are the two sides of one bet."""
+    also = [column.cells for column in draft.columns("market|subject")]
+    rows: dict[object, dict[str, int]] = defaultdict(dict)
+    for row in map(int, np.flatnonzero(among)):
+        side = picks.column.cells[row] if picks.sides[row] == SOME_TEAM else picks.sides[row]
+        game = frozenset(survey.games[row])
+        own = picks.column.cells[row] if picks.column is survey.teams.own else side
+        rows[game, *(cells[row] for cells in also)].setdefault(str(own), row)
+    return [(min(each.values()), max(each.values())) for each in rows.values() if len(each) > 1]
+
+
+def both_sides_given(survey: Survey, draft: Draft, picks: Picks) -> bool:
+    return len(_opposites(survey, picks, draft, picks.sides != "")) > 0.75 * len(set(survey.games))
+
+
+def _of_pairs(pairs: list[tuple[int, int]], test: Callable[[int, int], object]) -> bool:
+    return sum(bool(test(*pair)) for pair in pairs) >= MOSTLY * len(pairs) > 0
+
+
+def _by_results(survey: Survey, picks: Picks, line: Numbers, among: Rows, draft: Draft) -> str | None:
+    """The one reading of a line by which the file's own wins and losses follow from its scores."""
+    result, margins = _find_result(survey.columns), survey.evidence.margins
+    if not result or margins is None or not draft.has("home_score"):
+        return None
+    won = np.array([{"won": 1, "lost": -1}.get(_settled(cell or "") or "", 0) for cell in result.cells])
+    turn = np.where(picks.sides == AWAY, -1, 1)
+    readings = {"own": line, "home": line * turn, "negated": -line * turn}
+    known = among & (won != 0) & np.isfinite(margins + line)
+    fitting = [
+        name for name, own in readings.items() if share(np.sign(margins * turn + own) == won, known) > 0.98
+    ]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _suggest_handicap(survey: Survey, draft: Draft, picks: Picks, line: Column, among: Rows) -> None:
+    values, pairs = np.where(among, line.numbers, np.nan), _opposites(survey, picks, draft, among)
+    reading = _by_results(survey, picks, values, among, draft)
+    as_home = survey.evidence.direction(values)
+    as_own = survey.evidence.direction(values * np.where(picks.sides == AWAY, -1, 1))
+    mirrored = _of_pairs(pairs, lambda one, other: values[one] == -values[other])
+    # The Odds API gives each outcome its own `point`.
+    headed_own = line.says("pick") or line.words.meanings == {"point"}
+    if reading in ("home", "negated"):
+        draft.read("home_line", line, negated=reading == "negated")
+    elif reading or mirrored or headed_own or (as_own < 0 and not as_home):
+        draft.read("line", line)
+    elif line.says("home away") or (as_home and not as_own):
+        suggest_home_line(survey, draft, line)
+    else:
+        question = (
+            f"`{line.header}` if it is the picked side's handicap; for the home side's, write home_line"
+        )
+        draft.ask("columns.line", question)
+
+
+def suggest_line(survey: Survey, draft: Draft, picks: Picks) -> None:
+    on_handicaps, on_totals = picks.on_handicaps & ~picks.lined, picks.of_totals & ~picks.lined
+    topics = ["handicap"] * bool(on_handicaps.any()) + ["total"] * bool(on_totals.any())
+    if not topics or (topics == ["handicap"] and draft.has("home_line")):
+        return
+
+    def fits(column: Column) -> bool:
+        values = column.numbers
+        lines = share((values * 4 % 1 == 0) & (values > -100), on_handicaps | on_totals)
+        # One column for both kinds of bet cannot be headed as either, unless it is the pick's.
+        apt = len(topics) == 1 or column.says("pick") or not column.says("handicap total home away")
+        return lines > 0.5 and apt and not np.any(values[on_totals] < 0)
+
+    allows = f"pick {OF_A_BOOK} {'home away' if on_handicaps.any() else 'score prop'}"
+    found = survey.columns.find("|".join(["line", "point", *topics]), allows, fits)
+    line = min(found, key=lambda each: (not each.says("pick"), each.says("close open away")), default=None)
+    if not line:
+        draft.ask("columns.line", "the header of each bet's own line")
+    elif on_handicaps.any():
+        _suggest_handicap(survey, draft, picks, line, on_handicaps)
+    else:
+        draft.read("line", line)
+
+
+def _whose(chances: Numbers, prices: Numbers, picks: Picks, among: Rows) -> int:
+    """1 if each probability is its pick's, -1 if all are the home side's or the over's, else 0."""
+    among = among & np.isfinite(chances)
+    second = among & np.isin(picks.sides, _SECOND)
+    if not second.any():
+        return 1
+    if direction := agreement(chances[second], prices[second]):
+        return direction
+    # Nobody picks an outcome that they think both unlikely and badly priced.
+    least = np.fmin(prices, 1 / 3 if DRAW in picks.sides else 0.5) - _SLACK
+    own, other = (share(each >= least, second) for each in (chances, 1 - chances))
+    if own >= MOSTLY > other:
+        return 1
+    return -1 if other >= MOSTLY > own and min(second.sum(), (among & ~second).sum()) >= _FEWEST else 0
+
+
+def suggest_probability(
+    survey: Survey, draft: Draft, picks: Picks, prob: Column, price: Column | None
+) -> None:
+    chances = prob.probabilities
+    prices = price.implied if price else np.full_like(chances, np.nan)
+    pairs = _opposites(survey, picks, draft, np.isfinite(chances) & (picks.sides != ""))
+    found = {
+        _whose(chances, prices, picks, among) for among in (picks.of_teams, ~picks.of_teams) if among.any()
+    }
+    paired = _of_pairs(pairs, lambda one, other: abs(chances[one] + chances[other] - 1) < 0.02)
+    # Where the teams are not named, a team that is picked may be either side.
+    unplaced = SOME_TEAM in picks.sides and typical(chances) < 0.5 and not price
+    plainly_own = prob.says("pick winner") or paired or picks.column is survey.teams.own
+    to_win = not (picks.of_totals | picks.on_handicaps | picks.lined).any()
+    if plainly_own or (found == {1} and not unplaced):
+        draft.read("prob", prob)
+    elif found == {-1} and to_win and HOME in picks.sides:
+        draft.read("home_prob", prob, "its values are the home side's, whichever side is picked")
+    else:
+        draft.ask("columns.prob", f"`{prob.header}` if it is the chance of the side in {picks.column.header}")

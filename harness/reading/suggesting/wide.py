@@ -1,0 +1,137 @@
+"""A row a game: one book's prices, one model's probabilities, and the lines that they are for."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from harness.model.prose import some
+from harness.model.sides import DRAW
+from harness.reading.suggesting.columns import Column
+from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.evidence import typical
+from harness.reading.suggesting.lines import handicaps, suggest_home_line, thresholds
+from harness.reading.suggesting.sets import (
+    TOPICS,
+    OutcomeSet,
+    is_fair,
+    is_the_markets,
+    price_sets,
+    probability_sets,
+)
+from harness.reading.suggesting.survey import Survey
+from harness.reading.values.outcomes import WITH_DRAW
+
+
+def _headed_line(column: Column) -> str | None:
+    """The line in a header such as `P(Over 2.5)` or `over25`."""
+    found = re.search(r"(?<![\d.])(\d+)[._, ]5(?!\d)|(?<!\d)(\d)5(?!\d)", column.header)
+    return found and f"{found[1] or found[2]}.5"
+
+
+def _of_the_same_source(lines: list[Column], beside: Column) -> Column | None:
+    same = [line for line in lines if line.source == beside.source]
+    plain = [line for line in lines if not line.words.unknown]
+    return same[0] if same else plain[0] if len(plain) == 1 else None
+
+
+def _suggest_line(survey: Survey, draft: Draft, found: OutcomeSet) -> bool:
+    """Whether the set can be read, as all of a layout's sets in one market share a line."""
+    if found.topic == "ml":
+        return True
+    handicap, headed = found.topic == "handicap", _headed_line(found.first)
+    ours = "home_line" if handicap else "line" if survey.subject else "total_line"
+    if draft.has(ours) or (handicap and headed):
+        stated = draft.lines.get(f"fixed.{ours}")
+        return headed == (stated and stated.value)
+    lines = (
+        [each for each in handicaps(survey) if not each.says("pick")]
+        if handicap
+        else thresholds(survey, draft)
+    )
+    line = _of_the_same_source(lines, found.first)
+    if headed:
+        draft.put(f"fixed.{ours}", headed)
+    elif not line:
+        draft.ask(f"columns.{ours}", f"the header of the line that {found.first.header} is for")
+    elif handicap:
+        suggest_home_line(survey, draft, line)
+    else:
+        draft.read(ours, line)
+    return True
+
+
+def _read(survey: Survey, draft: Draft, found: OutcomeSet, kind: str, rivals: list[OutcomeSet]) -> None:
+    if not _suggest_line(survey, draft, found):
+        return
+    others = [each.first.header for each in rivals if each is not found and each.topic == found.topic]
+    for side, column in found.columns.items():
+        check = f"it could also be {some(others)}" if others and column is found.first else ""
+        draft.read(found.ours(side, kind), column, check)
+    if found.topic == "ml" and DRAW not in found.columns:
+        two_way = len(found.columns) == 2 and typical(found.total) > 0.97
+        if not two_way and (survey.league.draws or len(found.columns) == 2):
+            draft.put("fixed.market", WITH_DRAW, check="that a draw is a third outcome")
+
+
+def _placed(survey: Survey, prices: OutcomeSet) -> OutcomeSet:
+    """`Home Odds` that stay near even whatever the handicap are the prices of that handicap."""
+    wide_lines = (line for line in handicaps(survey) if np.any(np.abs(line.numbers) >= 6))
+    if prices.topic == "ml" and not prices.first.says("ml win") and DRAW not in prices.columns:
+        for line in wide_lines:
+            if typical(np.abs(prices.lean[np.abs(line.numbers) >= 6])) < 0.1:
+                return replace(prices, topic="handicap")
+    return prices
+
+
+def suggest_prices(survey: Survey, draft: Draft, sets: list[OutcomeSet]) -> None:
+    def rank(found: OutcomeSet) -> tuple[object, ...]:
+        column, moment = found.first, found.first.moment
+        return (
+            -len(found.columns),
+            -round(2 * len(column.filled) / len(column.cells)),
+            moment != "close",
+            moment == "open",
+        )
+
+    offered = sorted((_placed(survey, each) for each in sets if not is_fair(each)), key=rank)
+    chosen = None
+    for topic in TOPICS:
+        # A layout has one book and one moment for all its prices.
+        alike = (each for each in offered if each.topic == topic and chosen in (None, each.first.source))
+        if found := next(alike, None):
+            chosen = found.first.source
+            _read(survey, draft, found, "odds", offered)
+
+
+def suggest_probabilities(survey: Survey, draft: Draft) -> None:
+    sets, prices = probability_sets(survey), price_sets(survey)
+
+    def rank(found: OutcomeSet) -> tuple[object, ...]:
+        return len(found.first.words.unknown), not found.first.says("final"), not found.first.says("model")
+
+    def is_of_the_game(found: OutcomeSet) -> bool:
+        """An unknown word beside `over` may be what is counted, and not whose forecast it is."""
+        return found.topic != "total" or bool(survey.subject) or not found.first.words.names
+
+    own = sorted(
+        (each for each in sets if not is_the_markets(each, prices) and is_of_the_game(each)), key=rank
+    )
+    fair = [each for each in prices if each.first.says("model")]
+    for topic in TOPICS:
+        if found := next((each for each in own if each.topic == topic), None):
+            _read(survey, draft, found, "prob", own)
+        elif found := next((each for each in fair if each.topic == topic), None):
+            _read(survey, draft, found, "fair_odds", fair)
+
+
+def suggest_lone_probability(survey: Survey, draft: Draft, column: Column) -> None:
+    """A probability that names no side, in a row that picks none."""
+    if direction := survey.evidence.direction(column.probabilities - 0.5):
+        side = "home" if direction > 0 else "away"
+        draft.read(f"{side}_prob", column, f"its values follow the {side} side's chance of winning")
+    else:
+        question = (
+            f"`{column.header}` if it is the home side's chance of winning; if not, change home_prob too"
+        )
+        draft.ask("columns.home_prob", question)

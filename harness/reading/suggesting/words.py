@@ -1,0 +1,137 @@
+"""What the words of a header mean. A header with a meaning that a role does not allow cannot claim it."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from harness.reading.cells import remembered
+from harness.reading.layouts.headers import words_of
+
+_WORDS = {
+    "home": "home host hosts h local casa heim",
+    "away": "away visitor visitors visiting vis road guest a visitante fora",
+    "draw": "draw tie d x empate",
+    "over": "over o",
+    "under": "under u",
+    "team": "team teams club fighter equipo",
+    "name": "name names abbr abbrev abbreviation abv code tricode full short display",
+    "opponent": "opponent opp",
+    "player": "player pitcher batter hitter athlete subject skater goalie",
+    "entrant": "horse runner golfer driver rider entrant candidate",
+    "game": "game match matchup event fixture fight bout partido race",
+    "id": "id pk key no num number",
+    "league": "league sport competition comp div liga",
+    "date": "date day gameday dt fecha datum",
+    "time": "time datetime hora",
+    "start": "start starts kickoff commence commencement tipoff scheduled when",
+    "stamp": "timestamp ts made created generated logged recorded posted placed entered saved locked run "
+    "quoted snapshot scraped scrape fetched fetch pulled captured capture collected retrieved observed asof",
+    "updated": "update updated modified",
+    "zone": "utc gmt z et est edt eastern ct cst cdt mt pt pst pdt bst cet cest aest iso",
+    "prob": "prob probs probability probabilities proba chance p pr wp likelihood probabilidad",
+    "percent": "% pct percent percentage perc",
+    "price": "odds odd price prices juice cuota bsp",
+    "notation": "american decimal dec us",
+    "win": "win wins winning won victory",
+    "winner": "winner ftr",
+    "ml": "ml moneyline moneylines headtohead",
+    "handicap": "spread spreads handicap hcp ats cover covers rl runline puckline ah",
+    "total": "total totals ou",
+    "line": "line lines threshold",
+    "point": "point",
+    "margin": "margin mov diff differential",
+    "score": "score scores pts points goals runs goles",
+    "actual": "actual real true",
+    "final": "final ft",
+    "result": "result results wl grade resultado",
+    "outcome": "outcome",
+    "status": "status state",
+    "model": "model pred predicted predict prediction predictions proj projected projection forecast "
+    "my our sim simulated expected exp estimated estimate calibrated ensemble ens blend blended",
+    "market": "market mkt vegas consensus",
+    "implied": "implied imp novig devig devigged vig",
+    "fair": "fair",
+    "book": "book books bookmaker sportsbook bookie provider",
+    "bookname": "pinnacle pin pinn draftkings dk fanduel fd betmgm mgm bet365 caesars bovada betfair "
+    "betonline betrivers betway unibet circa kalshi polymarket poly sportsbet tab",
+    "forecaster": "forecaster tipster capper expert author user username picker service",
+    "pick": "pick picks picked selection selected side tip bet wager lean play choice direction "
+    "recommendation recommended rec taken offered entry",
+    "type": "type category",
+    "prop": "prop stat",
+    "stake": "stake staked units risk amount size",
+    "confidence": "confidence conf stars tier",
+    "open": "open opening opener",
+    "close": "close closing",
+    "best": "best max avg average mean median current latest last",
+    "favourite": "fav favorite favourite favored favoured",
+    "underdog": "dog underdog",
+    "firsthalf": "firsthalf halftime ht",
+    "site": "site venue location is",
+    # Words that make a column something else than it resembles.
+    "other": "edge ev kelly roi clv profit pnl payout error err brier loss correct hit delta change move "
+    "movement rank rating record streak form season prev previous prior rolling std sd lower upper low high "
+    "min public money tickets bets handle btts corners cards shots fg half advance qualify top place quarter "
+    "period inning innings nrfi yrfi first live lay settled graded resolved log logit value alt push ot "
+    "clean not",
+    # Words that say nothing.
+    "": "at of the to for on vs strong slight weak official",
+}
+_MEANING = {word: meaning for meaning, words in _WORDS.items() for word in words.split()}
+_PHRASES = {
+    r"(money|run|puck) lines?": r"\1line",
+    r"over under|o u": "total",
+    r"h 2 h|1 x 2": "headtohead",
+    r"(kick|tip) off": r"\1off",
+    r"as of": "asof",
+    r"no vig": "novig",
+    r"full time": "final",
+    r"w l( p)?|win loss": "result",
+    r"point spread": "spread",
+    r"b 365": "bet 365",
+    r"bet (365|mgm|rivers|online)": r"bet\1",
+    r"(ft) ?([ha]) ?g": r"final \2 goals",
+    r"1 h|h 1|(first|1 st) half|half time": "firsthalf",
+    r"2 h|h 2|[1-4] q|q [1-4]|f [357]|1 st": "half",
+}
+_LONGEST = 200
+# The meanings that say only whose price or line a column is, and when.
+OF_A_BOOK = "open close best market book bookname"
+
+
+class Words(NamedTuple):
+    meanings: frozenset[str]
+    # Often the name of a model.
+    unknown: tuple[str, ...]
+    # The words that could say whose price it is.
+    names: tuple[str, ...]
+
+
+@remembered
+def _unglued(word: str) -> tuple[str, ...]:
+    """The known words that were run together in this one, of which only one may be a single letter."""
+    if word in _MEANING:
+        return (word,)
+    for cut in range(len(word) - 1, 0, -1):
+        first, rest = word[:cut], word[cut:]
+        known = first in _MEANING and first not in _WORDS[""].split()
+        if known and (others := _unglued(rest)) and sum(len(each) < 3 for each in (first, *others)) < 2:
+            return (first, *others)
+    return tuple(word) if re.fullmatch("p[hdax]", word) else ()
+
+
+def words_in(text: str, sides: Mapping[str, str] | None = None) -> Words:
+    """`sides` holds the file's own words for its two sides, such as `red` and `blue`.
+
+    >>> words = words_in("xgb_homeWinprob")
+    >>> sorted(words.meanings), words.unknown
+    (['home', 'prob', 'win'], ('xgb',))
+    """
+    spaced = words_of(re.sub("([A-Z])([A-Z][a-z]{2})", r"\1 \2", text[:_LONGEST]))
+    for phrase, word in _PHRASES.items():
+        spaced = re.sub(rf"\b(?:{phrase})\b", word, spaced)
+    known = {**_MEANING, **(sides or {})}
+    words = [part for word in spaced.split() for part in (word not in known and _unglued(word)) or [word]]
+    meanings = frozenset(filter(None, map(known.get, words)))
+    names = (word for word in words if known.get(word, "best") in ("bookname", "best") and not word.isdigit())
+    return Words(meanings, tuple(word for word in words if word not in known), tuple(names))

@@ -1,0 +1,163 @@
+"""What could load wrongly is settled by the file's own evidence, or else left for the user to fill in."""
+
+import numpy as np
+import pytest
+
+from harness.errors import InputError
+
+DAY = "2027-09-19"
+GAME = f"{DAY},Bills,Jets"
+
+
+def season(header, row, games=60):
+    """A file in which each game's home side is better by `edge` points, and then wins by `margin`."""
+    random = np.random.default_rng(1)
+    edges = np.round(random.normal(2, 6, games)) + 0.5
+    rows = []
+    for n, edge in enumerate(edges):
+        chance, margin = 1 / (1 + np.exp(-edge / 6)), round(edge + random.normal(0, 7))
+        rows.append(",".join(map(str, [f"game{n:03}", *row(edge, round(chance, 3), margin, n)])))
+    return "\n".join([f"Game Id,{header}", *rows]), list(edges)
+
+
+def odds(chance):
+    return round(1 / chance / 1.03, 3), round(1 / (1 - chance) / 1.03, 3)
+
+
+def test_a_blank_fails_until_it_is_filled(suggested):
+    found = suggested(f"Kickoff,Home,Away,Home Prob\n{DAY} 13:00,Bills,Jets,.6")
+    assert found.asked == ["timezone"]
+    with pytest.raises(InputError, match="`timezone` is still"):
+        found.tables()
+    assert found.rows("forecasts", "start", "America/Chicago") == [f"{DAY}T18:00:00Z"]
+
+
+def test_a_zone_comes_from_the_header_before_the_lab(suggested):
+    text = f"Kickoff,Home,Away,Home Prob\n{DAY} 13:00,Bills,Jets,.6"
+    assert suggested(text, timezone="Europe/London").rows("forecasts", "start") == [f"{DAY}T12:00:00Z"]
+    headed = suggested(text.replace("Kickoff", "Kickoff UTC"), timezone="Europe/London")
+    assert headed.rows("forecasts", "start") == [f"{DAY}T13:00:00Z"]
+
+
+def test_a_clock_with_no_zone_is_left_beside_its_date(suggested):
+    found = suggested(f"Date,Time,Home,Away,Home Prob\n{DAY},1:00 PM,Bills,Jets,.6")
+    assert "timezone:" not in found.layout
+    assert found.rows("forecasts", "start")[0][:11] in (f"{DAY}+", f"{DAY}-")
+
+
+@pytest.mark.parametrize(
+    ("text", "asked"),
+    [
+        (f"Date,Home,Away,Win Prob\n{GAME},.6", "home_prob"),
+        (f"Date,Home,Away,Pred Spread\n{GAME},-3.2", "predicted_margin"),
+        (f"Date,Home,Away,Spread,Home Cover %,Away Cover %\n{GAME},3,55%,45%", "home_line"),
+        (f"Date,Home,Away,Spread,Pick\n{GAME},-3,Jets", "market"),
+        (f"Date,Home,Away,Market,Pick,Line\n{GAME},spread,Jets,-3", "line"),
+        (f"Date,Home,Away,Pick,Prob\n{GAME},Jets,.45", "prob"),
+        (f"Date,Home,Away,Pick\n{DAY},Oslo,Bergen,Oslo", "market"),
+        (f"Date,Game,Home Prob\n{DAY},Jets vs Bills,.6", "Game"),
+        ("Date,Home,Away,Home Prob\n03/04/2027,Bills,Jets,.6", "date_order"),
+        ("Date,Home,Away,Home Prob\n9/19,Bills,Jets,.6", "dates_from"),
+        (f"Date,Home,Away,Home Prob,Created\n{GAME},.6,{DAY} 09:15", "timezone"),
+        (f"Timestamp,Home,Away,Home Prob\n{DAY}T09:15:22Z,Bills,Jets,.6", "start"),
+        (f"Date,Home,Away,Home Kelly,Pred\n{GAME},.02,high", "home_prob"),
+    ],
+)
+def test_what_one_row_cannot_show_is_asked(suggested, text, asked):
+    assert suggested(text).asked == [asked]
+
+
+def test_a_file_named_for_part_of_a_game_is_asked_about(suggested):
+    assert suggested(f"Date,Home,Away,Home Prob\n{GAME},.6", "f5_model.csv").asked == ["period"]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("header", ["Spread", "Home Spread"])
+def test_a_spreads_sign_follows_the_moneyline_whatever_its_header(suggested, header, sign):
+    text, edges = season(
+        f"Home ML,Away ML,{header},Home Spread Odds,Away Spread Odds",
+        lambda edge, chance, *_: [*odds(chance), sign * edge, 1.91, 1.91],
+    )
+    prices = suggested(text).tables()["prices"].filter(market="spread", outcome="home")
+    assert prices["line"].to_list() == [-edge for edge in edges]
+
+
+def test_the_favourites_spread_is_not_taken_for_the_home_sides(suggested):
+    header = "Home ML,Away ML,Spread,Home Spread Odds,Away Spread Odds"
+    text, _ = season(header, lambda edge, chance, *_: [*odds(chance), -abs(edge), 1.91, 1.91])
+    assert suggested(text).asked == ["home_line"]
+
+
+def test_even_prices_beside_wide_spreads_are_no_moneyline(suggested):
+    header = "Home Spread,Home Odds,Away Odds"
+    text, _ = season(header, lambda edge, *_: [-edge, 1.91, 1.91])
+    assert set(suggested(text).rows("prices", "market")) == {"spread"}
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("header", ["Pred Spread", "Pred Margin"])
+def test_a_predicted_numbers_sign_follows_the_scores(suggested, header, sign):
+    text, edges = season(
+        f"{header},Home Pts,Away Pts", lambda edge, _, margin, n: [sign * edge, 50 + margin, 50]
+    )
+    assert suggested(text).rows("forecasts", "predicted") == edges
+
+
+@pytest.mark.parametrize("side", ["home", "away"])
+def test_a_lone_probabilitys_side_follows_the_prices(suggested, side):
+    text, _ = season("Prob,Home ML,Away ML", lambda _, p, *__: [p if side == "home" else 1 - p, *odds(p)])
+    assert set(suggested(text).rows("forecasts", "outcome")) == {side}
+
+
+def test_the_favourites_probability_is_not_taken_for_the_home_sides(suggested):
+    text, _ = season("Prob,Home ML,Away ML", lambda _, p, *__: [max(p, 1 - p), *odds(p)])
+    assert suggested(text).asked == ["home_prob"]
+
+
+@pytest.mark.parametrize("own", [True, False])
+def test_a_probability_beside_a_pick_is_of_the_side_that_its_values_show(suggested, own):
+    def row(edge, p, *_):
+        return ["Bills", "Jets", "Bills" if edge > 0 else "Jets", max(p, 1 - p) if own else p]
+
+    text, edges = season("Home,Away,Pick,Model Prob", row)
+    forecasts = suggested(text).rows("forecasts", "outcome prob")
+    assert [(prob > 0.5) == (outcome == "home") for outcome, prob in forecasts] == [e > 0 for e in edges]
+
+
+@pytest.mark.parametrize("told", ["own", "home", "negated"])
+def test_a_picks_line_is_of_the_side_that_the_results_show(suggested, told):
+    def row(edge, _, margin, n):
+        turn = 1 if n % 2 else -1
+        line = {"own": -edge * turn, "home": -edge, "negated": edge}[told]
+        won = turn * (margin - edge) > 0
+        return ["spread", "home" if n % 2 else "away", line, "W" if won else "L", 50 + margin, 50]
+
+    text, edges = season("Type,Side,Line,Result,Home Pts,Away Pts", row)
+    assert suggested(text).rows("forecasts", "line") == [-e if n % 2 else e for n, e in enumerate(edges)]
+
+
+def test_probabilities_that_restate_the_prices_are_no_forecast(suggested):
+    text, _ = season("Home Prob,Away Prob,Home ML,Away ML", lambda _, p, *__: [p, round(1 - p, 3), *odds(p)])
+    assert set(suggested(text).tables()) == {"prices"}
+
+
+def test_two_teams_records_are_no_forecast(suggested):
+    found = suggested(f"Date,Home,Away,Home Win Pct,Away Win Pct,Home ML,Away ML\n{GAME},.7,.6,-150,+130")
+    assert "forecasts" not in found.tables()
+
+
+@pytest.mark.parametrize("header", ["Winner", "Home Score,Away Score"])
+def test_what_always_goes_the_models_way_is_no_result(suggested, header):
+    def row(edge, p, *_):
+        return [p, *(["home" if edge > 0 else "away"] if header == "Winner" else [int(50 + 2 * edge), 50])]
+
+    assert set(suggested(season(f"Model Home Prob,{header}", row)[0]).tables()) == {"forecasts"}
+
+
+def test_a_game_still_to_come_is_not_a_goalless_tie(suggested):
+    text = f"Date,Home,Away,Home Prob,Home Score,Away Score\n{GAME},.6,24,17\n2027-09-26,Bears,Rams,.4,0,0"
+    assert "results" not in suggested(text).tables()
+
+
+def test_a_number_on_the_card_is_no_id(suggested):
+    assert suggested("Date,Race,Horse,Win Prob\n2027-01-01,1,Dash,.3\n2027-01-02,1,Plod,.2").asked
