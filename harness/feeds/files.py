@@ -2,17 +2,16 @@
 
 import os
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
 from harness.errors import Problem
+from harness.feeds.faults import FeedError
 from harness.feeds.pull import Pull
-from harness.feeds.web import FeedError
-from harness.ledger.entries import Entry
+from harness.ledger.entries import BatchEntry, Entry, of_kind
 from harness.model.prose import counted
-from harness.sealing.known import Catalogue
-from harness.sealing.mending import has_unnamed
 from harness.workspace.feed_settings import Folder, OfFiles, Url
 
 SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods"}
@@ -40,6 +39,7 @@ def folder(pull: Pull, feed: Folder) -> None:
         # git keeps no empty folder, so a fresh checkout has none until the model has run.
         pull.outcome.warnings.append(f"There is no folder `{feed.path}`.")
         return
+    inbox = _Inbox(pull, feed)
     # In order of name, since a checkout gives every file the same time.
     for file in sorted(place.rglob("*"), key=Path.as_posix):
         name = file.relative_to(place)
@@ -49,7 +49,8 @@ def folder(pull: Pull, feed: Folder) -> None:
             pull.outcome.notes.append(f"{name.as_posix()} is not a table, and was passed over.")
             continue
         with pull.attempt():
-            _take(pull, feed, name.as_posix(), _finished(pull, file))
+            inbox.take(name.as_posix(), file)
+    inbox.close()
 
 
 def _finished(pull: Pull, file: Path) -> bytes:
@@ -66,15 +67,41 @@ def _finished(pull: Pull, file: Path) -> bytes:
     return content
 
 
-def _take(pull: Pull, feed: Folder, name: str, content: bytes) -> None:
-    # Each file is compared with its own past, or two that disagree would take turns at being the latest.
-    own = pull.past(name)
-    seen = own[-1:] or [entry for entry in pull.ledger.entries if entry.kind == "batch"]
-    if sha256(content).hexdigest() not in {entry.data["source_sha256"] for entry in seen}:
-        _keep(pull, feed, name, content, own)
-    elif skipped := own and own[-1].data["skipped"]:
-        first = Problem(skipped[0]["cause"], file=name, line=skipped[0]["line"])
-        pull.outcome.warnings.append(f"Still skipping {counted(len(skipped), 'row')}. The first: {first}")
+class _Inbox:
+    """A folder's files, with the hash of each from the last run, so that an unchanged one is not read."""
+
+    def __init__(self, pull: Pull, feed: Folder) -> None:
+        self.pull, self.feed = pull, feed
+        self._item = f"folder-{sha256(feed.label.encode()).hexdigest()[:16]}", feed.path
+        self._before: dict[str, str] = pull.workspace.cache.get_json(*self._item) or {}
+        self._hashes: dict[str, str] = {}
+        self._own: dict[str, list[BatchEntry]] = defaultdict(list)
+        for batch in of_kind(BatchEntry, pull.past()):
+            self._own[batch.data["source"]].append(batch)
+        self._sealed = {batch.data["source_sha256"] for batch in of_kind(BatchEntry, pull.ledger.entries)}
+
+    def take(self, name: str, file: Path) -> None:
+        # Each file is compared with its own past, or two that disagree would take turns at being the latest.
+        own, stat = self._own[name], file.stat()
+        seen = {own[-1].data["source_sha256"]} if own else self._sealed
+        state = f"{name} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+        if (digest := self._before.get(state)) is None or digest not in seen:
+            content = _finished(self.pull, file)
+            digest = sha256(content).hexdigest()
+            if digest not in seen:
+                _keep(self.pull, self.feed, name, content, own)
+                self._sealed.add(digest)
+                own = []
+        self._hashes[state] = digest
+        if skipped := own and own[-1].data["skipped"]:
+            first = Problem(skipped[0]["cause"], file=name, line=skipped[0]["line"])
+            self.pull.outcome.warnings.append(
+                f"Still skipping {counted(len(skipped), 'row')}. The first: {first}"
+            )
+
+    def close(self) -> None:
+        if self._hashes != self._before:
+            self.pull.workspace.cache.put_json(*self._item, self._hashes)
 
 
 def _keep(
@@ -83,9 +110,4 @@ def _keep(
     reading = pull.read(
         content, name, format=feed.format, forecaster=feed.forecaster, league=feed.league, sheet=feed.sheet
     )
-    # Only the new rows are sealed, so only here is it seen that the sheet has lost others.
-    if pull.keep(reading, earlier) and has_unnamed(reading.tables):
-        catalogue = Catalogue(pull.ledger, pull.cache)
-        if left := catalogue.left_behind(catalogue.sheet(reading.format, reading.tables)):
-            fix = f"If this file mends them, run {left.retraction} and then `harness add` it whole."
-            pull.outcome.warnings.append(str(Problem(left.cause, fix, name)))
+    pull.keep(reading, earlier)

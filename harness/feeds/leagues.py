@@ -1,10 +1,11 @@
 """What each publisher calls a league."""
 
+import re
 from functools import cache
 
 from harness.matching.aliases import EVERY_LEAGUE, spellings
 from harness.model.names import fold
-from harness.workspace.feed_settings import Feed, Nflverse, OfLeagues, Squiggle
+from harness.workspace.feed_settings import Nflverse, OddsApi, OfLeagues, Source, Squiggle
 
 _SOCCER = {
     "epl": ("epl", "eng.1", "E0"),
@@ -60,7 +61,7 @@ def league_named(name: str) -> str:
     return _names().get(fold(name), name)
 
 
-def covers(feed: Feed, league: str) -> bool:
+def covers(feed: Source, league: str) -> bool:
     """Whether a publisher's feed is meant to fetch this league."""
     if not isinstance(feed, OfLeagues):
         return isinstance(feed, Nflverse | Squiggle) and feed.league == league_named(league)
@@ -72,3 +73,11 @@ def covers(feed: Feed, league: str) -> bool:
 def code_of(feed: OfLeagues, league: str) -> str | None:
     codes = CODES.get(league_named(league))
     return feed.code or (codes[_KINDS.index(feed.kind)] if codes else None)
+
+
+def gives_results(feed: Source, league: str) -> bool:
+    if not isinstance(feed, OddsApi) or not covers(feed, league):
+        return covers(feed, league)
+    # The Odds API documents no scores for these.
+    scoreless = re.match("tennis_|mma_|boxing_|golf_|.*_winner$", code_of(feed, league) or "")
+    return not scoreless if feed.scores is None else feed.scores

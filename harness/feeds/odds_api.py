@@ -1,206 +1,217 @@
 """The Odds API: its free list of games first, then only the paid calls that are due."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 
 import polars as pl
 
+from harness.feeds import backfill, budget, odds_games
+from harness.feeds.health import CREDITS
+from harness.feeds.leagues import code_of, covers, gives_results
 from harness.feeds.needs import Need, NeededGame
-from harness.feeds.odds_client import Answer, call, key
+from harness.feeds.odds_client import Answer, Client, key, tournaments
+from harness.feeds.odds_markets import order
 from harness.feeds.pull import Pull
-from harness.feeds.timing import cutoff, prices_due, result_due
-from harness.feeds.trim import START, only
+from harness.feeds.timing import GAME_LENGTH, RESULT_REACH, prices_due, result_due
+from harness.feeds.trim import SAME_START, START, is_near, only
 from harness.model.prose import listing
-from harness.model.tables import MOMENT, REFERENCE
-from harness.model.times import duration, iso
+from harness.model.tables import MOMENT
+from harness.model.times import duration
 from harness.reading.replies.odds_api import WITHHELD
-from harness.reading.source import Reading
 from harness.workspace.feed_settings import OddsApi
 
-FEATURED = {"moneyline": "h2h", "1x2": "h2h", "spread": "spreads", "total": "totals"}
-PROP_PREFIXES = ("player_", "batter_", "pitcher_")
-REGIONS = {"soccer": "uk", "aussierules": "au", "rugbyleague": "au", "cricket": "uk"}
-# Once a game is on, its start is rewritten to the first whistle. That is no change of schedule.
-DRIFT = timedelta(minutes=30)
-# How far two publishers' starts for one game may differ.
-SAME_START = timedelta(hours=1)
+# How often games are listed while none is near, and how long a free feed has to give a result.
+LIST_EVERY, FREE_FIRST = timedelta(hours=6), timedelta(days=1)
 
 
 def fetch(pull: Pull, feed: OddsApi) -> None:
     key()
-    for league, sport in pull.leagues(feed):
+    for league, code in pull.leagues(feed):
         pull.guard(WITHHELD)
-        asker = _Asker(pull, feed, league, sport)
-        # Results come before prices: with the last credits, a missing result costs a verdict more.
-        for step in (asker.games, asker.results, asker.prices, asker.props, asker.past_prices):
-            with pull.attempt():
-                step()
-    credits = pull.outcome.credits
-    if credits and credits["left"] < (credits["used"] + credits["left"]) / 10:
-        pull.outcome.warnings.append(f"Only {credits['left']:,} credits are left this month.")
+        by_tournament = code.endswith("_")
+        clients = [] if by_tournament else [Client(pull, feed, league, code)]
+        with pull.look(f"{league} games", pull.needs(league)) as look:
+            due = look.ask(_list_due(pull.needs(league), look.now, look.older_than(LIST_EVERY)))
+            if due and by_tournament:
+                clients = [Client(pull, feed, league, sport) for sport in tournaments(pull, code)]
+            for client in clients if due else ():
+                with pull.attempt():
+                    _list_games(client)
+        for buyer in map(_Buyer, clients):
+            # Results come before prices: with the last credits, a missing result costs a verdict more.
+            for step in (buyer.results, buyer.all_games, buyer.each_game, buyer.past_prices):
+                with pull.attempt():
+                    step()
+    _warn_if_short(pull, feed)
+
+
+def _list_due(needs: list[Need], now: datetime, stale: bool) -> bool:
+    """The list is free, and its reply gives the credits left, so it comes before any paid call can."""
+    for need in needs:
+        ahead = max(
+            [timedelta(0), *((one.lead or timedelta(0)) + duration(one.max_age) for one in need.moments)]
+        )
+        if any(-RESULT_REACH - GAME_LENGTH <= game.start - now <= ahead for game in need.open):
+            return True
+    running = any(need.open or need.last >= (now - timedelta(days=1)).date() for need in needs)
+    return stale and running and is_near(needs, now)
+
+
+def _list_games(client: Client) -> None:
+    listed, now = client.call("games", "events").reading, client.pull.ledger.now()
+    if not listed.tables and any(start > now for start in odds_games.starts(client).values()):
+        client.pull.outcome.warnings.append(f"No {client.league} games are listed, though some are to come.")
+    odds_games.keep_games(client, listed)
+
+
+def costs_of(feed: OddsApi, needs: list[Need], others_give_results: bool) -> budget.Costs:
+    """For the needs of one league."""
+    sport = code_of(feed, needs[0].league) or ""
+    scores = gives_results(feed, needs[0].league) and not others_give_results
+    all_games, one_game = (order(feed, needs, sport, by_game).cost for by_game in (False, True))
+    return budget.Costs(all_games, one_game, budget.SCORES_COST * scores)
+
+
+def _free_results(pull: Pull, league: str) -> bool:
+    return any(
+        covers(feed, league) for feed in pull.workspace.settings.feeds if not isinstance(feed, OddsApi)
+    )
+
+
+def _outlook(pull: Pull, feed: OddsApi) -> tuple[float, float]:
+    """The least that a day of all this feed's leagues costs, and the days that the credits must last."""
+    now = pull.ledger.now()
+    needs = [need for need in pull.all_needs() if need.forward and need.moments and covers(feed, need.league)]
+    least = 0.0
+    for league in {need.league for need in needs}:
+        own = [need for need in needs if need.league == league]
+        starts = {game.id: game.start for need in own for game in need.games}.values()
+        least += budget.least_a_day(costs_of(feed, own, _free_results(pull, league)), starts, now)
+    return least, budget.days_left(now, max((need.last for need in needs), default=now.date()))
+
+
+def _warn_if_short(pull: Pull, feed: OddsApi) -> None:
+    if not (credits := pull.outcome.credits):
+        return
+    least, days = _outlook(pull, feed)
+    short = None
+    if credits["left"] < least * days:
+        short = (
+            "This month's credits will run out, even with the fewest calls. "
+            "Ask for fewer markets or regions, or change plan."
+        )
+        pull.outcome.warnings.append(f"{short} Left: {credits['left']:,}. Needed: about {least * days:,.0f}.")
+    pull.memory.revise(CREDITS, short)
 
 
 @dataclass
-class _Asker:
-    """The calls for one league."""
+class _Buyer:
+    """The paid calls for one sport."""
 
-    pull: Pull
-    feed: OddsApi
-    league: str
-    sport: str
+    client: Client
 
-    @property
-    def needs(self) -> list[Need]:
-        return self.pull.needs(self.league)
+    @cached_property
+    def _starts(self) -> dict[str, datetime]:
+        return odds_games.starts(self.client)
 
-    def games(self) -> None:
-        now = self.pull.ledger.now()
-        if all(need.last < (now - timedelta(days=1)).date() and not _open(need) for need in self.needs):
-            return
-        listed = self._call("games", "events").reading
-        if not listed.tables and any(start > now for start in self._starts().values()):
-            self.pull.outcome.warnings.append(f"No {self.league} games are listed, though some are to come.")
-        self._keep_games(listed)
-
-    def results(self) -> None:
-        now, last = self.pull.ledger.now(), self.pull.last(self._source("scores"))
-        games = (game for need in self.needs for game in _open(need))
-        if self.feed.scores and any(result_due(game.start, last, now) for game in games):
-            scores, cost = self._call("scores", "scores", daysFrom="3")
-            self._keep_games(replace(scores, name=self._source("games"), skipped=[]))
-            if not self.pull.keep(only(scores, "results")) and cost:
-                self.pull.mark(scores.name)
-
-    def prices(self) -> None:
-        # One call prices every listed game, so it asks for all that any protocol needs.
-        needs = [need for need in self.needs if self._markets([need], props=False)]
-        last = self.pull.past(self._source("prices"))[-1:]
-        missed = self._starts().keys() - set(self.pull.sealed("prices", last)["game"]) if needs else set()
-        games = ((need, game) for need in needs for game in _open(need))
-        if any(self._due(need, game, "prices", not missed.isdisjoint(game.ids)) for need, game in games):
-            self._keep_prices(self._call("prices", "odds", **self._query(needs, props=False)))
-
-    def props(self) -> None:
-        needs = [need for need in self.needs if self._markets([need], props=True)]
-        own = self._starts() if needs else {}
-        games = {id: game for need in needs for game in _open(need) for id in game.ids if id in own}
-        for id, game in games.items():
-            takers = [need for need in needs if any(id in other.ids for other in need.games)]
-            if id.isalnum() and any(self._due(need, game, f"props {id}") for need in takers):
-                query = self._query(takers, props=True)
-                self._keep_prices(self._call(f"props {id}", f"events/{id}/odds", **query))
-
-    def past_prices(self) -> None:
-        for need in self.needs if self.feed.historical else []:
-            for start, moment in sorted(set(self._past_moments(need))):
-                self._snapshot(need, start, moment)
-
-    def _past_moments(self, need: Need) -> Iterator[tuple[datetime, datetime]]:
-        if need.forward:
-            return
-        if not need.games:
-            self.pull.outcome.warnings.append(
-                f"`{need.protocol}` has no games to buy past prices for. Add its games and results first."
-            )
-        for market in need.moments:
-            for game in need.games:
-                if (moment := cutoff(game.start, market)) is None:
-                    self.pull.outcome.warnings.append(f"Past prices cannot be bought for `at: {market.at}`.")
-                elif moment < self.pull.ledger.now():
-                    yield game.start, moment
-
-    def _snapshot(self, need: Need, start: datetime, moment: datetime) -> None:
-        """Buy, once, the prices at `moment` of the games that began at `start`."""
-        date = iso(moment.replace(microsecond=0))
-        theirs = START.is_between(start - SAME_START, start + SAME_START)
-        for props in (False, True):
-            query = self._query([need], props)
-            what = f"{query['markets']} at {date} for {iso(start)}"
-            if not query["markets"] or self.pull.past(self._source(what)):
-                continue
-            paths = {what: "odds"}
-            if props:
-                listed = only(self._call(what, "events", date=date).reading, "games", theirs).tables
-                ids = [id for rows in listed.values() for id in rows["game"] if id.isalnum()]
-                paths = {f"{what} {id}": f"events/{id}/odds" for id in ids}
-            for name, path in paths.items():
-                if not self.pull.past(self._source(name)):
-                    bought = self._call(name, path, date=date, **query).reading
-                    if not self.pull.keep(only(bought, "prices", theirs), earlier=[]):
-                        self.pull.mark(bought.name)
-            if props:
-                self.pull.mark(self._source(what))
-
-    def _source(self, what: str) -> str:
-        return f"{self.league} {what}"
-
-    def _call(self, what: str, path: str, **query: str) -> Answer:
-        root = "historical/sports" if "date" in query else "sports"
-        return call(self.pull, self.needs, self._source(what), f"{root}/{self.sport}/{path}", **query)
-
-    def _markets(self, needs: list[Need], props: bool) -> list[str]:
-        wanted = {market for need in needs if need.moments for market in need.markets}
-        wanted &= set(self.feed.markets or wanted)
-        if props:
-            return sorted(market for market in wanted if market.startswith(PROP_PREFIXES))
-        return sorted({FEATURED[market] for market in wanted if market in FEATURED})
-
-    def _query(self, needs: list[Need], props: bool) -> dict[str, str]:
-        query = {"markets": ",".join(self._markets(needs, props)), "oddsFormat": "decimal"}
-        named = [market.books or [] for need in needs for market in need.moments]
-        if self.feed.books or (not self.feed.regions and all(named)):
-            books = self.feed.books or sorted({book for books in named for book in books})
-            return query | {"bookmakers": ",".join(books)}
-        regions = self.feed.regions or [REGIONS.get(self.sport.split("_")[0], "us")]
-        return query | {"regions": ",".join(regions)}
-
-    def _due(self, need: Need, game: NeededGame, what: str, missed: bool = False) -> bool:
-        now, last = self.pull.ledger.now(), self.pull.last(self._source(what))
-        every = duration(self.feed.every) if self.feed.every else None
-        return any(
-            prices_due(game.start, market, last, now, every, missed, game.forecast_at)
-            for market in need.moments
+    @cached_property
+    def _tolerance(self) -> timedelta | None:
+        pull = self.client.pull
+        if not (credits := pull.outcome.credits):
+            return None
+        return budget.tolerance(
+            credits["left"], credits["left"] + credits["used"], *_outlook(pull, self.client.feed)
         )
 
-    def _starts(self) -> dict[str, datetime]:
-        """The latest start that this feed sealed for each game."""
-        rows = self.pull.sealed("games").filter(pl.col("league") == self.league)
-        return dict(rows.select("game", START).drop_nulls().iter_rows())
+    def _listed(self, need: Need) -> list[NeededGame]:
+        """The open games that this publisher may have, under the same names or not."""
+        now, starts = self.client.pull.ledger.now(), set(self._starts.values())
+        recent = {start for start in starts if start > now - 2 * RESULT_REACH}
+        return [game for game in need.open if any(abs(game.start - one) <= SAME_START for one in recent)]
 
-    def _keep_games(self, reading: Reading) -> None:
-        """Seal new games and changed starts."""
-        sealed = pl.col("game").replace_strict(self._starts(), default=None, return_dtype=MOMENT)
-        passed, moved = (sealed <= self.pull.ledger.now()).fill_null(False), START - sealed
-        unsettled = [id for need in self.needs for game in _open(need) for id in game.ids]
-        self._keep_postponed(only(reading, "games", passed, moved > DRIFT, pl.col("game").is_in(unsettled)))
-        self.pull.keep(only(reading, "games", ~passed | (moved.abs() > DRIFT)))
+    def results(self) -> None:
+        client, pull = self.client, self.client.pull
+        if not gives_results(client.feed, client.league):
+            return
+        now, last = pull.ledger.now(), pull.last(client.source("scores"))
+        first = FREE_FIRST if _free_results(pull, client.league) else GAME_LENGTH
+        daily = self._tolerance is not None or first == FREE_FIRST
+        games = (game for need in client.needs for game in self._listed(need))
+        if not any(result_due(game.start, last, now, first, daily) for game in games):
+            return
+        scores, cost = client.call("scores", "scores", daysFrom="3")
+        # Another publisher's result says more: how the game ended, and the score of each period.
+        settled = {id for need in client.needs for game in need.games if game.settled for id in game.ids}
+        others = settled - set(pull.sealed("results").filter(status="final")["game"])
+        if not pull.keep(only(scores, "results", ~pl.col("game").is_in(others))) and cost:
+            pull.mark(scores.name)
+        odds_games.keep_games(client, replace(scores, skipped=[]), with_finished=True)
 
-    def _keep_postponed(self, put_back: Reading) -> None:
-        """The publisher has no such status: it only moves a start that has passed."""
-        for games in put_back.tables.values():
-            results = self.pull.sealed("results").drop("entry")
-            news = games.select(*REFERENCE, status=pl.lit("postponed")).join(
-                results, ["game", "start"], "anti"
+    def all_games(self) -> None:
+        client, pull = self.client, self.client.pull
+        # One call prices every listed game, so it asks for all that any protocol needs.
+        needs = [need for need in client.needs if order(client.feed, [need], client.sport, False).markets]
+        last = pull.past(client.source("prices"))[-1:]
+        priced = set(pull.sealed("prices", last)["game"]) if needs else set()
+        for need, game in [(one, game) for one in needs for game in self._listed(one)]:
+            missed = priced.isdisjoint(game.ids) and not self._starts.keys().isdisjoint(game.ids)
+            if self._due(need, game, last[0].time if last else None, missed):
+                query = order(client.feed, needs, client.sport, False).query
+                self._keep_prices(client.call("prices", "odds", **query))
+                return
+
+    def each_game(self) -> None:
+        client = self.client
+        needs = [need for need in client.needs if order(client.feed, [need], client.sport, True).markets]
+        # Of a game's ids, the one that was listed last is the one in use.
+        places = {id: place for place, id in enumerate(self._starts if needs else ())}
+        games = {
+            max(own, key=places.__getitem__): game
+            for need in needs
+            for game in need.open
+            if (own := [id for id in game.ids if id in places]) and game.start > client.pull.ledger.now()
+        }
+        for id, game in games.items():
+            takers = [need for need in needs if any(id in other.ids for other in need.games)]
+            last = client.pull.last(client.source(f"props {id}"))
+            if id.isalnum() and any(self._due(need, game, last) for need in takers):
+                query = order(client.feed, takers, client.sport, True).query
+                self._keep_prices(client.call(f"props {id}", f"events/{id}/odds", **query))
+
+    def past_prices(self) -> None:
+        for need in self.client.needs if self.client.feed.historical else []:
+            if not need.forward:
+                with self.client.pull.attempt():
+                    backfill.buy(self.client, need)
+
+    def _due(self, need: Need, game: NeededGame, last: datetime | None, missed: bool = False) -> bool:
+        now, every = self.client.pull.ledger.now(), self.client.feed.every
+        return any(
+            prices_due(
+                game.start,
+                moment,
+                last,
+                now,
+                duration(every) if every else None,
+                missed,
+                game.forecast_at,
+                self._tolerance,
             )
-            rows = pl.concat([results.clear(), news], how="diagonal")
-            self.pull.keep(replace(put_back, tables={"results": rows}, skipped=[]), earlier=[])
+            for moment in need.moments
+        )
 
     def _keep_prices(self, answer: Answer) -> None:
         """Seal a live reply whole, as seen on offer now, without the games that are in play."""
-        now = self.pull.ledger.now()
+        pull, now = self.client.pull, self.client.pull.ledger.now()
         prices = only(answer.reading, "prices", now < START, quoted_at=pl.lit(now, MOMENT))
-        named = {book for need in self.needs for market in need.moments for book in market.books or ()}
+        named = {book for need in self.client.needs for moment in need.moments for book in moment.books or ()}
         for rows in prices.tables.values():
             if absent := sorted(named - set(rows["book"])):
-                self.pull.outcome.warnings.append(
+                pull.outcome.warnings.append(
                     f"A protocol names {listing(absent)}, which gave no price. Check `books` and `regions`."
                 )
-        if not self.pull.keep(prices, earlier=[]):
-            self.pull.outcome.warnings.append(f"No book quoted a needed game in `{prices.name}`.")
+        if not pull.keep(prices, earlier=[]):
+            pull.outcome.warnings.append(f"No book quoted a needed game in `{prices.name}`.")
             if answer.cost:
-                self.pull.mark(prices.name)
-
-
-def _open(need: Need) -> list[NeededGame]:
-    return [game for game in need.games if not game.settled]
+                pull.mark(prices.name)

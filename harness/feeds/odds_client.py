@@ -2,16 +2,20 @@
 
 import os
 import re
+from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 from harness.errors import Problem
+from harness.feeds.faults import FeedDownError, FeedError, Reply, StatusError
+from harness.feeds.leagues import code_of
 from harness.feeds.needs import Need
 from harness.feeds.pull import Pull
 from harness.feeds.trim import needed
-from harness.feeds.web import FeedDownError, FeedError, Reply, StatusError
 from harness.reading.replies import odds_api
+from harness.reading.replies.rows import text
 from harness.reading.source import Reading
+from harness.workspace.feed_settings import OddsApi
 
 PUBLISHER = "https://api.the-odds-api.com/v4"
 KEY_VARIABLE = "ODDS_API_KEY"
@@ -52,9 +56,46 @@ def key() -> str:
     raise FeedDownError(Problem(f"{KEY_VARIABLE} is not set.", _SET_KEY))
 
 
-def call(pull: Pull, needs: list[Need], source: str, path: str, **query: str) -> Answer:
-    """The needed rows of one reply."""
-    nothing = Reading(source, "", pull.feed.kind, {}, odds_api.CREDIT, odds_api.WITHHELD, [], [])
+@dataclass(frozen=True)
+class Client:
+    """The calls for one of the publisher's sports, which is a league or one of its tournaments."""
+
+    pull: Pull
+    feed: OddsApi
+    league: str
+    sport: str
+
+    @property
+    def needs(self) -> list[Need]:
+        return self.pull.needs(self.league)
+
+    def source(self, what: str) -> str:
+        """What the ledger calls a call."""
+        return f"{self.league if self.sport == code_of(self.feed, self.league) else self.sport} {what}"
+
+    def call(self, what: str, path: str, **query: str) -> Answer:
+        """The needed rows of one reply."""
+        pull, source = self.pull, self.source(what)
+        root = "historical/sports" if "date" in query else "sports"
+        reply, cost = _get(pull, f"{root}/{self.sport}/{path}", query)
+        if reply is None or not odds_api.events_of(reply.document):
+            return Answer(
+                Reading(source, "", pull.feed.kind, {}, odds_api.CREDIT, odds_api.WITHHELD, [], []), cost
+            )
+        pull.expect(odds_api.recognises(reply.document))
+        return Answer(needed(pull.read(reply.content, source, format=pull.feed.kind), self.needs), cost)
+
+
+def tournaments(pull: Pull, prefix: str) -> list[str]:
+    """The sport keys that start so and are in season."""
+    reply, _ = _get(pull, "sports", {})
+    listed = reply.document if reply else []
+    pull.expect(isinstance(listed, list))
+    keys = (text(sport, "key") or "" for sport in listed)
+    return sorted(key for key in keys if re.fullmatch(rf"{re.escape(prefix)}\w+", key, re.ASCII))
+
+
+def _get(pull: Pull, path: str, query: dict[str, str]) -> tuple[Reply | None, int]:
     # The documented address ends in /v4, and a mirror's may be given with or without it.
     base = pull.address(PUBLISHER, "").removesuffix("/").removesuffix("/v4")
     try:
@@ -66,14 +107,9 @@ def call(pull: Pull, needs: list[Need], source: str, path: str, **query: str) ->
         code = found[1].decode() if found else None
         if code == "EVENT_NOT_FOUND":
             pull.outcome.notes.append("A game was taken off the board before its props could be fetched.")
-            return Answer(nothing, cost)
+            return None, cost
         raise _refusal(error, code) from None
-    cost = _count(pull, reply)
-    if not odds_api.events_of(reply.document):
-        return Answer(nothing, cost)
-    pull.expect(odds_api.recognises(reply.document))
-    reading = pull.read(reply.content, source, format=pull.feed.kind)
-    return Answer(needed(reading, needs), cost)
+    return reply, _count(pull, reply)
 
 
 def _refusal(error: StatusError, code: str | None) -> FeedError:
@@ -94,6 +130,6 @@ def _count(pull: Pull, reply: Reply) -> int:
     }
     if len(counts) < len(given):
         return 1
-    spent = (pull.outcome.credits or {}).get("spent", 0) + counts["last"]
+    spent = (pull.outcome.credits["spent"] if pull.outcome.credits else 0) + counts["last"]
     pull.outcome.credits = {"spent": spent, "used": counts["used"], "left": counts["remaining"]}
     return counts["last"]

@@ -1,38 +1,51 @@
-"""What a feed works with during one `collect`: the lab's needs, its own past, and the way to seal."""
+"""What a feed works with during one `collect`: the lab's needs, its own past, and the way to seal.
+
+Most runs find nothing new, so whatever reads or seals rows is imported when it is first needed.
+"""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
-
-import polars as pl
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from harness.errors import HarnessError, Problem
+from harness.feeds.faults import FeedDownError, FeedError
 from harness.feeds.leagues import code_of, covers
-from harness.feeds.needs import Need
-from harness.feeds.web import FeedDownError, FeedError, Web
-from harness.ledger import batches
-from harness.ledger.cache import Cache
+from harness.feeds.looks import Look
+from harness.feeds.memory import EPHEMERAL_VARIABLE, Memory
+from harness.feeds.web import Web
 from harness.ledger.chain import Ledger
-from harness.ledger.entries import Entry
+from harness.ledger.entries import BatchEntry, Entry, PollEntry, of_kind
 from harness.ledger.parts import KEY_VARIABLE, check_key
 from harness.model.prose import counted
-from harness.reading.source import Options, Reading, read
-from harness.sealing.statements import new_rows
 from harness.workspace.feed_settings import Feed, OfLeagues
+from harness.workspace.folder import Workspace
 
-# Set where the working folder is thrown away after each run.
-EPHEMERAL_VARIABLE = "HARNESS_EPHEMERAL"
+if TYPE_CHECKING:
+    import polars as pl
+
+    from harness.feeds.needs import Need
+    from harness.reading.source import Options, Reading
+
 _IDLE = "No frozen, unfinished protocol needs a league that it carries."
+
+
+class Credits(TypedDict):
+    spent: int
+    used: int
+    left: int
 
 
 @dataclass
 class Outcome:
     sealed: dict[str, int] = field(default_factory=dict)
     entries: list[int] = field(default_factory=list)
-    credits: dict[str, int] | None = None
+    credits: Credits | None = None
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
@@ -41,13 +54,21 @@ class Outcome:
 @dataclass
 class Pull:
     feed: Feed
-    ledger: Ledger
-    cache: Cache
+    workspace: Workspace
     web: Web
-    options: Options
+    options: Callable[[], Options]
     all_needs: Callable[[], list[Need]]
-    seal: Callable[[Reading], dict[str, Any]]
+    # Whether to ask free publishers for everything, due or not.
+    refresh: bool = False
     outcome: Outcome = field(default_factory=Outcome)
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.workspace.ledger
+
+    @cached_property
+    def memory(self) -> Memory:
+        return Memory(self.feed, self.ledger, self.workspace.cache)
 
     def address(self, publisher: str, path: str) -> str:
         return f"{(self.feed.base_url or publisher).rstrip('/')}/{path.lstrip('/')}"
@@ -80,9 +101,21 @@ class Pull:
         except HarnessError as error:
             self.outcome.errors += map(str, error.problems)
 
-    def past(self, source: str | None = None) -> list[Entry]:
+    @contextmanager
+    def look(self, what: str, needs: Sequence[Need]) -> Iterator[Look]:
+        """A step of free requests. If it says that it asked, and nothing fails, the next counts from now."""
+        topic = f"{what} since entry {max(need.frozen for need in needs)}"
+        last, errors = None if self.refresh else self.memory.recall(topic), len(self.outcome.errors)
+        look = Look(last.time if last else None, self.ledger.now())
+        with self.attempt():
+            yield look
+            if look.asked and len(self.outcome.errors) == errors:
+                self.memory.remember(topic)
+
+    def past(self, source: str | None = None) -> list[BatchEntry | PollEntry]:
         """This feed's batches and polls, or only those of one source."""
-        own = (entry for entry in self.ledger.entries if entry.data.get("feed") == self.feed.label)
+        entries = (entry for entry in self.ledger.entries if isinstance(entry, BatchEntry | PollEntry))
+        own = (entry for entry in entries if entry.data["feed"] == self.feed.label)
         return [entry for entry in own if source in (None, entry.data["source"])]
 
     def last(self, source: str) -> datetime | None:
@@ -90,16 +123,25 @@ class Pull:
 
     def sealed(self, table: str, entries: Sequence[Entry] | None = None) -> pl.DataFrame:
         """The rows of this feed's batches, without withheld ones that this copy of the lab lacks."""
-        held = [entry for entry in (self.past() if entries is None else entries) if entry.kind == "batch"]
+        from harness.ledger import batches
+
+        held = of_kind(BatchEntry, self.past() if entries is None else entries)
         at_hand = [entry for entry in held if batches.within_reach(self.ledger, entry, table)]
-        return batches.load(self.ledger, at_hand, table, self.cache)
+        return batches.load(self.ledger, at_hand, table, self.workspace.cache)
 
     def read(self, content: bytes, source: str, **options: Any) -> Reading:
-        reading = read(content, source, replace(self.options, skip_invalid=True, **options))
+        import polars as pl
+
+        from harness.reading.source import read
+
+        reading = read(content, source, replace(self.options(), skip_invalid=True, **options))
         self.outcome.notes += reading.notes
         if reading.skipped:
             told = f"Skipped {counted(len(reading.skipped), 'row')}. The first: {reading.skipped[0]}"
             (self.outcome.warnings if reading.tables else self.outcome.errors).append(told)
+        if not self.feed.is_publisher:
+            return reading
+        # A publisher's rows are cut down by their text.
         plain = {table: rows.cast({pl.Categorical: pl.String}) for table, rows in reading.tables.items()}
         return replace(reading, tables=plain)
 
@@ -119,18 +161,30 @@ class Pull:
 
     def keep(self, reading: Reading, earlier: Sequence[Entry] | None = None) -> bool:
         """Seal the rows that are new beside `earlier`, by default all this feed's. False if none were."""
+        from harness.sealing.seal import seal
+        from harness.sealing.statements import new_rows
+
+        earlier = self.past() if earlier is None else earlier
         news = {
-            table: new_rows(table, rows, self.sealed(table, earlier))
+            table: new_rows(table, rows, self.sealed(table, earlier)) if earlier else rows
             for table, rows in reading.tables.items()
             if rows.height
         }
         tables = {table: rows for table, rows in news.items() if rows.height}
-        skips = (row for entry in self.past(reading.name) for row in entry.data.get("skipped", ()))
+        skips = (
+            row for batch in of_kind(BatchEntry, self.past(reading.name)) for row in batch.data["skipped"]
+        )
         recorded = {(row["line"], row["cause"]) for row in skips}
         if not tables and all((problem.line, problem.cause) in recorded for problem in reading.skipped):
             return False
         self.guard(reading.withheld)
-        batch = self.seal(replace(reading, tables=tables))
+        [batch] = seal(
+            self.workspace,
+            [replace(reading, tables=tables)],
+            withhold=self.feed.withhold,
+            feed=self.feed.label,
+            extra={"publisher": self.feed.kind if self.feed.is_publisher else None},
+        )
         # Sealing skips a game whose id the ledger knows with other teams.
         self.outcome.warnings += [row["cause"] for row in batch["skipped"][len(reading.skipped) :]]
         if batch["new"]:

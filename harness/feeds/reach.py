@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from harness.feeds.leagues import covers
+from harness.feeds.leagues import gives_results
 from harness.feeds.timing import RESULT_REACH
 from harness.model.prose import some
 from harness.model.times import in_words
-from harness.workspace.feed_settings import Feed, Nflverse, OddsApi, OfLeagues, Squiggle
+from harness.workspace.feed_settings import Feed, OddsApi
 
 NOTICE = timedelta(days=2)
 
@@ -20,7 +20,7 @@ def reach_warnings(feeds: Sequence[Feed], unsettled: Iterable[Mapping[str, Any]]
     """
     left: dict[str, timedelta] = {}
     for game in unsettled:
-        sources = [feed for feed in feeds if _gives_results(feed, game["league"])]
+        sources = [feed for feed in feeds if gives_results(feed, game["league"])]
         # Every other publisher keeps its results for good.
         if sources and all(isinstance(feed, OddsApi) for feed in sources):
             left[game["game"]] = datetime.fromisoformat(str(game["start"])) + RESULT_REACH - now
@@ -38,9 +38,3 @@ def reach_warnings(feeds: Sequence[Feed], unsettled: Iterable[Mapping[str, Any]]
             "Add an `espn` feed, or seal the scores with `harness add`."
         )
     return warnings
-
-
-def _gives_results(feed: Feed, league: str) -> bool:
-    if isinstance(feed, OfLeagues):
-        return covers(feed, league) and (not isinstance(feed, OddsApi) or feed.scores)
-    return isinstance(feed, Nflverse | Squiggle) and feed.league == league

@@ -5,29 +5,38 @@ from datetime import datetime, timedelta
 from harness.feeds.needs import Need
 from harness.feeds.pull import Pull
 from harness.feeds.trim import START, needed, only
-from harness.feeds.web import AGENT
 from harness.reading.replies.squiggle import recognises
 from harness.reading.source import Reading
 from harness.workspace.feed_settings import Squiggle
 
 PUBLISHER = "https://api.squiggle.com.au"
 AHEAD = timedelta(days=7)
+# In hours from the start of a game with no result. Tips are revised until the teams are named.
+LOOKS = (-12, -6, -3, -2, -1, 3, 4, 6, 12)
 
 
 def fetch(pull: Pull, feed: Squiggle) -> None:
-    needs, now = pull.needs(feed.league), pull.ledger.now()
-    years = {
-        year
-        for need in needs
-        for year in range(need.first.year, min(need.last, (now + AHEAD).date()).year + 1)
-    }
-    for year in sorted(years):
-        with pull.attempt():
-            if season := _ask(pull, feed, needs, f"games;year={year}"):
-                pull.keep(season)
-                for part in _tipped(season, needs, now) if feed.tips else []:
-                    if tips := _ask(pull, feed, needs, f"tips;year={year}{part}"):
-                        pull.keep(only(tips, "forecasts"))
+    if not (needs := pull.needs(feed.league)):
+        return
+    with pull.look("games", needs) as look:
+        awaited = any(look.passed(game.start, LOOKS) for need in needs for game in need.open)
+        years = {
+            year
+            for need in needs
+            if need.first <= (look.now + AHEAD).date()
+            for year in range(need.first.year, min(need.last, (look.now + AHEAD).date()).year + 1)
+        }
+        for year in sorted(years) if look.ask(years and (awaited or look.daily)) else ():
+            with pull.attempt():
+                _season(pull, feed, needs, year)
+
+
+def _season(pull: Pull, feed: Squiggle, needs: list[Need], year: int) -> None:
+    if season := _ask(pull, feed, needs, f"games;year={year}"):
+        pull.keep(season)
+        for part in _tipped(season, needs, pull.ledger.now()) if feed.tips else []:
+            if tips := _ask(pull, feed, needs, f"tips;year={year}{part}"):
+                pull.keep(only(tips, "forecasts"))
 
 
 def _tipped(season: Reading, needs: list[Need], now: datetime) -> list[str]:
@@ -40,9 +49,7 @@ def _tipped(season: Reading, needs: list[Need], now: datetime) -> list[str]:
 
 
 def _ask(pull: Pull, feed: Squiggle, needs: list[Need], query: str) -> Reading | None:
-    reply = pull.web.get(
-        pull.address(PUBLISHER, f"?q={query}"), agent=f"{AGENT} ({feed.contact})", as_json=True
-    )
+    reply = pull.web.get(pull.address(PUBLISHER, f"?q={query}"), as_json=True)
     pull.expect(recognises(reply.document))
     if not reply.document.get(query.partition(";")[0]):
         return None

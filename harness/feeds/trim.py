@@ -1,17 +1,20 @@
 """Cutting a publisher's rows down to what protocols need."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 import polars as pl
 
 from harness.feeds.needs import Need
-from harness.model.tables import MOMENT
+from harness.ledger.files import digest
+from harness.model.tables import COLUMNS, MOMENT
 from harness.reading.source import Reading
 
 # A sample's days are in the lab's zone, and a publisher's may be in another.
 MARGIN = timedelta(days=1)
+# How far two publishers' starts for one game may differ.
+SAME_START = timedelta(hours=1)
 # A start that gives a time. One that gives only a date is null.
 START = pl.col("start").str.to_datetime("%+", time_zone="UTC", strict=False).cast(MOMENT)
 
@@ -38,3 +41,13 @@ def only(reading: Reading, table: str, *conditions: pl.Expr, **columns: pl.Expr)
     if rows is None or (rows := rows.filter(True, *conditions)).is_empty():
         return replace(reading, tables={})
     return replace(reading, tables={table: rows.with_columns(**columns)})
+
+
+def aliases_reading(source: str, format: str, league: str, aliases: Mapping[str, str]) -> Reading:
+    rows = pl.DataFrame([(league, *pair) for pair in aliases.items()], COLUMNS["aliases"], orient="row")
+    return Reading(source, digest(rows.write_csv().encode()), format, {"aliases": rows}, None, False, [], [])
+
+
+def is_near(needs: Sequence[Need], now: datetime) -> bool:
+    """Whether any sample has begun, or will within two weeks."""
+    return any(need.first - now.date() <= timedelta(days=14) for need in needs)

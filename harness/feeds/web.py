@@ -1,65 +1,20 @@
-"""Fetching an address, with retries and limits. An address may hold a key, so none is ever shown."""
+"""Fetching an address, with retries. An address may hold a key, so none is ever shown."""
 
-import logging
 import re
-import ssl
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
-from contextvars import ContextVar
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
-from functools import cache, cached_property
-from typing import Any
-
-import httpx
+from http import HTTPStatus
 
 from harness import __version__
-from harness.errors import CheckError, InputError, Problem
-from harness.reading.files.records import load_json
+from harness.errors import InputError, Problem
+from harness.feeds.faults import NEXT_RUN, BlockedError, FeedDownError, FeedError, Reply, StatusError
 
-MAX_BYTES = 100_000_000
-MAX_REDIRECTS = 5
-MAX_SECONDS = 180
 # Beyond this, the next scheduled run is a better time to try.
 MAX_WAIT = 60
-AGENT = f"forecast-harness/{__version__}"
-NEXT_RUN = "The next run tries again."
-
-_fetching = ContextVar("fetching", default=False)
-# These log each address, and each reply's headers, which may repeat it.
-for _logger in ("httpx", "httpcore.connection", "httpcore.http11", "httpcore.proxy"):
-    logging.getLogger(_logger).addFilter(lambda _: not _fetching.get())
-
-
-class FeedError(CheckError):
-    """One call failed. Others to the same publisher may still work."""
-
-
-class FeedDownError(FeedError):
-    """No call to this publisher can work for now."""
-
-
-class StatusError(FeedError):
-    """The publisher refused the call, and asking again would change nothing."""
-
-    def __init__(self, reply: "Reply") -> None:
-        fix = "Check the feed in lab.yaml, and that its address needs no sign-in."
-        super().__init__(Problem(f"The publisher refused the call with status {reply.status}.", fix))
-        self.reply = reply
-
-
-@dataclass(frozen=True, repr=False)
-class Reply:
-    status: int
-    headers: Mapping[str, str]
-    content: bytes
-
-    @cached_property
-    def document(self) -> Any:
-        """The reply as JSON. If it is not JSON, or nests too deeply, an InputError."""
-        return load_json(self.content.decode("utf-8-sig", "replace"), "the reply")[0]
+_BLOCKS = (HTTPStatus.FORBIDDEN, HTTPStatus.UNAVAILABLE_FOR_LEGAL_REASONS)
 
 
 @dataclass(frozen=True)
@@ -73,14 +28,33 @@ class Web:
     timeout: float = 20
     # Told the time by the server's clock.
     hear: Callable[[datetime], None] = lambda _: None
+    # The web and email addresses at which a publisher can reach whoever runs the lab.
+    contacts: tuple[str, ...] = ()
+    # Whether the address is open to all, so that a refusal is of the caller and not of a sign-in.
+    public: bool = False
 
-    def get(self, address: str, *, agent: str = AGENT, as_json: bool = False) -> Reply:
+    @property
+    def agent(self) -> str:
+        """
+        >>> Web(contacts=("https://example.org/lab", "me@example.org")).agent.partition(" ")[2]
+        '(+https://example.org/lab; me@example.org)'
+        """
+        told = "; ".join(f"+{contact}" if "://" in contact else contact for contact in self.contacts)
+        return f"forecast-harness/{__version__}{f' ({told})' if told else ''}"
+
+    def get(self, address: str, *, as_json: bool = False) -> Reply:
         """A reply with data in it. Whatever may pass is retried, and anything else is a FeedError."""
+        from email.utils import parsedate_to_datetime
+
+        from harness.feeds.transport import request
+
         waits = list(self.waits)
         while True:
-            reply = self._try(address, agent)
+            reply = request(address, self.agent, self.timeout)
             if isinstance(reply, FeedError):
                 fault, asked = reply, 0
+            elif self.public and reply.status in _BLOCKS:
+                raise BlockedError(reply.status)
             elif passing := _passing_fault(reply, as_json):
                 fault, asked = passing, _retry_after(reply)
             else:
@@ -92,69 +66,13 @@ class Web:
                 raise fault
             self.sleep(max(waits.pop(0), asked))
 
-    def _try(self, address: str, agent: str) -> Reply | FeedError:
-        # Errors are returned, not raised from here, so that none is chained to one that holds the address.
-        try:
-            with _client(agent, self.timeout) as client:
-                return _follow(client, client.build_request("GET", address))
-        except httpx.TimeoutException:
-            return FeedDownError(Problem(f"The call timed out after {self.timeout:g} seconds.", NEXT_RUN))
-        except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
-            return FeedDownError(Problem("The address is not a web address.", "Start it with https://."))
-        except httpx.ConnectError:
-            fix = "Check the network, the address and its certificate."
-            return FeedDownError(Problem("The publisher could not be reached.", fix))
-        except httpx.HTTPError:
-            return FeedError(Problem("The reply broke off or was damaged.", NEXT_RUN))
-
-
-@cache
-def _certificates() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
-
-
-@contextmanager
-def _client(agent: str, timeout: float) -> Iterator[httpx.Client]:
-    token = _fetching.set(True)
-    headers = {"User-Agent": agent, "Accept-Encoding": "gzip"}
-    try:
-        with httpx.Client(headers=headers, timeout=timeout, verify=_certificates()) as client:
-            yield client
-    finally:
-        _fetching.reset(token)
-
-
-def _follow(client: httpx.Client, request: httpx.Request) -> Reply:
-    """httpx would read the body of a redirect without limit, so they are followed here."""
-    for _ in range(MAX_REDIRECTS + 1):
-        with closing(client.send(request, stream=True)) as response:
-            if response.next_request is None:
-                return Reply(response.status_code, response.headers, _body(response))
-            request = response.next_request
-    raise FeedError(Problem(f"The address redirects more than {MAX_REDIRECTS} times.", "Check it."))
-
-
-def _body(response: httpx.Response) -> bytes:
-    # One layer of gzip grows a chunk a thousandfold at most. More would pass the limit before it is checked.
-    if response.headers.get("content-encoding", "").lower() not in ("", "identity", "gzip"):
-        raise FeedError(Problem("The reply is compressed in a way that was not asked for."))
-    body, deadline = bytearray(), time.monotonic() + MAX_SECONDS
-    for chunk in response.iter_bytes():
-        body += chunk
-        if len(body) > MAX_BYTES:
-            cause = f"The reply is past the limit of {MAX_BYTES:,} bytes."
-            raise FeedError(Problem(cause, "Download it, and seal it with `harness add`."))
-        if time.monotonic() > deadline:
-            raise FeedDownError(Problem(f"The reply took over {MAX_SECONDS} seconds.", NEXT_RUN))
-    return bytes(body)
-
 
 def _passing_fault(reply: Reply, as_json: bool) -> FeedError | None:
-    if reply.status == httpx.codes.TOO_MANY_REQUESTS:
+    if reply.status == HTTPStatus.TOO_MANY_REQUESTS:
         return FeedDownError(Problem("The publisher is limiting the rate of calls (status 429).", NEXT_RUN))
-    if reply.status == httpx.codes.REQUEST_TIMEOUT or httpx.codes.is_server_error(reply.status):
+    if reply.status == HTTPStatus.REQUEST_TIMEOUT or reply.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         return FeedError(Problem(f"The publisher's server failed with status {reply.status}.", NEXT_RUN))
-    if not httpx.codes.is_success(reply.status):
+    if not HTTPStatus.OK <= reply.status < HTTPStatus.MULTIPLE_CHOICES:
         raise StatusError(reply)
     if not reply.content or reply.content.isspace():
         return FeedError(Problem("The reply was empty.", NEXT_RUN))

@@ -29,6 +29,9 @@ Variable = Annotated[
     Text, _matching(r"[A-Za-z_]\w*", "Give the name of an environment variable, such as SHEET_URL.")
 ]
 Email = Annotated[Text, _matching(r"[\w.+'-]+@[\w.-]+", "`contact` must be an email address.")]
+Contact = Annotated[
+    Text, _matching(r"[\w.+'-]+@[\w.-]+|https?://[!-'*-~]+", "`contact` must be an email or a web address.")
+]
 Code = Annotated[
     Word, _matching(r"[\w-]+(/\w[\w.-]*)?", "Write `code` like icehockey_ahl, football/cfl or SC1.")
 ]
@@ -48,7 +51,7 @@ class Source(Section):
     @property
     def is_publisher(self) -> bool:
         """Whether its rows are someone else's word. A folder or an address of the author's is not."""
-        return self.kind not in ("folder", "url")
+        return isinstance(self, Publisher)
 
     @property
     def label(self) -> str:
@@ -58,7 +61,12 @@ class Source(Section):
         return ""
 
 
-class OfLeagues(Source):
+class Publisher(Source):
+    contact: Contact | None = None
+    """An email or web address at which the publisher can reach you. The lab's own address is always sent."""
+
+
+class OfLeagues(Publisher):
     league: Several[Word] | None = None
     """One league, or a list. By default, every league of a frozen protocol that this feed carries."""
     code: Code | None = None
@@ -86,10 +94,12 @@ class OddsApi(OfLeagues):
     """The books to ask for, in place of `regions`. Each ten cost as much as a region."""
     every: Duration | None = None
     """Also take prices this often while a needed game is to come. 6h where `at` is open or forecast."""
-    scores: bool = True
-    """Fetch results, at 2 credits a call."""
+    scores: bool | None = None
+    """Fetch results, at 2 credits a call. By default in team sports, if no free feed has given them."""
     historical: bool = False
     """Buy past prices for retrospective protocols, at ten times the cost. Needs a paid plan."""
+    backfill_cap: Annotated[int, Field(ge=0)] = 10_000
+    """The most credits that one protocol's past prices may cost. Past it, none are bought."""
 
     @model_validator(mode="before")
     @classmethod
@@ -99,7 +109,7 @@ class OddsApi(OfLeagues):
         return given
 
 
-class Nflverse(Source):
+class Nflverse(Publisher):
     """NFL games, results, closing prices, player stats and snap counts."""
 
     kind: Literal["nflverse"]
@@ -113,12 +123,12 @@ class FootballData(OfLeagues):
 
 
 class Espn(OfLeagues):
-    """Games and results from ESPN's scoreboard."""
+    """Games, results, period scores and box scores from ESPN."""
 
     kind: Literal["espn"]
 
 
-class Squiggle(Source):
+class Squiggle(Publisher):
     """AFL games, results and tips."""
 
     kind: Literal["squiggle"]

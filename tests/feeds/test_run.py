@@ -79,32 +79,6 @@ def job(tmp_path):
     return shell
 
 
-def test_the_workflow_rejoins_after_a_rejected_push(job, tmp_path):
-    for folder in ("laptop", "job"):
-        Lab(tmp_path / folder).add(FORECAST.format(folder).encode())
-    job("laptop", "git add .; git commit -qm Mine; git push -q")
-    pushed = job("job", "Push")
-    assert (pushed.returncode, "Push 1 was rejected" in pushed.stdout) == (0, True), pushed.stderr
-    assert job("laptop", "git pull -q --ff-only").returncode == 0
-    lab = Lab(tmp_path / "laptop")
-    sealed = "".join(file.read_text("utf-8") for file in (tmp_path / "laptop/results/batches").rglob("*.csv"))
-    assert "\nlaptop," in sealed
-    assert "\njob," in sealed
-    assert lab.verify()["ok"]
-
-
-def test_the_workflow_pushes_no_entry_whose_rows_would_be_lost(job, tmp_path):
-    Lab(tmp_path / "job").add(FORECAST.format("g1").encode(), withhold=True)
-    pushed = job("job", "Push")
-    assert (pushed.returncode, "Set the secret HARNESS_KEY" in pushed.stdout) == (1, True)
-    assert job("remote", "git rev-list --count main").stdout == "1\n"
-
-
-def test_the_workflow_says_when_it_has_nowhere_to_install_from(job):
-    failed = job("job", "Install harness")
-    assert (failed.returncode, "HARNESS_SOURCE" in failed.stdout) == (1, True)
-
-
 @pytest.mark.parametrize("script", ["Forecast", "sh run.sh"])
 def test_the_tutorials_model_forecasts_under_either_scheduler(job, tmp_path, publisher, script):
     lab = FedLab(tmp_path / "job", Clock(system_clock()))

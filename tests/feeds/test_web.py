@@ -4,8 +4,9 @@ import traceback
 
 import pytest
 
-from harness.feeds import web
-from harness.feeds.web import FeedError, Web
+from harness.feeds import transport
+from harness.feeds.faults import FeedError
+from harness.feeds.web import Web
 from tests.feeds.publishers import FAULTS, KEY, Answer
 
 
@@ -85,7 +86,7 @@ def test_redirects_are_followed_without_the_key_and_not_for_ever(publisher, get)
 
 
 def test_the_size_limit_counts_unpacked_bytes(publisher, get, monkeypatch):
-    monkeypatch.setattr(web, "MAX_BYTES", 10_000)
+    monkeypatch.setattr(transport, "MAX_BYTES", 10_000)
     publisher.routes["/data"] = Answer(
         gzip.compress(b"[1]" + b" " * 9_000), headers={"Content-Encoding": "gzip"}
     )

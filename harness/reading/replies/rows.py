@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
+from harness.model.markets import SIDES
 from harness.model.times import iso
 
 Row = dict[str, str | None]
-SIDES = ("home", "away")
+EXHIBITIONS = "preseason and all-star games"
 _UNDECIDED = re.compile(
     r"tb[acd]|to be (announced|confirmed|determined)|(winner|loser)\b.*|.* (winner|loser)"
 )
@@ -20,7 +21,6 @@ class Flattened:
     format: str
     credit: str
     withheld: bool
-    # All the rows of one table have the same keys.
     tables: dict[str, list[Row]] = field(default_factory=dict)
     left_out: Counter[str] = field(default_factory=Counter)
 
@@ -53,6 +53,14 @@ def items(node: Any, *keys: str) -> list[Any]:
 def text(node: Any, *keys: str) -> str | None:
     found = dig(node, *keys)
     return None if found is None or isinstance(found, dict | list) else str(found).strip() or None
+
+
+def number(value: Any) -> float | None:
+    """
+    >>> number("-3"), number(2.5), number("--"), number(True)
+    (-3.0, 2.5, None, None)
+    """
+    return float(value) if re.fullmatch(r"[-+]?[0-9]{1,9}(\.[0-9]+)?", str(value)) else None
 
 
 def moment(node: Any, key: str) -> str | None:

@@ -4,6 +4,8 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from harness.model.markets import SIDES, Market, market_like
+from harness.model.sides import HOME
 from harness.model.times import iso
 from harness.reading.replies.rows import Flattened, Row, dig, items, moment, text
 
@@ -11,6 +13,7 @@ CREDIT = "Squiggle (squiggle.com.au) and the modellers it lists"
 WITHHELD = True
 # `date` is in this zone wherever the game is played.
 ZONE = ZoneInfo("Australia/Melbourne")
+_WINNER, _MARGIN = market_like(Market("winner", SIDES), None), market_like(Market("margin"), None)
 
 
 def recognises(document: Any) -> bool:
@@ -32,12 +35,14 @@ def fill(flat: Flattened, document: Any) -> None:
         game = _game(tip, "gameid")
         if not flat.has_teams(game):
             continue
-        if (percent := text(tip, "hconfidence")) is None:
-            flat.left_out["tips with no probability"] += 1
-            continue
         # `updated` is rewritten after the game, so it is not when the tip was made.
-        forecast = {"forecaster": text(tip, "source"), "market": "moneyline", "outcome": "home"}
-        flat.add("forecasts", game | forecast | {"prob": f"{percent}%"})
+        tipped = game | {"forecaster": text(tip, "source")}
+        if percent := text(tip, "hconfidence"):
+            flat.add("forecasts", tipped | {"market": _WINNER, "outcome": HOME, "prob": f"{percent}%"})
+        else:
+            flat.left_out["tips with no probability"] += 1
+        if margin := text(tip, "hmargin"):
+            flat.add("forecasts", tipped | {"market": _MARGIN, "predicted": margin})
 
 
 def _game(given: Any, key: str) -> Row:

@@ -15,11 +15,12 @@ odds-api-odds:
     quoted_at: last_update
     market: market
   values: &markets
-    market: {h2h_3_way: 1x2, alternate_spreads: spread, alternate_totals: total}
+    market: {h2h_3_way: 1x2, alternate_spreads: spread, alternate_totals: total,
+      alternate_spreads_h1: spread_h1, alternate_totals_h1: total_h1}
   leave_out: &other-markets
     lay prices: {market: "*_lay"}
     markets that no table settles:
-      market: [outrights, draw_no_bet, double_chance, "*team_totals*", "*_q1", "*_q2", "*_q3", "*_q4", "*_h1", "*_h2",
+      market: [outrights, draw_no_bet, double_chance, "*team_totals*", "*_q1", "*_q2", "*_q3", "*_q4", "*_h2",
         "*_p1", "*_p2", "*_p3", "*_innings"]
   rows:
     - {table: prices, columns: {outcome: label_1, price: odd_1, line: [point_1, ""]}}
@@ -36,7 +37,7 @@ odds-api-loop:
   leave_out: *other-markets
   rows:
     - table: prices
-      unless: &totals {market: "*totals"}
+      unless: &totals {market: ["*totals", "*totals_h1"]}
       columns: &side {price: "{outcome}_odd", line: ["{outcome}_point", ""]}
       each: {outcome: {home: home, away: away}}
     - {table: prices, when: *totals, columns: *side, each: {outcome: {over: home, under: away}}}

@@ -15,7 +15,8 @@ squiggle-games:
 squiggle-tips:
   credit: *credit
   prob_scale: percent
-  fixed: {league: afl, market: moneyline, outcome: home}
-  columns: {game: [game_id, gameid], forecaster: source, prob: hconfidence}
+  fixed: {league: afl}
+  columns: {game: [game_id, gameid], forecaster: source}
   rows:
-    - table: forecasts
+    - {table: forecasts, fixed: {market: moneyline, outcome: home}, columns: {prob: hconfidence}}
+    - {table: forecasts, columns: {predicted: "{market}"}, each: {market: {margin: hmargin}}}
