@@ -3,132 +3,117 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 import polars as pl
 
-from harness import odds
 from harness.grading.accounting import account, period
 from harness.grading.describe import calibration
 from harness.grading.services import Services
 from harness.grading.table import mean
 from harness.grading.verdicts import comparison
-from harness.model.arrays import Floats, Integers
+from harness.model.arrays import Integers
 from harness.model.figures.findings import Comparison
 from harness.model.figures.services import Mean, Service
-from harness.model.gaps import Gap, in_state
+from harness.model.gaps import Gap
 from harness.protocol.schema import Leaderboard
-from harness.questions.block import outcome_index
-from harness.questions.consensus import as_of
-from harness.questions.submitted import standing
-from harness.stats.losses import losses, pair
+from harness.questions import picks as bets
+from harness.stats.confidence_set import confidence_set
+from harness.stats.games import MIN_GAMES
+from harness.stats.losses import Paired, losses, pair
 from harness.stats.paired import mean_interval
 from harness.stats.verdicts import at_any_look
 
-# A price in another notation can round to this much above the quote.
-_ROUNDING = 0.005
-
 
 class Board:
+    """The services' picks, settled and valued."""
+
     def __init__(self, panel: Services) -> None:
-        self.panel = panel
-        questions, company = panel.questions, panel.company
+        self.panel, questions = panel, panel.questions
         self.own = panel.sides[0]
+        # Whether a question has a Brier score.
+        self.stated = panel.gaps(self.own.gap) == Gap.NONE
         self.gap = panel.gaps(self.own.gap)
-        self.settled = panel.gaps(np.full(questions.count, Gap.NONE, np.int8))
         self.cluster = panel.cluster[questions.g]
-        self.closing = panel.closing(company)
-        self.picks = self._paid(self._capped(self._picks(panel.lead(panel.key, company))))
-
-    def _picks(self, lead: int) -> pl.DataFrame:
-        """The side backed: a row with a price or with no probability, else the likeliest outcome."""
-        questions = self.panel.questions
-        rows = standing(questions.numbered(self.panel.rows_of(self.panel.key)), lead, ["q"])
-        rows = rows.with_columns(outcome_index(questions.cells)).drop_nulls("k")
-        backed = pl.col("price").is_not_null() | pl.col("prob").is_null()
-        rest = rows.filter(~backed.any().over("q")).unique("q", keep="first", maintain_order=True)
-        prob = np.nan_to_num(self.own.prob[rest["q"].to_numpy()], nan=-1.0)
-        stated = rest["k"].to_numpy()
-        likeliest = np.where(
-            prob[np.arange(len(prob)), stated] == prob.max(axis=1), stated, prob.argmax(axis=1)
-        )
-        picks = pl.concat([rows.filter(backed), rest.with_columns(k=pl.Series(likeliest, dtype=pl.Int32))])
-        return picks.sort("q", "k")
-
-    def _capped(self, picks: pl.DataFrame) -> pl.DataFrame:
-        """A pick is paid at its own price only up to `best`, the best sealed quote at its moment and line."""
-        panel, price, best = self.panel, pl.col("price"), pl.col("best")
-        spec, picks = (
-            next(iter(panel.protocol.priced.values()), None),
-            picks.with_columns(claimed_price=price),
-        )
-        if spec is None or not picks["price"].count():
-            return picks.with_columns(best=pl.lit(None, pl.Float64), capped=False)
-        spec = spec.model_copy(update={"at": "forecast", "books": None})
-        quotes = as_of(panel.quotes(spec), panel.questions, self.own.at, spec, None).rename({"asker": "q"})
-        offered = panel.questions.numbered(quotes, ["q", "line"]).group_by("q", "k").agg(best=price.max())
-        capped = (price > best + _ROUNDING).fill_null(False)
-        return picks.join(offered, on=["q", "k"], how="left", maintain_order="left").with_columns(
-            capped=capped, price=pl.when(capped).then(best).otherwise(price)
+        self.closing = questions.blank(Gap.NO_PRICE).prob
+        if panel.market:
+            after = bets.priced_at(panel.picks, questions.count)
+            self.closing = panel.closing_after(bets.close_of(panel, panel.market), after).prob
+        picks = bets.settled(panel, panel.picks)
+        fair = pl.Series(self.closing[picks["q"].to_numpy(), picks["k"].to_numpy()], nan_to_null=True)
+        self.picks = picks.with_columns(
+            profit=bets.profit("price"),
+            claimed_profit=bets.profit("claimed_price"),
+            closing_line_value=pl.when(pl.col("won").is_not_null()).then(pl.col("price") * fair - 1),
         )
 
-    def _paid(self, picks: pl.DataFrame) -> pl.DataFrame:
-        q, k, price = picks["q"].to_numpy(), picks["k"].to_numpy(), picks["price"].to_numpy()
-        won, decided = self.panel.settled.outcome[q, k], self.settled[q] == Gap.NONE
-        pushed = in_state(self.settled[q], "push") | (decided & (won == 0.5))
-        value = np.where(decided | pushed, odds.closing_line_value(price, self.closing[q, k]), np.nan)
-        profit = np.select([pushed, decided], [0 * price, won * price - 1], np.nan)
-        return picks.with_columns(
-            pushed=pushed,
-            profit=pl.Series(profit, nan_to_null=True),
-            closing_line_value=pl.Series(value, nan_to_null=True),
-        )
+    def paired(self, rows: Integers) -> Paired:
+        panel, contest = self.panel, self.panel.contest
+        sides = (contest.forecaster[rows], contest.against[rows], panel.settled.outcome[rows])
+        return pair("brier", *sides, panel.questions.partial[rows], self.cluster[rows])
+
+    def against_market(self, rows: Integers, tests: int, least: int) -> Comparison:
+        """Fewer than `least` picks have no interval."""
+        found = at_any_look(self.paired(rows), self.panel.protocol.alpha / tests)
+        if len(rows) < least or found.p is None:
+            found = replace(found, low=None, high=None, p=None)
+        else:
+            found = replace(found, p=min(1.0, found.p * tests))
+        return comparison(found, self.panel.count(self.panel.questions.g[rows]))
 
     def row(
-        self, name: str, market: str, rows: Integers, picks: pl.DataFrame, lost: pl.DataFrame, tests: int
+        self,
+        name: str,
+        market: str,
+        rows: Integers,
+        picks: pl.DataFrame,
+        lost: pl.DataFrame,
+        pair: Comparison,
     ) -> Service:
         panel, own = self.panel, self.own.prob
-        outcome, partial = panel.settled.outcome, panel.questions.partial
-        scored = rows[self.gap[rows] == Gap.NONE]
-        q, k = picks["q"].to_numpy(), picks["k"].to_numpy()
-        won, decided = outcome[q, k], self.settled[q] == Gap.NONE
-        stated = self.gap[q] == Gap.NONE
+        outcome, partial, scored = panel.settled.outcome, panel.questions.partial, rows[self.stated[rows]]
+        done = picks.drop_nulls("won")
+        q, k = (done.filter(pl.col("returned") < 1)[column].to_numpy() for column in ("q", "k"))
+        stated = q[self.stated[q]], k[self.stated[q]]
+        won, beaten, pushed = bets.record(done)
+        checked, claimed = self._mean(done, "profit"), self._mean(done, "claimed_profit")
+        as_claimed = bool(claimed["picks"] and not checked["picks"])
         return Service(
             service=name,
             market=market,
             rank=None,
-            picks=len(q),
-            won=int((decided & (won == 1)).sum()),
-            lost=int((decided & (won == 0)).sum()),
-            pushed=int(picks["pushed"].sum()),
+            benchmark=name.lower() == panel.benchmark,
+            picks=picks.height,
+            won=won,
+            lost=beaten,
+            pushed=pushed,
             questions=len(scored),
             brier=mean(losses("brier", own[scored], outcome[scored], partial[scored])),
             log=mean(losses("log", own[scored], outcome[scored], partial[scored])),
-            period=period(panel, panel.questions.g[scored if len(scored) else q[decided]]),
-            against_market=self._against_market(scored, tests),
+            period=period(panel, panel.questions.g[scored if len(scored) else q]),
+            against_market=pair,
             beats_market=False,
             doubts=None,
-            capped=int(picks["capped"].sum()),
-            unquoted=int((picks["price"].is_not_null() & picks["best"].is_null()).sum()),
-            closing_line_value=self._mean(picks["closing_line_value"].to_numpy(), q),
-            flat_return=self._mean(picks["profit"].to_numpy(), q),
-            calibration=calibration(panel, own[q, k][stated], won[stated], q[stated]),
+            could_be_best=None,
+            capped=int(done["capped"].sum()),
+            unquoted=claimed["picks"] - checked["picks"],
+            unclosed=checked["picks"] - done["closing_line_value"].count(),
+            closing_line_value=self._mean(done, "closing_line_value"),
+            flat_return=claimed if as_claimed else checked,
+            as_claimed=as_claimed,
+            claimed_return=claimed,
+            calibration=calibration(panel, own[stated], outcome[stated], stated[0]),
             labels=dict(sorted(Counter(picks["confidence"].drop_nulls()).items())),
-            accounting=account(self.gap[rows], lost)[0],
+            accounting=account(panel.view.gap[rows], lost)[0],
         )
 
-    def _mean(self, values: Floats, q: Integers) -> Mean:
+    def _mean(self, picks: pl.DataFrame, column: str) -> Mean:
+        values = picks[column].to_numpy()
         known = ~np.isnan(values)
-        return mean_interval(values[known], self.cluster[q[known]], self.panel.protocol.alpha)
-
-    def _against_market(self, scored: Integers, tests: int) -> Comparison:
-        panel, contest = self.panel, self.panel.contest
-        rows = scored[contest.scored[scored]]
-        sides = (contest.forecaster[rows], contest.against[rows], panel.settled.outcome[rows])
-        paired = pair("brier", *sides, panel.questions.partial[rows], self.cluster[rows])
-        found = at_any_look(paired, panel.protocol.alpha / tests)
-        corrected = replace(found, p=None if found.p is None else min(1.0, found.p * tests))
-        return comparison(corrected, panel.count(panel.questions.g[rows]))
+        cluster = self.cluster[picks["q"].to_numpy()[known]]
+        found = mean_interval(values[known], cluster, self.panel.protocol.alpha)
+        return found if len(np.unique(cluster)) >= MIN_GAMES else found | {"low": None, "high": None}
 
 
 def leaderboard(
@@ -139,9 +124,6 @@ def leaderboard(
     without_overrides: Callable[[], tuple[Services, int] | None],
 ) -> list[Service]:
     """`lost` holds the services' unmatched questions. `without_overrides` gives that panel and its limit."""
-
-    def ranked(service: Service) -> bool:
-        return service["questions"] >= wanted.min_picks
 
     def judge(row: Service, service: object, alpha: float) -> None:
         rows = panel.picks_of(service, row["market"], limit)
@@ -156,27 +138,48 @@ def leaderboard(
             doubts = doubts or other.doubts(rows, alpha)
         row.update({"beats_market": True, "doubts": doubts})
 
-    board, by = Board(panel), ["service", "market"]
+    board, by, alpha = Board(panel), ["service", "market"], panel.protocol.alpha
     asked = panel.questions.frame.filter(pl.col("g") < limit).partition_by(by, as_dict=True)
     picks = board.picks.filter(pl.col("g") < limit).partition_by(by, as_dict=True)
     missed = lost.with_columns(service="who").partition_by(by, as_dict=True)
-    services = []
+    tests = max(1, sum(service != panel.benchmark for service, _ in asked))
+    found: list[tuple[Service, Integers]] = []
     # One spelling a service, in all its markets.
     names: dict[object, str] = {}
     for key in asked | missed:
         name = names.setdefault(key[0], (asked[key] if key in asked else missed[key])["forecaster"][0])
         rows = asked[key]["q"].to_numpy().astype(np.int64) if key in asked else np.empty(0, np.int64)
+        paired = rows[panel.contest.scored[rows]]
         own = picks.get(key, board.picks.clear()), missed.get(key, lost.clear())
-        services.append(row := board.row(name, str(key[1]), rows, *own, max(len(asked), 1)))
-        if ranked(row) and (row["against_market"]["high"] or 0) < 0:
-            judge(row, key[0], panel.protocol.alpha / len(asked))
+        row = board.row(name, str(key[1]), rows, *own, board.against_market(paired, tests, wanted.min_picks))
+        found.append((row, paired))
+        if (row["against_market"]["high"] or 0) < 0:
+            judge(row, key[0], alpha / tests)
 
-    services.sort(key=lambda s: (s["market"], not ranked(s), s["brier"] is None, s["brier"], s["service"]))
-    places: dict[str, dict[float | None, int]] = {}
-    counts: Counter[str] = Counter()
-    for service in filter(ranked, services):
-        counts[service["market"]] += 1
-        service["rank"] = places.setdefault(service["market"], {}).setdefault(
-            service["brier"], counts[service["market"]]
-        )
+    services = []
+    found.sort(key=lambda each: (each[0]["market"], each[0]["service"]))
+    for _, group in groupby(found, lambda each: each[0]["market"]):
+        rivals = list(group)
+        judged = [(row, board.paired(q)) for row, q in rivals if row["against_market"]["high"] is not None]
+        chances = confidence_set([one.d for _, one in judged], [one.cluster for _, one in judged])
+        for (row, _), p in zip(judged, chances, strict=True):
+            row["could_be_best"] = bool(p > alpha) if len(judged) > 1 else None
+        services += _ranked([row for row, _ in rivals], wanted.min_picks)
     return services
+
+
+def _ranked(rows: list[Service], least: int) -> list[Service]:
+    """One market's services in order, with ranks for those that have enough picks."""
+    paired = any(row["against_market"]["questions"] for row in rows)
+
+    def standing(row: Service) -> tuple[bool, float]:
+        pair = row["against_market"]
+        count, score = (pair["questions"], pair["difference"]) if paired else (row["questions"], row["brier"])
+        return count < least or row["benchmark"], np.inf if score is None else round(score, 12)
+
+    places: dict[float, int] = {}
+    rows = sorted(rows, key=standing)
+    for place, row in enumerate(rows, start=1):
+        unranked, score = standing(row)
+        row["rank"] = None if unranked else places.setdefault(score, place)
+    return rows

@@ -12,16 +12,18 @@ from harness.grading.trial import MOST_UNMATCHED
 from harness.model.arrays import Flags, Floats
 from harness.model.figures.findings import Doubts
 from harness.model.gaps import Gap
+from harness.protocol.forecasters import Market
 from harness.protocol.schema import Hypothesis
 from harness.questions.block import KEY, RETRACTED, Answer, Questions
 from harness.questions.derived import together
-from harness.questions.panel import Company, Panel
+from harness.questions.panel import Company
+from harness.questions.picks import UNQUOTED, Betting, checked, submitted_picks
 from harness.questions.view import View
 from harness.stats.losses import Paired
 from harness.stats.verdicts import at_any_look
 
 
-class Services(Panel):
+class Services(Betting):
     """A panel with a row for each question of each service."""
 
     @cached_property
@@ -47,25 +49,47 @@ class Services(Panel):
     @cached_property
     def sides(self) -> tuple[Answer, Answer]:
         own, *rival = (self.answer(key, self.company) for key in self.company)
+        # Only a bet can be split between two lines.
+        own = replace(own, gap=np.where(self.quartered, Gap.QUARTER_LINE, own.gap).astype(np.int8))
         return own, rival[0] if rival else self.questions.blank(Gap.NO_PRICE)
+
+    @cached_property
+    def market(self) -> Market | None:
+        """The rival if that is a market, or else the protocol's first."""
+        priced = self.protocol.priced
+        return priced.get(self.company[-1]) or next(iter(priced.values()), None)
+
+    @cached_property
+    def picks(self) -> pl.DataFrame:
+        """A service may bet at any book, so its price is checked against them all."""
+        spec = self.market and self.market.model_copy(update={"books": None})
+        return checked(self, submitted_picks(self, self.key, self.company), spec, self.company)
 
     @cached_property
     def view(self) -> View:
         """The picks that were in time, with or without a probability."""
-        own = self.sides[0]
-        gap = np.where(own.entry > 0, Gap.NONE, own.gap).astype(np.int8)
+        own, gap = self.sides[0], self.sides[0].gap.copy()
+        gap[self.picks["q"].to_numpy()] = Gap.NONE
+        # Until its result is in, such a pick is pending like any other: its record still counts.
+        bare = np.zeros(len(gap), bool)
+        bare[self.picks.filter(UNQUOTED)["q"].to_numpy()] = True
+        gap[bare & (own.gap != Gap.NONE) & (self.gaps(gap) == Gap.NONE)] = Gap.NO_PRICE
         answers = replace(together(self.sides), gap=gap, awaited=own.awaited)
         return View(self, self.company, np.ones(self.questions.count, bool), answers)
 
     @cached_property
     def contest(self) -> Contest:
-        """Each pick against the rival."""
+        """Each pick against the rival, which is not paired with itself."""
         claim = Hypothesis(claim="It beats the market.", forecaster=self.key, against=self.company[-1])
         (own, rival), games = self.sides, np.ones(len(self.games), bool)
         answers, partial = together(self.sides), self.questions.partial
-        return Contest(
-            self, self.company, self.view.asked, answers, claim, games, own.prob, rival.prob, partial, None
-        )
+        asked = (self.questions.frame["service"] != (self.benchmark or "")).to_numpy()
+        return Contest(self, self.company, asked, answers, claim, games, own.prob, rival.prob, partial, None)
+
+    @property
+    def benchmark(self) -> str | None:
+        """The service that is also the rival, if one is."""
+        return self.protocol.submitted.get(self.company[-1], "").lower() or None
 
     def picks_of(self, service: object, market: object, limit: int) -> Flags:
         own = (pl.col("service") == service) & (pl.col("market") == market) & (pl.col("g") < limit)

@@ -14,7 +14,7 @@ MOST_ENTRIES = 100
 
 
 def feed(workspace: Workspace, links: Links, dossiers: Sequence[Dossier]) -> tuple[str, bytes]:
-    first = workspace.ledger.entries[0]
+    first = workspace.ledger.first
     events = [(event, dossier) for dossier in dossiers for event in dossier.events]
     latest = sorted(events, key=lambda pair: -pair[0].entry.n)[:MOST_ENTRIES]
     # Ids come from the ledger alone, so that a site that moves repeats nothing in a feed reader.

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import groupby
 
 from harness.ledger.chain import Ledger
+from harness.ledger.entries import VersionEntry
 from harness.ledger.protocols import Frozen, load_protocol
 from harness.model.figures.findings import MARGIN_SIDES
 from harness.model.figures.grading import Grading
@@ -48,12 +49,15 @@ class Dossier:
     @cached_property
     def version(self) -> Event:
         """The freeze or amendment that the verdicts rest on."""
-        entry = self.frozen.versions[self.grading["version"] - 1 if self.grading else -1]
-        return next(event for event in self.events if event.entry is entry)
+        return next(event for event in self.events if event.entry is self._version)
+
+    @property
+    def _version(self) -> VersionEntry:
+        return self.frozen.versions[self.grading["version"] - 1 if self.grading else -1]
 
     @cached_property
     def protocol(self) -> Protocol:
-        return load_protocol(self.ledger, self.version.entry)
+        return load_protocol(self.ledger, self._version)
 
     @property
     def has_leaderboard(self) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from harness.model.figures.services import Service
 from harness.reports.charts.axes import Axis
 from harness.reports.leaderboard import boards
-from harness.reports.notation import count, figure, percent
+from harness.reports.notation import DASH, count, figure, percent
 from harness.site.intervals import Strip, scale, strip
 
 
@@ -20,19 +20,41 @@ class Column(NamedTuple):
 
 class Table(NamedTuple):
     market: str
-    # Those after Rank, Service, Brier and Against market, which every table has.
+    sentences: list[str]
+    # Those after Rank, Service and Against market, which every table has.
     columns: list[Column]
     rows: list[tuple[Service, Strip | None]]
+
+
+def _paired(row: Service) -> int | None:
+    return row["against_market"]["questions"] or None
+
+
+def _could_be_best(row: Service) -> int | None:
+    return None if (found := row.get("could_be_best")) is None else int(found)
 
 
 def _share_won(row: Service) -> float | None:
     return row["won"] / decided if (decided := row["won"] + row["lost"]) else None
 
 
+def _pending(row: Service) -> int | None:
+    return row["accounting"]["pending"] or None
+
+
 _COLUMNS = [
+    Column("Paired", "descending", _paired, lambda row: count(_paired(row))),
+    Column(
+        "Could be best",
+        "descending",
+        _could_be_best,
+        lambda row: {1: "yes", 0: "no", None: DASH}[_could_be_best(row)],
+    ),
+    Column("Brier", "ascending", lambda row: row["brier"], lambda row: figure(row["brier"], 4)),
     Column("n", "descending", lambda row: row["questions"], lambda row: count(row["questions"])),
     Column("Log loss", "ascending", lambda row: row["log"], lambda row: figure(row["log"], 4)),
     Column("Record", "descending", _share_won, lambda row: "{won}–{lost}–{pushed}".format_map(row)),
+    Column("Pending", "descending", _pending, lambda row: count(_pending(row))),
     Column(
         "Closing line value",
         "descending",
@@ -42,8 +64,9 @@ _COLUMNS = [
     Column(
         "Return",
         "descending",
-        lambda row: row["flat_return"]["mean"],
-        lambda row: percent(row["flat_return"]["mean"], 1, "+"),
+        # A return that no quote bears out sorts last, or an invented price would head the table.
+        lambda row: None if row.get("as_claimed") else row["flat_return"]["mean"],
+        lambda row: percent(row["flat_return"]["mean"], 1, "+") + " claimed" * row.get("as_claimed", False),
     ),
 ]
 
@@ -57,9 +80,11 @@ def _strip(row: Service, axis: Axis) -> Strip | None:
 def tables(services: list[Service]) -> list[Table]:
     """One for each market, in the grading's order. A column with no figure at all is left out."""
     found = []
-    for market, rows, _ in boards(services):
+    for board in boards(services):
+        rows = board.rows
         axis = scale(row["against_market"] for row in rows if row["rank"])
-        columns = [column for column in _COLUMNS if any(column.value(row) is not None for row in rows)]
-        strips = [_strip(row, axis) for row in rows]
-        found.append(Table(market, columns, list(zip(rows, strips, strict=True))))
+        columns = [column for column in _COLUMNS if any(column.text(row) != DASH for row in rows)]
+        found.append(
+            Table(board.market, board.sentences, columns, [(row, _strip(row, axis)) for row in rows])
+        )
     return found

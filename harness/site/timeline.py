@@ -5,7 +5,7 @@ from datetime import date
 from zoneinfo import ZoneInfo
 
 from harness.ledger.chain import Ledger
-from harness.ledger.entries import Entry
+from harness.ledger.entries import GradingEntry, ProtocolEntry, WithdrawEntry
 from harness.ledger.protocols import Frozen, load_grading, protocol_json
 from harness.model.figures.grading import Grading
 from harness.reports.addresses import registration_path
@@ -26,7 +26,7 @@ _LABELS = {
 
 @dataclass(frozen=True)
 class Event:
-    entry: Entry
+    entry: ProtocolEntry
     # A report's state, or else the kind of the entry.
     kind: str
     # In the protocol's own zone, like the names of its reports.
@@ -43,7 +43,7 @@ class Event:
 
     @property
     def is_report(self) -> bool:
-        return self.entry.kind == "grading" and not self.entry.misdated
+        return isinstance(self.entry, GradingEntry) and not self.entry.misdated
 
 
 def timeline(ledger: Ledger, frozen: Frozen) -> list[Event]:
@@ -51,22 +51,31 @@ def timeline(ledger: Ledger, frozen: Frozen) -> list[Event]:
     zone = ZoneInfo(frozen.versions[0].data["timezone"])
     versions = [protocol_json(ledger, version) for version in frozen.versions]
 
-    def event(entry: Entry) -> Event:
-        day, data = entry.time.astimezone(zone).date(), entry.data
-        if entry in frozen.set_aside:
-            text = "It was written while the lab's clock was ahead, and counts for nothing."
-            return Event(entry, "set aside", day, data["report"], text)
-        if entry.kind == "grading":
+    def event(entry: ProtocolEntry) -> Event:
+        day = entry.time.astimezone(zone).date()
+        if isinstance(entry, GradingEntry):
+            if entry in frozen.set_aside:
+                text = "It was written while the lab's clock was ahead, and counts for nothing."
+                return Event(entry, "set aside", day, entry.data["report"], text)
             grading = load_grading(ledger, entry)
             text = headline(grading, versions[grading["version"] - 1])
-            kind = "correction" if grading["corrects"] and grading["finished"] else data["state"]
-            return Event(entry, kind, day, data["report"], text, _tone(grading), grading)
-        text = "The rules were frozen." if entry.kind == "freeze" else f"The reason given: {data['reason']}"
-        if entry.kind == "withdraw":
+            kind = "correction" if grading["corrects"] and grading["finished"] else entry.data["state"]
+            return Event(entry, kind, day, entry.data["report"], text, _tone(grading), grading)
+        text = (
+            "The rules were frozen."
+            if entry.kind == "freeze"
+            else f"The reason given: {entry.data['reason']}"
+        )
+        if isinstance(entry, WithdrawEntry):
             return Event(entry, entry.kind, day, protocol_address(frozen.name), text)
-        return Event(entry, entry.kind, day, registration_path(frozen.name, data["version"]), text)
+        return Event(entry, entry.kind, day, registration_path(frozen.name, entry.data["version"]), text)
 
-    entries = [*frozen.versions, *frozen.gradings, *frozen.set_aside, *filter(None, [frozen.withdrawal])]
+    entries: list[ProtocolEntry] = [
+        *frozen.versions,
+        *frozen.gradings,
+        *frozen.set_aside,
+        *filter(None, [frozen.withdrawal]),
+    ]
     return [event(entry) for entry in sorted(entries, key=lambda entry: entry.n)]
 
 

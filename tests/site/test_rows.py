@@ -96,6 +96,7 @@ def test_a_leaderboards_figures_follow_from_the_rows(world):
         ],
         GAMES[0].forecast(forecaster="tip", game="unknown"),
     )
+    world.at(FIRST - HOUR / 2).add(GAMES[0].prices(0.6, HOUR / 2))
     world.at(FIRST + HOUR).add(GAMES[0].forecast(forecaster="tip", outcome="away", prob=0.99, price=3.0))
     world.finish(GAMES)
     grading, rows = published(world)
@@ -116,7 +117,7 @@ def test_a_leaderboards_figures_follow_from_the_rows(world):
             row["flat_return"]["mean"],
             row["closing_line_value"]["mean"],
         ]
-        means = own[["forecaster_score", "difference", "profit", "closing_line_value"]].mean()
+        means = own.reindex(columns=["forecaster_score", "difference", "profit", "closing_line_value"]).mean()
         assert list(means) == pytest.approx([np.nan if x is None else x for x in figures], nan_ok=True)
     stars, [late] = picks[picks.forecaster == "Stars"], picks[picks.state == "late"].itertuples()
     assert set(zip(stars.outcome, stars.line, stars.confidence, stars.result, strict=True)) == {

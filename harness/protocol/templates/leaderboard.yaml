@@ -29,7 +29,7 @@ forecasters:
 describe:
   leaderboard:
     against: market              # each service is paired with this on its own picks
-    min_picks: 30                # with fewer, a service is listed and not ranked
+    min_picks: 30                # with fewer paired picks, a service is listed and not ranked
 
 report:
   every: 7d                      # each report has a page for every service, so keep to one a week
