@@ -161,3 +161,8 @@ def test_a_game_still_to_come_is_not_a_goalless_tie(suggested):
 
 def test_a_number_on_the_card_is_no_id(suggested):
     assert suggested("Date,Race,Horse,Win Prob\n2027-01-01,1,Dash,.3\n2027-01-02,1,Plod,.2").asked
+
+
+@pytest.mark.parametrize(("teams", "asked"), [("Celtics,Lakers", ["game"]), ("Mets,Cubs", [])])
+def test_only_baseball_has_doubleheaders(suggested, teams, asked):
+    assert suggested(f"Date,Home,Away,Home Prob\n{DAY},{teams},.6\n{DAY},{teams},.62").asked == asked

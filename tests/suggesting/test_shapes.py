@@ -123,6 +123,12 @@ def case(text, table, columns, *expected):
         case(
             f"Date,Home,Away,P(Over 2.5)\n{SEPT},Arsenal,Chelsea,55%", "forecasts", "line prob", (2.5, 0.55)
         ),
+        case(
+            f"Date,Team,Opp,Site,ML\n{SEPT},Bills,Jets,vs,-200\n{SEPT},Jets,Bills,@,+170",
+            "prices",
+            "home outcome price",
+            *[("Bills", "home", 1.5), ("Bills", "away", 2.7)],
+        ),
         case("Id,Home Win %,Away Win %\n1,61,39", "forecasts", "prob", 0.61, 0.39),
         case("Id,Home Prob,Home Odds,Draw Odds,Away Odds\n1,.55,2,3.4,4", "forecasts", "market", "1x2"),
         case("Id,Implied Home Prob,Elo Home Prob\n1,.7,.6", "forecasts", "prob", 0.6),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -24,11 +24,11 @@ SAMPLED = 1_000
 MOSTLY = 0.9
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Column:
     header: str
-    words: Words
-    whole: pl.Series
+    words: Words = field(compare=False)
+    whole: pl.Series = field(compare=False)
 
     @cached_property
     def cells(self) -> list[str | None]:

@@ -71,14 +71,14 @@ def _suggest_notation(draft: Draft, options: Options) -> None:
         draft.put("prob_scale", "percent")
     elif stated and options.prob_scale:
         draft.put("prob_scale", "fraction")
-    signed = any(cell[0] in "+-−" for each in prices for cell in each.filled)
-    if not (prices and prices[0].american):
+    american = [each for each in prices if each.american]
+    if not american:
         if prices and options.odds == "american":
             draft.put("odds", "decimal")
-    elif not (signed or options.odds):
-        draft.ask("odds", f"american or decimal, for {prices[0].filled[0]}", "american")
-    elif signed and options.odds:
+    elif any(cell[0] in "+-−" for each in american for cell in each.filled):
         draft.put("odds", "american")
+    elif not options.odds:
+        draft.ask("odds", f"american or decimal, for {american[0].filled[0]}", "american")
 
 
 def pass_over(sheet: Sheet, draft: Draft) -> Draft:

@@ -137,7 +137,7 @@ def suggest_market(survey: Survey, draft: Draft, picks: Picks, price: Column | N
     if survey.subject and not picks.of_teams.all():
         suggest_prop(survey, draft, survey.subject)
         return _stated(survey, draft, picks, stated) if stated else picks
-    if stated and stated is not picks.column:
+    if stated and stated != picks.column:
         return _stated(survey, draft, picks, stated)
     market = _unstated(survey, draft, picks, price)
     if market == BY_PICK:

@@ -44,6 +44,7 @@ def _suggest_margin(survey: Survey, draft: Draft) -> None:
         if bare and not draft.has(".*_prob"):
             draft.ask("columns.predicted_margin", f"`{bare[0].header}` if it is home score less away score")
         return
+    found.sort(key=lambda each: not (each.says("margin") and each.says("home")))
     margin, name = found[0], found[0].header
     if direction := survey.evidence.direction(margin.numbers):
         draft.read("predicted_margin" if direction > 0 else "predicted_home_line", margin, _rivals(found))

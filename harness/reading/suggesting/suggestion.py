@@ -12,6 +12,7 @@ from harness.reading.layouts.choice import OWN
 from harness.reading.layouts.layout import TO_FILL, Layout
 from harness.reading.options import Options
 from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.ids import ask_about_repeats
 from harness.reading.suggesting.layout import draw_up, pass_over
 from harness.reading.tabulate import tables_in
 
@@ -27,6 +28,7 @@ def _tried(draft: Draft, sheet: Sheet, options: Options, file: str) -> list[str]
     """What the very text that is printed would load."""
     layout = load("\n".join(pass_over(sheet, draft).text(trial=True)).encode(), "lab.yaml", Layout)
     tables, notes = tables_in(sheet, layout, options, file)
+    ask_about_repeats(tables, draft)
     rows = ", ".join(f"{rows.height:,} in {table}" for table, rows in tables.items()) or "none"
     return [f"Tried on this file. Rows: {rows}.", *(note for note in notes if "Columns not read" not in note)]
 

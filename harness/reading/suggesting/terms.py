@@ -76,13 +76,15 @@ def _opposites(survey: Survey, picks: Picks, draft: Draft, among: Rows) -> list[
     for row in map(int, np.flatnonzero(among)):
         side = picks.column.cells[row] if picks.sides[row] == SOME_TEAM else picks.sides[row]
         game = frozenset(survey.games[row])
-        own = picks.column.cells[row] if picks.column is survey.teams.own else side
+        own = picks.column.cells[row] if picks.column == survey.teams.own else side
         rows[game, *(cells[row] for cells in also)].setdefault(str(own), row)
     return [(min(each.values()), max(each.values())) for each in rows.values() if len(each) > 1]
 
 
 def both_sides_given(survey: Survey, draft: Draft, picks: Picks) -> bool:
-    return len(_opposites(survey, picks, draft, picks.sides != "")) > 0.75 * len(set(survey.games))
+    return len(_opposites(survey, picks, draft, picks.sides != "")) > 0.75 * len(
+        set(map(frozenset, survey.games))
+    )
 
 
 def _of_pairs(pairs: list[tuple[int, int]], test: Callable[[int, int], object]) -> bool:
@@ -177,7 +179,7 @@ def suggest_probability(
     paired = _of_pairs(pairs, lambda one, other: abs(chances[one] + chances[other] - 1) < 0.02)
     # Where the teams are not named, a team that is picked may be either side.
     unplaced = SOME_TEAM in picks.sides and typical(chances) < 0.5 and not price
-    plainly_own = prob.says("pick winner") or paired or picks.column is survey.teams.own
+    plainly_own = prob.says("pick winner") or paired or picks.column == survey.teams.own
     to_win = not (picks.of_totals | picks.on_handicaps | picks.lined).any()
     if plainly_own or (found == {1} and not unplaced):
         draft.read("prob", prob)
