@@ -43,8 +43,9 @@ def test_picks_without_probabilities_have_a_record_and_no_score(board):
     stars, wins = board["Stars"], sum(g.home_wins for g in GAMES)
     assert (stars["brier"], stars["questions"], stars["labels"]) == (None, 0, {"92% confidence": 40})
     assert (stars["won"], stars["lost"]) == (wins, 40 - wins)
-    assert stars["flat_return"]["mean"] == pytest.approx(wins * 1.9 / 40 - 1)
-    assert stars["closing_line_value"]["mean"] == pytest.approx(-0.05)
+    paid = np.array([1.9 if 0.96 / g.market + 0.005 >= 1.9 else 0.96 / g.market for g in GAMES])
+    assert stars["flat_return"]["mean"] == pytest.approx(np.mean(paid * [g.home_wins for g in GAMES]) - 1)
+    assert stars["closing_line_value"]["mean"] == pytest.approx(paid.mean() / 2 - 1)
 
 
 def test_each_service_is_paired_with_the_market_on_its_own_picks(board):
