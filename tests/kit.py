@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import pytest
 import yaml
 
 from harness import Lab
@@ -194,3 +195,31 @@ def follow(page, monkeypatch):
                 assert (program, ran.status) == ("harness", 0), ran.err
                 printed[line] = ran.out
     return printed
+
+
+def near(figure):
+    """Equal to as many decimals as the figure was published with."""
+    return pytest.approx(float(figure), abs=0.51 * 10 ** -len(figure.partition(".")[2]))
+
+
+def run(lab, *arguments):
+    ran = harness(*arguments, "--lab", lab, "--json")
+    assert ran.status == 0, ran.err
+    return ran.json
+
+
+def study(lab, name, sample, forecasters, claim=None, **keys):
+    protocol = {
+        "title": name,
+        "mode": "retrospective",
+        "seen": "All of it.",
+        "sample": sample,
+        "forecasters": forecasters,
+    }
+    if claim:
+        protocol["hypotheses"] = {"claim": {"claim": name} | claim}
+    (lab / "protocols" / f"{name}.yaml").write_text(yaml.safe_dump(protocol | keys, sort_keys=False))
+    run(lab, "freeze", name)
+    [grading] = run(lab, "grade", name)["gradings"]
+    assert grading["state"] == "final"
+    return grading, grading["hypotheses"].get("claim")

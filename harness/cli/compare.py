@@ -1,22 +1,33 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from harness.cli.console import JsonOption, LabOption, ProbScaleOption, SheetOption, show, source
 from harness.model.prose import counted
 
+if TYPE_CHECKING:
+    from harness.commands.compare import CompareResult
+
 
 def compare(
     file: Annotated[Path, typer.Argument(help="A table with a row for each question; - is standard input.")],
-    forecast: Annotated[str, typer.Option(metavar="COL", help="The probabilities to test.")],
-    against: Annotated[str, typer.Option(metavar="COL", help="The probabilities to compare them with.")],
-    outcome: Annotated[str, typer.Option(metavar="COL", help="1 where it happened, 0 where it did not.")],
+    forecast: Annotated[str, typer.Option(metavar="COL", help="The probabilities or numbers to test.")],
+    against: Annotated[str, typer.Option(metavar="COL", help="Those to compare them with.")],
+    outcome: Annotated[
+        str, typer.Option(metavar="COL", help="1 or 0 for whether it happened, or the number.")
+    ],
     game: Annotated[
         str | None, typer.Option(metavar="COL", help="Rows that share this value share a game.")
     ] = None,
-    score: Annotated[str, typer.Option(help="brier or log.")] = "brier",
+    score: Annotated[str, typer.Option(help="Such as brier, log, absolute, squared, wis or crps.")] = "brier",
+    question: Annotated[
+        str | None, typer.Option(metavar="COL", help="Rows that share this value are one distribution.")
+    ] = None,
+    quantile: Annotated[str | None, typer.Option(metavar="COL", help="For wis: each row's level.")] = None,
     prob_scale: ProbScaleOption = None,
     sheet: SheetOption = None,
     lab: LabOption = None,
@@ -32,13 +43,15 @@ def compare(
         outcome=outcome,
         game=game,
         score=score,
+        question=question,
+        quantile=quantile,
         prob_scale=prob_scale,
         sheet=sheet,
     )
     show(found, as_json, lambda result: _lines(result, forecast, against))
 
 
-def _lines(result: dict[str, Any], forecast: str, against: str) -> Iterator[str]:
+def _lines(result: CompareResult, forecast: str, against: str) -> Iterator[str]:
     from harness.stats.games import MIN_GAMES
 
     shown = {
@@ -54,7 +67,7 @@ def _lines(result: dict[str, Any], forecast: str, against: str) -> Iterator[str]
     else:
         yield f"Difference {shown['difference']}, standard error {shown['se']}"
         yield f"95% interval {shown['low']} to {shown['high']}, p = {shown['p']}"
-    if result["effective_games"] < MIN_GAMES:
+    if (result["effective_games"] or 0) < MIN_GAMES:
         yield f"That is under {MIN_GAMES} effective games, which is too few to conclude anything."
     if any(result["left_out"].values()):
         ties, blank = result["left_out"].values()

@@ -1,10 +1,16 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from harness.cli.console import JsonOption, LabOption, ProtocolName, show
 from harness.lab import Lab
+from harness.model.prose import worded
+
+if TYPE_CHECKING:
+    from harness.commands.explain import ExplainResult
 
 
 def explain(
@@ -17,8 +23,10 @@ def explain(
     show(Lab(lab).explain(name, game), as_json, _lines)
 
 
-def _lines(result: dict[str, Any]) -> Iterator[str]:
-    yield f"{result['game']}: {result['away']} at {result['home']}"
+def _lines(result: ExplainResult) -> Iterator[str]:
+    events, sides = result.get("events"), (result["away"], result["home"])
+    meeting = "{1} v {0}" if events == "two entrants" else "{} at {}"
+    yield result["game"] + (f": {meeting.format(*sides)}" if result["home"] else "")
     if not result["in_sample"]:
         yield f"Not in the sample of {result['protocol']}. {result['why']}"
         return
@@ -27,12 +35,17 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
         **{f"Forecasts of {key}": rows for key, rows in result["forecasts"].items()},
         **{f"Prices for {key}": rows for key, rows in result["prices"].items()},
         "Results": result["results"],
-        **{title: rows for title in ("Stats", "Settlements") if (rows := result[title.lower()])},
+        **{
+            title: rows
+            for title, rows in (("Stats", result["stats"]), ("Settlements", result["settlements"]))
+            if rows
+        },
         "Questions": result["questions"],
         "Scores": result["scored"],
     }
     for title, rows in sections.items():
         yield f"\n{title}"
+        rows = [row | {"why": worded(str(row["why"]), events)} if "why" in row else row for row in rows]
         yield from _table(rows) if rows else ["  none"]
 
 
@@ -48,4 +61,8 @@ def _table(rows: list[dict[str, Any]]) -> Iterator[str]:
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{period} {home:g}-{away:g}" for period, (home, away) in value.items())
+    if isinstance(value, tuple):
+        return ", ".join(value)
     return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)

@@ -1,10 +1,15 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from harness.cli.console import JsonOption, LabOption, show
 from harness.lab import Lab
+
+if TYPE_CHECKING:
+    from harness.commands.power import PowerResult
 
 _BAR = 30
 
@@ -36,7 +41,7 @@ def outlook_lines(name: str, sentences: list[str]) -> Iterator[str]:
     yield from (f"  {sentence}" for sentence in sentences)
 
 
-def _lines(result: dict[str, Any]) -> Iterator[str]:
+def _lines(result: PowerResult) -> Iterator[str]:
     for name, found in result["hypotheses"].items():
         yield from outlook_lines(name, result["outlook"][name])
         yield f"\n  {'Games':>10}  Chance of a verdict"

@@ -1,19 +1,20 @@
 """`harness board`: upcoming questions with their lines and prices, for a model to fill in."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from harness.commands.studies import as_if_frozen, study_named
+from harness.grading.panels import panels_of
 from harness.grading.study import Study
+from harness.grading.told import OWN_LINE, known
 from harness.ledger.protocols import Frozen, frozen_protocols, latest_grading
 from harness.model.instants import moment_of
 from harness.model.tables import REFERENCE
-from harness.protocol.forecasters import Market
+from harness.protocol.forecasters import Line, Market
 from harness.protocol.schema import Describe
-from harness.questions.consensus import median_prices
+from harness.questions.numbers import centres
 from harness.questions.panel import Panel
 from harness.workspace.folder import Workspace
 
@@ -26,6 +27,8 @@ _COLUMNS = dict.fromkeys(_TEXT, pl.String) | {
     "forecaster": pl.String,
     "prob": pl.Float64,
 }
+# The latest quote, however long ago the game's moment or its start is.
+_LATEST = {"at": "close", "max_age": "3650d", "min_books": 1}
 
 
 def board(workspace: Workspace, name: str | None) -> pl.DataFrame:
@@ -33,9 +36,10 @@ def board(workspace: Workspace, name: str | None) -> pl.DataFrame:
     frozen = frozen_protocols(workspace.ledger.entries)
     running = [key for key, one in frozen.items() if not _ended(workspace, one)]
     names = [name] if name else running if frozen else list(workspace.drafts())
-    lines = [line for one in names for line in _lines(workspace, study_named(workspace, one))]
-    rows = pl.DataFrame(lines, schema=_COLUMNS, orient="row")
-    return rows.unique([*_TEXT, "line", "outcome", "forecaster"], keep="first", maintain_order=True)
+    found = [rows for one in names for rows in _questions(workspace, study_named(workspace, one))]
+    rows = pl.concat([pl.DataFrame(schema=_COLUMNS), *found], how="diagonal_relaxed")
+    rows = rows.unique([*_TEXT, "line", "outcome", "forecaster"], keep="first", maintain_order=True)
+    return rows.drop("home", "away") if rows.height and not rows["home"].count() else rows
 
 
 def _ended(workspace: Workspace, frozen: Frozen) -> bool:
@@ -43,40 +47,55 @@ def _ended(workspace: Workspace, frozen: Frozen) -> bool:
     return bool(frozen.withdrawal or (last and last["finished"]))
 
 
-def _lines(workspace: Workspace, study: Study) -> Iterator[tuple[Any, ...]]:
+def _questions(workspace: Workspace, study: Study) -> Iterator[pl.DataFrame]:
     protocol = study.protocol
-    named = next(iter(protocol.priced.values()), Market(kind="market"))
-    # The latest quote, however long ago the game's moment or its start is.
-    market = named.model_copy(update={"at": "close", "max_age": "3650d", "min_books": 1})
+    market = next(iter(protocol.priced.values()), Market(kind="market")).model_copy(update=_LATEST)
+    lines = (spec for spec in protocol.quoted.values() if isinstance(spec, Line))
+    line = next(lines, Line(kind="line")).model_copy(update=_LATEST)
     offered = protocol.model_copy(
-        update={"forecasters": {"market": market}, "hypotheses": {}, "describe": Describe()}
+        update={"forecasters": {"market": market, "line": line}, "hypotheses": {}, "describe": Describe()}
     )
     sample = as_if_frozen(workspace, offered, moment_of(study.terms.frozen_at)).sample
-    panel = Panel(
-        sample, [p for p in sample.games if p.closes > study.terms.now and not (p.void or p.undated)]
+    games = [p for p in sample.games if p.closes > study.terms.now and not (p.void or p.undated)]
+    panels = panels_of(sample, games)
+    # A made-up id would match nothing when the board is added back.
+    fixtures = pl.DataFrame(
+        [(next(iter(p.game.ids), None), *sample.fixture_of(p)) for p in games], REFERENCE, orient="row"
     )
-    questions, prob = panel.questions, panel.answer("market", ("market",)).prob
-    quotes = questions.numbered(median_prices(panel.quotes(market), questions.cells, market))
-    prices = {(q, k): round(price, 4) for q, k, price in quotes.select("q", "k", "price").iter_rows()}
+    forms = {claim.form for claim in protocol.hypotheses.values()}
+    found = [
+        _outcomes(panel)
+        for panel in (panels.outcomes, panels.field)
+        if panel.markets and forms != {"numbers"}
+    ]
+    if protocol.uses_numbers and panels.numbers.markets:
+        found.append(_numbers(panels.numbers))
     senders = [name for key, name in protocol.submitted.items() if key in protocol.named]
-    for q, g, kind, subject, line in questions.frame.select(
-        "q", "g", "market", "subject", "line"
-    ).iter_rows():
-        played = panel.games[g]
-        # A made-up id would match nothing when the board is added back.
-        game = (next(iter(played.game.ids), None), *sample.fixture_of(played))
-        for sender in senders or [""]:
-            for k, outcome in enumerate(questions.outcomes(q)):
-                own_line = 0.0 - line if kind == "spread" and k else line
-                fair = None if np.isnan(prob[q, k]) else round(float(prob[q, k]), 4)
-                yield (
-                    *game,
-                    kind,
-                    subject,
-                    own_line,
-                    outcome,
-                    prices.get((q, k)),
-                    fair,
-                    sender or None,
-                    None,
-                )
+    names = pl.DataFrame({"forecaster": senders or [""]}, {"forecaster": pl.String})
+    names = names.with_columns(pl.col("forecaster").replace("", None))
+    for rows in found:
+        named = rows.with_columns(pl.col("market", "subject").cast(pl.String)).join(
+            names.with_row_index("n"), how="cross"
+        )
+        ordered = named.sort("q", "n", "k")
+        yield fixtures[ordered["g"]].hstack(ordered.drop("q", "n", "k", "g", "player"))
+
+
+def _outcomes(panel: Panel) -> pl.DataFrame:
+    q, k = np.nonzero(panel.questions.listed)
+    prob, prices = panel.answer("market", ("market",)).prob, panel.prices(("market",))
+    return (
+        panel.questions.frame[q]
+        .with_columns(
+            k=k,
+            outcome=panel.questions.names(q, k),
+            market_price=known(prices[q, k].round(4)),
+            market_prob=known(prob[q, k].round(4)),
+        )
+        .with_columns(line=OWN_LINE)
+    )
+
+
+def _numbers(panel: Panel) -> pl.DataFrame:
+    line = known(centres(panel.answer("line", ("line",)), "median"))
+    return panel.questions.frame.with_columns(k=0, market_predicted=line, predicted=pl.lit(None, pl.Float64))

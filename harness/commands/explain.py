@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from difflib import get_close_matches
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import polars as pl
 
 from harness.commands.studies import study_named
 from harness.diagnosis import trace
+from harness.diagnosis.trace import Told
 from harness.errors import InputError, Problem
 from harness.grading.panels import panels_of
 from harness.grading.rows import scored_rows
@@ -19,6 +20,7 @@ from harness.grading.table import company_of
 from harness.matching.games import Game
 from harness.matching.results import passed_over
 from harness.matching.sample import Played, Sample
+from harness.model.figures.grading import EventKind
 from harness.model.gaps import WORDING, Gap
 from harness.model.instants import moment_of
 from harness.model.tables import REFERENCE
@@ -28,11 +30,36 @@ from harness.questions.stats import stats
 from harness.workspace.folder import Workspace
 
 
-def explain(workspace: Workspace, name: str, game: str) -> dict[str, Any]:
+class Named(TypedDict):
+    protocol: str
+    game: str
+    # None in an event with no teams.
+    home: str | None
+    away: str | None
+    in_sample: bool
+
+
+class ExplainResult(Named, total=False):
+    # Why it is not in the sample.
+    why: str
+    events: EventKind
+    start: str
+    starts: list[Told]
+    results: list[Told]
+    stats: list[Told]
+    settlements: list[Told]
+    forecasts: dict[str, list[Told]]
+    prices: dict[str, list[Told]]
+    questions: list[Told]
+    scored: list[Told]
+
+
+def explain(workspace: Workspace, name: str, game: str) -> ExplainResult:
     study = study_named(workspace, name)
     sample = study.sample
     found = _find(sample, game)
-    result = {"protocol": name, "game": found.id, "home": found.fixture.home, "away": found.fixture.away}
+    home, away = found.fixture.home or None, found.fixture.away or None
+    result = ExplainResult(protocol=name, game=found.id, home=home, away=away, in_sample=False)
     played = next((p for p in sample.candidates if p.game is found), None)
     if played not in sample.games or played is None:
         dated = played is not None and sample.in_period(played)
@@ -41,11 +68,13 @@ def explain(workspace: Workspace, name: str, game: str) -> dict[str, Any]:
             if dated
             else "It starts outside the sample's days, or before the freeze."
         )
-        return result | {"in_sample": False, "why": why}
+        result["why"] = why
+        return result
     panels, protocol = panels_of(sample, [played]).used, study.protocol
     alone = panels[0]
     return result | {
         "in_sample": True,
+        "events": played.kind,
         "start": played.start_text,
         "starts": list(_starts(played)),
         "results": list(_results(study, played)),
@@ -93,7 +122,7 @@ def _find(sample: Sample, wanted: str) -> Game:
     )
 
 
-def _starts(played: Played) -> Iterator[dict[str, Any]]:
+def _starts(played: Played) -> Iterator[Told]:
     for listing in played.game.listings:
         at = listing.fixture.start.at
         why = (
@@ -112,7 +141,7 @@ def _starts(played: Played) -> Iterator[dict[str, Any]]:
         }
 
 
-def _results(study: Study, played: Played) -> Iterator[dict[str, Any]]:
+def _results(study: Study, played: Played) -> Iterator[Told]:
     for result, retracted in study.sample.history[played.game.index]:
         used = result is played.result or bool(played.result and result.agrees_with(played.result))
         why = passed_over(result, retracted, played.timing, study.terms.forward)
@@ -124,14 +153,14 @@ def _results(study: Study, played: Played) -> Iterator[dict[str, Any]]:
         }
 
 
-def _latest(rows: pl.DataFrame, *columns: str) -> list[dict[str, Any]]:
+def _latest(rows: pl.DataFrame, *columns: str) -> list[Told]:
     last = pl.col("entry") == pl.col("entry").max().over("market", "player")
     return rows.select(
         "entry", *columns, why=pl.when(last).then(pl.lit("the latest")).otherwise(pl.lit("an earlier row"))
     ).to_dicts()
 
 
-def _questions(study: Study, g: int) -> Iterator[dict[str, Any]]:
+def _questions(study: Study, g: int) -> Iterator[Told]:
     for name, view in study.named_views.items():
         limit = study.trials[name].stop.limit if name in study.trials else study.stop.limit
         for q in np.flatnonzero(view.asked & (view.panel.questions.g == g)).tolist():

@@ -33,6 +33,14 @@ Estimate = tuple[float, float, int]
 _ANY_DAY = {"first": date(1801, 1, 1), "last": date(2199, 1, 1)}
 
 
+class PowerResult(Power):
+    """At the top, the figures of the hypothesis that needs the most games."""
+
+    protocol: str | None
+    hypotheses: dict[str, Power]
+    outlook: dict[str, list[str]]
+
+
 def stated_estimate(difference: float | None, se: float | None, games: int | None) -> Estimate | None:
     if difference is None and se is None and games is None:
         return None
@@ -47,7 +55,7 @@ def stated_estimate(difference: float | None, se: float | None, games: int | Non
     return difference, se, games
 
 
-def stated_power(estimate: Estimate | None, planned: int | None) -> dict[str, Any]:
+def stated_power(estimate: Estimate | None, planned: int | None) -> PowerResult:
     """With no protocol: one two-sided t-test at 5%."""
     if estimate is None:
         raise InputError(
@@ -68,7 +76,7 @@ def stated_power(estimate: Estimate | None, planned: int | None) -> dict[str, An
 
 def power(
     workspace: Workspace, name: str, estimate: Estimate | None, like: str | None, planned: int | None
-) -> dict[str, Any]:
+) -> PowerResult:
     terms = study_named(workspace, name).terms
     protocol, frozen_at = terms.protocol, moment_of(terms.frozen_at)
     if not protocol.hypotheses:
@@ -177,20 +185,20 @@ def _dependence(workspace: Workspace, protocol: Protocol, claim: Hypothesis) -> 
     return ASSUMED
 
 
-def _schedule(protocol: Protocol, claim: Hypothesis, study: Study | None) -> Integers:
-    """The cluster of each game that the hypothesis can score, if the sealed schedule seems whole."""
+def _schedule(protocol: Protocol, claim: Hypothesis, study: Study | None) -> tuple[Integers, bool]:
+    """The cluster of each sealed game that the hypothesis can score, and whether they seem to be all."""
     if not (study and study.sample.games):
-        return np.zeros(0, np.int64)
+        return np.zeros(0, np.int64), False
     games, terms = study.sample.games, study.terms
     whole = not protocol.forward or games[-1].start - terms.opens > 0.75 * (terms.ends - terms.opens)
     # A forward protocol counts no game that has started.
     ahead = study.panel.start > terms.frozen_at if protocol.forward else True
-    return study.panel.cluster[games_for(study.panel, claim) & whole & ahead]
+    return study.panel.cluster[games_for(study.panel, claim) & ahead], whole
 
 
 def _design(protocol: Protocol, claim: Hypothesis, study: Study | None, planned: int | None) -> Design:
-    clusters, stop = _schedule(protocol, claim, study), protocol.stop
-    limits = filter(None, [stop.games, stop.planned or len(clusters)])
+    (clusters, whole), stop = _schedule(protocol, claim, study), protocol.stop
+    limits = filter(None, [stop.games, stop.planned or len(clusters) * whole])
     design = Design(
         expect=claim.expect,
         margin=claim.margin,
@@ -201,10 +209,14 @@ def _design(protocol: Protocol, claim: Hypothesis, study: Study | None, planned:
         cluster_by=protocol.cluster,
     )
     sizes = totals(clusters[: design["planned_games"]])[0]
-    if protocol.cluster != "game" and len(sizes) and not planned:
-        design["clusters"] = float(effective_games(sizes)[-1])
+    worth = float(effective_games(sizes)[-1]) if len(sizes) else None
+    if worth and whole and protocol.cluster != "game" and not planned:
+        design["clusters"] = worth
     elif protocol.cluster == "day":
         design["clusters"] = (protocol.sample.last - protocol.sample.first).days + 1
+    # A league's schedule goes on, but an election or a season's futures may be all that there is.
+    if worth and study and not whole and (protocol.clusters_by_column or study.sample.games[0].kind == "no teams"):
+        design["clusters_so_far"] = worth
     return design
 
 
@@ -238,8 +250,7 @@ def _estimate(finding: Finding, claim: Hypothesis) -> Estimate:
     return size, se, finding["games"]
 
 
-def _result(name: str | None, found: dict[str, Power]) -> dict[str, Any]:
-    """At the top, the figures of the hypothesis that needs the most games."""
+def _result(name: str | None, found: dict[str, Power]) -> PowerResult:
     hardest = max(found.values(), key=lambda one: one["games_needed"] or np.inf)
     return {
         "protocol": name,

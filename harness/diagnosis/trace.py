@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -20,6 +19,8 @@ from harness.questions.panel import Company, Panel
 from harness.questions.view import View
 
 USED = "used"
+# A sealed row under its own columns, with why it was or was not used.
+Told = dict[str, object]
 
 _PRICE = [*KEY, "book", "outcome", "quoted_at", "label", "entry"]
 _MOMENTS = ("sealed", "made_at", "quoted_at")
@@ -31,13 +32,13 @@ def _first_true(rules: dict[str, pl.Expr]) -> pl.Expr:
     )
 
 
-def _told(rows: pl.DataFrame, *columns: str) -> Iterator[dict[str, Any]]:
+def _told(rows: pl.DataFrame, *columns: str) -> Iterator[Told]:
     for row in rows.select("entry", "sealed", *columns, "why").iter_rows(named=True):
         told = {key: iso(moment_of(v)) if key in _MOMENTS else v for key, v in row.items() if v is not None}
         yield told | {"used": row["why"] == USED}
 
 
-def forecast_rows(panel: Panel, key: str, company: Company) -> list[dict[str, Any]]:
+def forecast_rows(panel: Panel, key: str, company: Company) -> list[Told]:
     """Every row of one submitted forecaster on the panel's games."""
     protocol, lead = panel.protocol, panel.lead(key, company)
     name = protocol.submitted[key].lower()
@@ -72,7 +73,7 @@ def forecast_rows(panel: Panel, key: str, company: Company) -> list[dict[str, An
     return list(_told(rows.with_columns(_first_true(rules)), *shown))
 
 
-def price_rows(panel: Panel, spec: Quoted, company: Company) -> list[dict[str, Any]]:
+def price_rows(panel: Panel, spec: Quoted, company: Company) -> list[Told]:
     """Every price on the panel's games in the protocol's markets."""
     sample = panel.sample
     rows = as_questions(

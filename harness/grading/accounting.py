@@ -14,9 +14,10 @@ from harness.model.figures.findings import STATES, Period, Reason
 from harness.model.figures.grading import EventKind
 from harness.model.gaps import WORDING, Gap, Gaps
 from harness.model.instants import NEVER, day_of, start_of
-from harness.model.markets import SCORELINES, numbers_of
+from harness.model.markets import SCORELINES, market_named, numbers_of
 from harness.model.tables import REFERENCE
 from harness.protocol.forecasters import EVERY_SERVICE, Quoted, Summed
+from harness.protocol.schema import Protocol
 from harness.questions.panel import Panel
 from harness.questions.view import View
 
@@ -101,9 +102,11 @@ def other_markets(panel: Panel) -> dict[str, int]:
     return dict(sorted(Counter(others["market"]).items()))
 
 
-def events_of(games: Sequence[Played]) -> EventKind:
+def events_of(games: Sequence[Played], protocol: Protocol) -> EventKind:
     """The kind of event that a sample holds. Where there are several, the one with the plainest words."""
     kinds = {played.kind for played in games}
+    if any(market_named(name).quantity == "entrant" for name in protocol.sample.markets):
+        kinds.add("no teams")
     return next((kind for kind in get_args(EventKind)[::-1] if kind in kinds), "home and away")
 
 

@@ -116,6 +116,6 @@ class Examination:
             ],
             skipped_rows=sum(len(batch["skipped"]) for batch in used.values()),
             other_markets=other_markets(self.study.panel),
-            events=events_of(self.study.sample.games),
+            events=events_of(self.study.sample.games, self.study.protocol),
             empty_because=why_empty(self.study.sample),
         )

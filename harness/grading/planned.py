@@ -16,12 +16,15 @@ from harness.model.instants import DAY
 _PRIOR_GAMES = 20
 
 
-def expected_clusters(contest: Pairing, planned: int | None, rows: Flags, clusters: Integers) -> Floats:
-    """A row for each guess, and a column for each of the `clusters` that these rows fall in."""
+def expected_clusters(contest: Pairing, planned: int | None, rows: Flags, of_games: Integers, clusters: Integers) -> Floats:
+    """A row for each guess, and a column for each of the `clusters` that these rows fall in.
+
+    `of_games` is each game's cluster.
+    """
     panel, stop = contest.panel, contest.panel.protocol.stop
     games = np.unique(panel.questions.g[rows])
-    games = games[np.argsort(panel.cluster[games], kind="stable")]
-    first = np.searchsorted(panel.cluster[games], clusters)
+    games = games[np.argsort(of_games[games], kind="stable")]
+    first = np.searchsorted(of_games[games], clusters)
     g, scored = games[first], first + 1
     sizes = np.diff(first, append=len(games))
     if planned and planned in (stop.games, stop.planned):

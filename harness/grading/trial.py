@@ -11,7 +11,7 @@ from harness.grading.doubts import Doubted, doubted
 from harness.grading.pairing import Pairing
 from harness.grading.planned import expected_clusters
 from harness.grading.stop import Stop, find_stop, nth_game
-from harness.model.arrays import Flags
+from harness.model.arrays import Flags, Integers
 from harness.model.figures.findings import RunningPoint
 from harness.stats.confirming import Plan
 from harness.stats.differences import Differences
@@ -110,12 +110,20 @@ class Trial:
         return False
 
     def _assess(self, paired: Differences, rows: Flags, sequential: bool = True) -> Assessment:
-        hypothesis, protocol = self.contest.hypothesis, self.protocol
-        sequential &= self.sequential
-        plan = None
+        found = self._by(self.panel.cluster, paired, rows, sequential and self.sequential)
+        if not (self.protocol.clusters_by_column and self.protocol.forward and found.confirms):
+            return found
+        # A tournament's later forecasts can react to its earlier results, so the bet must hold game by game too.
+        by_clusters, by_games = found.confirms, self._by(self.panel.twins.cluster, paired, rows, False)
+        agrees = by_games.confirms if by_games.leaning == found.leaning else None
+        return replace(found, confirms=lambda level: by_clusters(level) and bool(agrees and agrees(level)))
+
+    def _by(self, cluster: Integers, paired: Differences, rows: Flags, sequential: bool) -> Assessment:
+        """With this cluster for each game."""
+        hypothesis, protocol, plan = self.contest.hypothesis, self.protocol, None
         if protocol.forward and not sequential:
-            unscored = self.contest.unscored & self.asked & ~rows
-            games = partial(expected_clusters, self.contest, self.planned, rows)
-            plan = Plan(games, self.contest.paired(unscored) if unscored.any() else None)
-        tests = len(protocol.hypotheses)
+            left_out = self.contest.unscored & self.asked & ~rows
+            unscored = replace(self.contest.paired(left_out), cluster=cluster[self.g[left_out]]) if left_out.any() else None
+            plan = Plan(partial(expected_clusters, self.contest, self.planned, rows, cluster), unscored)
+        paired, tests = replace(paired, cluster=cluster[self.g[rows]]), len(protocol.hypotheses)
         return assess(paired, hypothesis.expect, hypothesis.margin, protocol.alpha, sequential, tests, plan)

@@ -50,7 +50,7 @@ class Market:
 
 
 MARKETS = {
-    "moneyline": Market("winner", SIDES, spellings=("ml", "money line", "money_line")),
+    "moneyline": Market("winner", SIDES, spellings=("ml", "money line", "money_line", "draw no bet", "draw_no_bet", "dnb")),
     "1x2": Market("winner", THREE_WAY, spellings=("h2h_3_way",)),
     "spread": Market("margin", SIDES, "handicap", spellings=("spreads", "point spread")),
     "total": Market(

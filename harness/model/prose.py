@@ -1,11 +1,51 @@
 """Counts, lists, dates and names as a sentence says them. The same in every locale."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
 
+from harness.model.figures.grading import EventKind
 from harness.model.scoring import stored_score
 
 MONTHS = "January February March April May June July August September October November December"
+
+# Our sentences are written of games with a home side. These are their words for other events.
+_WORDS: dict[EventKind, dict[str, str]] = {
+    "two entrants": {
+        "game": "match",
+        "games": "matches",
+        "home, over or yes": "the entrant who is first in the alphabet, over or yes",
+        "home, draw and away": "each result",
+    },
+    "no teams": {
+        "a game": "an event",
+        "game": "event",
+        "games": "events",
+        "home, over or yes": "over or yes",
+    },
+}
+# A user's own text, then any of those words.
+_WORDED = re.compile(
+    r"“.*?”|`.*?`|(?<![\w-])(home, over or yes|home, draw and away|a game|games?)(?![\w-])", re.IGNORECASE
+)
+
+
+def worded(text: str, events: EventKind | None) -> str:
+    """
+    >>> worded("Games that “my game” won: a game.", "no teams"), worded("A game", "two entrants")
+    ('Events that “my game” won: an event.', 'A match')
+    """
+
+    def word(found: re.Match[str]) -> str:
+        old = found[0]
+        if not found[1] or (old[0] == "G" and text[: found.start()].rstrip(" ")[-1:].isalpha()):
+            # A capital within a sentence is part of a name.
+            return old
+        new = words.get(old.lower()) or old.lower().replace("game", words["game"])
+        return new[0].upper() + new[1:] if old[0].isupper() else new
+
+    words = _WORDS.get(events or "home and away", {})
+    return _WORDED.sub(word, text) if words else text
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from harness.model import prose
+from harness.model.figures.grading import EventKind
 from harness.model.leagues import LEAGUES
 from harness.model.markets import SCORELINES, market_named
 from harness.model.prose import counted, listing, quoted, share
@@ -51,9 +52,11 @@ _GAINS = {
 _CORRECTIONS = {"holm": "by Holm's method", "fdr": "to hold down the false discovery rate"}
 
 
-def restate(protocol: Protocol, timezone: str) -> list[str]:
+def restate(protocol: Protocol, timezone: str, events: EventKind | None = None) -> list[str]:
     """Everything that freezing fixes, a sentence or two at a time."""
-    return [sentence for part in sections(protocol, timezone).values() for sentence in part]
+    return [
+        prose.worded(sentence, events) for part in sections(protocol, timezone).values() for sentence in part
+    ]
 
 
 def reworded(old: Protocol, old_zone: str, new: Protocol, new_zone: str) -> tuple[list[str], list[str]]:

@@ -1,6 +1,6 @@
-"""Two forecasts and an outcome from any one table, for a comparison that needs no lab."""
+"""Named columns of any one table, for a comparison that needs no lab."""
 
-from typing import get_args
+from typing import Literal, get_args
 
 import polars as pl
 
@@ -10,8 +10,18 @@ from harness.reading.cells import CELL, Unreadable, folded, parse
 from harness.reading.files.containers import Source, read_frame
 from harness.reading.files.sheet import key
 from harness.reading.layouts.layout import ProbScale
-from harness.reading.problems import BAD, LINE
-from harness.reading.values.numbers import read_probabilities
+from harness.reading.problems import BAD, LINE, Findings
+from harness.reading.values.numbers import (
+    NO_QUOTE,
+    level,
+    number,
+    read_numbers,
+    read_prices,
+    read_probabilities,
+    stake,
+)
+
+Kind = Literal["level", "name", "probability", "outcome", "price", "stake", "number"]
 
 _HAPPENED = {
     **dict.fromkeys(["1", "true", "yes", "y", "won", "win", "w"], 1.0),
@@ -34,22 +44,35 @@ def happened(cell: str) -> float:
         ) from None
 
 
-def read_pairs(
+def _values(
+    rows: pl.DataFrame, column: str, kind: Kind, scale: str | None, mark: str | None, findings: Findings
+) -> pl.DataFrame:
+    if kind == "probability":
+        return read_probabilities(rows, column, scale, findings)
+    if kind == "price":
+        rows = read_prices(rows, column, None, mark, findings)
+        return rows.with_columns(pl.col(column).replace(NO_QUOTE, None))
+    if kind == "name":
+        return parse(rows, column, str, CELL, findings)
+    if kind in ("outcome", "level"):
+        return parse(rows, column, happened if kind == "outcome" else level, NUMBER, findings)
+    return read_numbers(rows, column, stake if kind == "stake" else number, mark, findings)
+
+
+def read_columns(
     source: Source,
     name: str,
-    forecast: str,
-    against: str,
-    outcome: str,
+    columns: dict[str, tuple[str, Kind]],
     game: str | None,
     prob_scale: str | None = None,
     sheet: str | None = None,
 ) -> pl.DataFrame:
-    """The columns `forecast`, `against`, `outcome` (1, 0 or 0.5) and `game`, with blank cells null.
+    """These columns, each from its header, and `game`. Blank cells are null, and an outcome is 1, 0 or 0.5.
 
     With no `game` header, each row is a game of its own.
     """
     table, findings = read_frame(source, name, sheet)
-    asked = {"forecast": forecast, "against": against, "outcome": outcome} | ({"game": game} if game else {})
+    asked = {ours: header for ours, (header, _) in columns.items()} | ({"game": game} if game else {})
     for header in asked.values():
         if key(header) not in table.headers:
             findings.fatal.append(
@@ -71,8 +94,8 @@ def read_pairs(
     rows = rows.with_columns(
         pl.lit(False).alias(BAD), **{ours: table.cells[key(each)] for ours, each in asked.items()}
     )
-    for column in ("forecast", "against"):
-        rows = read_probabilities(rows, column, prob_scale, findings)
-    rows = parse(parse(rows, "outcome", happened, NUMBER, findings), "game", str, CELL, findings)
+    for column, (_, kind) in columns.items():
+        rows = _values(rows, column, kind, prob_scale, table.mark, findings)
+    rows = parse(rows, "game", str, CELL, findings)
     findings.conclude(skip_invalid=False)
-    return rows.select("forecast", "against", "outcome", pl.col("game").cast(pl.String))
+    return rows.select(*columns, pl.col("game").cast(pl.String))

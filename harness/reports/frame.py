@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
+from harness.model.figures.grading import EventKind
+from harness.model.prose import worded
 from harness.reports.rendering import render
 from harness.workspace.folder import About
 
@@ -24,6 +26,7 @@ class Frame:
     lab: About
     exploratory: bool
     simulated: bool
+    events: EventKind | None = None
     files: dict[str, bytes] = field(default_factory=dict)
 
     @property
@@ -34,11 +37,17 @@ class Frame:
         """Draw a chart, and give the name to link it by."""
         page = PurePosixPath(self.path)
         name = f"{page.stem}-{chart.template}-{len(self.files) + 1}.svg"
-        svg = render(f"charts/{chart.template}.svg", alt=chart.alt, tags=self.tags, **chart.values)
+        svg = render(
+            f"charts/{chart.template}.svg",
+            self.events,
+            alt=worded(chart.alt, self.events),
+            tags=self.tags,
+            **chart.values,
+        )
         self.files[str(page.with_name(name))] = svg
         return name
 
     def write(self, template: str, /, **values: Any) -> dict[str, bytes]:
         """The page and its charts, by their paths in the lab."""
-        page = render(template, frame=self, **values)
+        page = render(template, self.events, frame=self, **values)
         return {self.path: page, **self.files}

@@ -9,7 +9,7 @@ from harness.ledger.chain import Ledger
 from harness.ledger.protocols import Frozen, frozen_protocols, latest_grading, load_grading, protocol_json
 from harness.model.figures.findings import Verdict
 from harness.model.figures.grading import Grading, State
-from harness.model.prose import counted, day, days, league, listing
+from harness.model.prose import counted, day, days, league, listing, worded
 from harness.model.result import moved
 from harness.model.times import duration
 from harness.reports.addresses import registration_path
@@ -135,6 +135,10 @@ def _waiting(grading: Grading | None, stored: Stored, today: date) -> str | None
 
 def progress(grading: Grading | None, stored: Stored) -> str:
     """How far a protocol has come towards its stop."""
+    return worded(_progress(grading, stored), grading["events"] if grading else None)
+
+
+def _progress(grading: Grading | None, stored: Stored) -> str:
     scored = grading["progress"]["scored"] if grading else 0
     if grading and (grading["finished"] or grading["withdrawal"]):
         return f"{counted(scored, 'game')} scored"

@@ -44,7 +44,12 @@ def _sentences(power: Power) -> Iterator[str]:
     # Only a test against a margin can reach a verdict when the true difference is zero.
     margin = needed is not None and power["difference"] == 0
     unit, clusters = power.get("cluster", "game"), power.get("planned_clusters") or planned
-    if clusters and clusters < _FEWEST_CLUSTERS:
+    if (so_far := power.get("clusters_so_far")) and so_far < _FEWEST_CLUSTERS:
+        yield (
+            f"Unless more is added, this sample can only describe. It is worth {clusters_of(int(so_far), unit)} "
+            f"so far, and a verdict needs {_FEWEST_CLUSTERS}."
+        )
+    elif clusters and clusters < _FEWEST_CLUSTERS:
         yield (
             f"This sample can only describe. It is worth {clusters_of(int(clusters), unit)} at most, and a "
             f"verdict needs {_FEWEST_CLUSTERS}."

@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from harness.ledger.entries import post_line
 from harness.ledger.protocols import changes_in, frozen_protocols, load_protocol, protocol_path
+from harness.model.figures.grading import EventKind
 from harness.model.figures.power import Power
 from harness.protocol.english import reworded, sections
 from harness.protocol.schema import Protocol
@@ -27,10 +28,13 @@ def registration_page(
     power: dict[str, Power],
     reason: str | None,
     games_started: int | None,
+    events: EventKind | None = None,
 ) -> dict[str, bytes]:
     """The page and its charts, for the entry that is about to be appended."""
     ledger = workspace.ledger
-    frame = Frame(registration_path(name, version), workspace.about, not protocol.forward, ledger.simulated)
+    frame = Frame(
+        registration_path(name, version), workspace.about, not protocol.forward, ledger.simulated, events
+    )
     everything = frozen_protocols(ledger.entries)
     others = [frozen for frozen in everything.values() if frozen.name != name]
     amendment = {}

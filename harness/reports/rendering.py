@@ -1,7 +1,7 @@
 """Fills the templates. Whatever they print is escaped for its file type, unless it is marked as markup."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from shlex import quote as shell_word
@@ -9,9 +9,12 @@ from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.ext import Extension
+from jinja2.lexer import Token, TokenStream
 from markupsafe import Markup, escape
 
 from harness.model import prose
+from harness.model.figures.grading import EventKind
 from harness.reports import notation
 
 # Line breaks, and characters that XML forbids or that reorder the text around them.
@@ -86,6 +89,15 @@ _FILTERS: dict[str, Any] = {
 }
 
 
+class _Worded(Extension):
+    """Puts a template's own text in the words of its environment's kind of event."""
+
+    def filter_stream(self, stream: TokenStream) -> Iterator[Token]:
+        worded = self.environment.filters["worded"]
+        for token in stream:
+            yield token._replace(value=worded(token.value)) if token.type == "data" else token
+
+
 def templates_beside(module: str, escaped: Callable[[Any], str]) -> Environment:
     """The `templates` folder next to a module. `escaped` is applied to all that they print."""
     # With autoescape on, a macro's output is Markup, so that nothing is escaped twice.
@@ -102,14 +114,18 @@ def templates_beside(module: str, escaped: Callable[[Any], str]) -> Environment:
 
 
 @cache
-def _environment(svg: bool) -> Environment:
+def _environment(svg: bool, events: EventKind | None) -> Environment:
+    def worded(text: str) -> str:
+        return prose.worded(text, events)
+
     environment = templates_beside(__file__, _as_svg if svg else as_markdown)
-    environment.filters.update(_FILTERS)
+    environment.add_extension(_Worded)
+    environment.filters.update(_FILTERS, worded=worded, counted=lambda *given: worded(prose.counted(*given)))
     environment.globals.update(interval=notation.interval, dash=notation.DASH)
     return environment
 
 
-def render(template: str, /, **values: Any) -> bytes:
+def render(template: str, events: EventKind | None = None, /, **values: Any) -> bytes:
     """Fill `templates/TEMPLATE.j2`, where TEMPLATE ends in `.md` or `.svg`."""
-    text = _environment(template.endswith(".svg")).get_template(f"{template}.j2").render(values)
+    text = _environment(template.endswith(".svg"), events).get_template(f"{template}.j2").render(values)
     return (re.sub(r"\n{3,}", "\n\n", text).strip() + "\n").encode()

@@ -37,7 +37,7 @@ def report_page(workspace: Workspace, grading: Grading) -> dict[str, bytes]:
     frozen_on = version.time.astimezone(zone).date()
     grid = grading["describe"]["beta_grid"]
 
-    frame = Frame(path, workspace.about, grading["exploratory"], ledger.simulated)
+    frame = Frame(path, workspace.about, grading["exploratory"], ledger.simulated, grading["events"])
     files = frame.write(
         "report.md",
         grading=grading,

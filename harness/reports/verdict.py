@@ -43,6 +43,10 @@ _MOST_NAMED = 3
 
 def headline(grading: Grading, protocol_json: Stored) -> str:
     """The whole grading in one line."""
+    return prose.worded(_headline(grading, protocol_json), grading["events"])
+
+
+def _headline(grading: Grading, protocol_json: Stored) -> str:
     findings, exploratory = grading["hypotheses"], grading["exploratory"]
     if grading["state"] == "waiting":
         return f"{_label('Waiting', exploratory)}: no game has been scored yet."
@@ -191,7 +195,10 @@ def _description(analysis: Analysis) -> str:
     if not briers and (numbers := analysis["describe"]["numbers"]):
         market, detail = next(iter(numbers.items()))
         ranked = sorted(detail["scores"], key=lambda key: detail["scores"][key]["absolute"])
-        misses = (f"{figure(detail['scores'][key]['absolute'], 2)} for {quoted(key)}" for key in ranked[:_MOST_NAMED])
+        misses = (
+            f"{figure(detail['scores'][key]['absolute'], 2)} for {quoted(key)}"
+            for key in ranked[:_MOST_NAMED]
+        )
         games = counted(detail["scores"][ranked[0]]["games"], "game")
         return f"over {games}, the absolute error in {quoted(market)} is {listing(misses)}"
     if not briers:

@@ -37,6 +37,7 @@ class Design(TypedDict):
     # Where a cluster is not a game: what it is, and how many of equal size the sample is worth, at most.
     cluster_by: NotRequired[str]
     clusters: NotRequired[float]
+    clusters_so_far: NotRequired[float]
 
 
 def from_forecasts(
@@ -149,6 +150,7 @@ def _plan(best: Outlook, partly: Outlook | None, design: Design, basis: Basis, b
         power=_power(best, design, planned) if planned else None,
         cluster=design.get("cluster_by", "game"),
         planned_clusters=design.get("clusters"),
+        clusters_so_far=design.get("clusters_so_far"),
         correlation=None,
         curve=list(zip(games.astype(int).tolist(), _curve(best, design, games).tolist(), strict=True)),
     )

@@ -1,9 +1,14 @@
 import pytest
 
 from harness.errors import InputError
-from harness.reading.pairs import read_pairs
+from harness.reading.pairs import read_columns
 
 TABLE = b"Id;Our Model;Market;Won\n007;61%;0,5;Yes\n7;;0,4;0.0\n7;0,2;0,3;tie\n"
+
+
+def read_pairs(table, name, forecast, against, outcome, game):
+    columns = {"forecast": (forecast, "probability"), "against": (against, "probability")}
+    return read_columns(table, name, columns | {"outcome": (outcome, "outcome")}, game)
 
 
 def test_pairs_keep_blanks_and_text_ids():

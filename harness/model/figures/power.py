@@ -34,6 +34,8 @@ class Power(TypedDict):
     # Where a cluster is not a game: what it is, and how many of equal size the sample is worth, at most.
     cluster: str
     planned_clusters: float | None
+    # The same for the events that are sealed so far, where more may or may not come.
+    clusters_so_far: float | None
     # None with one question a game, or where a standard error allows for it already.
     correlation: Correlation | None
     curve: list[tuple[int, float]]
