@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from harness.errors import suggest
+from harness.model import moves
 from harness.model.arrays import Floats, floats, refusal, refuse_any, same_length
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "from_american",
     "from_fractional",
     "implied",
+    "line_move",
     "overround",
     "to_american",
 ]
@@ -111,6 +113,19 @@ def closing_line_value(price: ArrayLike, fair_close: ArrayLike) -> Floats:
     if taken.ndim and fair.ndim:
         same_length(price=taken, fair_close=fair)
     return taken * fair - 1
+
+
+def line_move(prob: ArrayLike, market: ArrayLike, close: ArrayLike) -> Floats:
+    """How far one side's fair probability went a forecaster's way, from `market` to `close`.
+
+    >>> line_move([0.6, 0.4], [0.5, 0.5], [0.52, 0.53]).round(2)
+    array([ 0.02, -0.03])
+    """
+    given = {name: floats(p, name) for name, p in (("prob", prob), ("market", market), ("close", close))}
+    for name, p in given.items():
+        refuse_any((p < 0) | (p > 1), p, name, "Give a probability, as `devig` returns.")
+    same_length(**{name: p for name, p in given.items() if p.ndim})
+    return moves.move(*(np.stack([p, 1 - p], axis=-1) for p in given.values()))
 
 
 def from_american(odds: ArrayLike) -> Floats:

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,21 +11,26 @@ if TYPE_CHECKING:
     from harness.commands.compare import CompareResult
 
 
+def _column(meaning: str) -> Any:
+    return typer.Option(metavar="COL", help=meaning)
+
+
 def compare(
     file: Annotated[Path, typer.Argument(help="A table with a row for each question; - is standard input.")],
-    forecast: Annotated[str, typer.Option(metavar="COL", help="The probabilities or numbers to test.")],
-    against: Annotated[str, typer.Option(metavar="COL", help="Those to compare them with.")],
-    outcome: Annotated[
-        str, typer.Option(metavar="COL", help="1 or 0 for whether it happened, or the number.")
-    ],
-    game: Annotated[
-        str | None, typer.Option(metavar="COL", help="Rows that share this value share a game.")
-    ] = None,
-    score: Annotated[str, typer.Option(help="Such as brier, log, absolute, squared, wis or crps.")] = "brier",
+    forecast: Annotated[str | None, _column("The probabilities or numbers to test.")] = None,
+    against: Annotated[str | None, _column("Those to compare them with.")] = None,
+    outcome: Annotated[str | None, _column("1 or 0 for whether it happened, or the number.")] = None,
+    game: Annotated[str | None, _column("Rows that share this value share a game.")] = None,
+    score: Annotated[
+        str, typer.Option(help="Such as brier, log, absolute, wis, crps, return or clv.")
+    ] = "brier",
     question: Annotated[
-        str | None, typer.Option(metavar="COL", help="Rows that share this value are one distribution.")
+        str | None, _column("For wis and crps: rows that share this are one forecast.")
     ] = None,
-    quantile: Annotated[str | None, typer.Option(metavar="COL", help="For wis: each row's level.")] = None,
+    quantile: Annotated[str | None, _column("For wis: each row's level.")] = None,
+    price: Annotated[str | None, _column("For return and clv: the price taken.")] = None,
+    close: Annotated[str | None, _column("For clv and move: the fair probability at the close.")] = None,
+    stake: Annotated[str | None, _column("For return: the stakes, if they vary.")] = None,
     prob_scale: ProbScaleOption = None,
     sheet: SheetOption = None,
     lab: LabOption = None,
@@ -45,13 +48,17 @@ def compare(
         score=score,
         question=question,
         quantile=quantile,
+        price=price,
+        close=close,
+        stake=stake,
         prob_scale=prob_scale,
         sheet=sheet,
     )
     show(found, as_json, lambda result: _lines(result, forecast, against))
 
 
-def _lines(result: CompareResult, forecast: str, against: str) -> Iterator[str]:
+def _lines(result: "CompareResult", forecast: str | None, against: str | None) -> Iterator[str]:
+    from harness.reports.gains import compared
     from harness.stats.games import MIN_GAMES
 
     shown = {
@@ -61,8 +68,11 @@ def _lines(result: CompareResult, forecast: str, against: str) -> Iterator[str]:
     }
     yield f"Exploratory: {counted(result['questions'], 'question')} in {counted(result['games'], 'game')}."
     means = f"{forecast} {shown['forecaster_score']}, {against} {shown['against_score']}"
-    yield f"Mean {result['score']} loss, where lower is better: {means}"
-    if result["identical"]:
+    if "mean" not in result:
+        yield f"Mean {result['score']} loss, where lower is better: {means}"
+    if "mean" in result:
+        yield from compared(result, result["score"])
+    elif result["identical"]:
         yield "The two are identical on every question."
     else:
         yield f"Difference {shown['difference']}, standard error {shown['se']}"

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from harness.commands.studies import study_named
-from harness.diagnosis import trace
+from harness.diagnosis import picks, trace
 from harness.diagnosis.trace import Told
 from harness.errors import InputError, Problem
 from harness.grading.panels import panels_of
@@ -72,7 +72,8 @@ def explain(workspace: Workspace, name: str, game: str) -> ExplainResult:
         return result
     panels, protocol = panels_of(sample, [played]).used, study.protocol
     alone = panels[0]
-    return result | {
+    return {
+        **result,
         "in_sample": True,
         "events": played.kind,
         "start": played.start_text,
@@ -83,7 +84,8 @@ def explain(workspace: Workspace, name: str, game: str) -> ExplainResult:
             settlements(sample, alone.times), "market", "subject", "line", "outcome", "result"
         ),
         "forecasts": {
-            key: trace.forecast_rows(alone, key, company_of(alone, key)) for key in protocol.submitted
+            key: trace.forecast_rows(picks.panel_of(panels, key), key, company_of(alone, key))
+            for key in protocol.submitted
         },
         "prices": {
             key: [
@@ -93,7 +95,8 @@ def explain(workspace: Workspace, name: str, game: str) -> ExplainResult:
                 for row in trace.price_rows(panel, spec, company_of(panel, key))
             ]
             for key, spec in protocol.quoted.items()
-        },
+        }
+        | picks.closes(panels),
         "questions": list(_questions(study, sample.games.index(played))),
         "scored": scored_rows(study).filter(pl.col("game") == played.game.id).drop(*REFERENCE).to_dicts(),
     }
@@ -169,4 +172,4 @@ def _questions(study: Study, g: int) -> Iterator[Told]:
                 if g < limit
                 else ("not counted", "the test stopped before this game")
             )
-            yield {"hypothesis": name, "question": view.panel.questions.label(q), "state": state, "why": why}
+            yield {"hypothesis": name, "question": picks.label(view, q), "state": state, "why": why}

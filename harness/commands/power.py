@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from harness.commands.power_of_gains import with_gains
 from harness.commands.studies import as_if_frozen, study_named
 from harness.errors import InputError, OutOfReach, Problem
 from harness.grading.pairing import games_for
@@ -93,6 +94,7 @@ def power(
         found[key] = from_estimate(
             *basis, basis="stated" if estimate else "finished", score=claim.score_spec, **design
         )
+        found[key] = with_gains(found[key], protocol, claim, design)
     return _result(name, found)
 
 
@@ -115,7 +117,7 @@ def planned_power(
             else _from_lab(own, claim, design, dependence)
         )
         known = known or _from_lab(wider(), claim, design, dependence)
-        found[key] = known or typical(claim.score_spec, **design)
+        found[key] = with_gains(known or typical(claim.score_spec, **design), protocol, claim, design)
     return found
 
 
@@ -215,7 +217,12 @@ def _design(protocol: Protocol, claim: Hypothesis, study: Study | None, planned:
     elif protocol.cluster == "day":
         design["clusters"] = (protocol.sample.last - protocol.sample.first).days + 1
     # A league's schedule goes on, but an election or a season's futures may be all that there is.
-    if worth and study and not whole and (protocol.clusters_by_column or study.sample.games[0].kind == "no teams"):
+    if (
+        worth
+        and study
+        and not whole
+        and (protocol.clusters_by_column or study.sample.games[0].kind == "no teams")
+    ):
         design["clusters_so_far"] = worth
     return design
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from harness.grading.told import OWN_LINE
 from harness.matching.distributions import POINT
 from harness.matching.match import as_questions
 from harness.model.gaps import Gap
@@ -15,6 +16,7 @@ from harness.model.times import iso
 from harness.protocol.forecasters import Quoted
 from harness.questions import quotes, submitted
 from harness.questions.block import KEY, in_games
+from harness.questions.firm import Firm
 from harness.questions.panel import Company, Panel
 from harness.questions.view import View
 
@@ -33,7 +35,9 @@ def _first_true(rules: dict[str, pl.Expr]) -> pl.Expr:
 
 
 def _told(rows: pl.DataFrame, *columns: str) -> Iterator[Told]:
-    for row in rows.select("entry", "sealed", *columns, "why").iter_rows(named=True):
+    for row in (
+        rows.with_columns(line=OWN_LINE).select("entry", "sealed", *columns, "why").iter_rows(named=True)
+    ):
         told = {key: iso(moment_of(v)) if key in _MOMENTS else v for key, v in row.items() if v is not None}
         yield told | {"used": row["why"] == USED}
 
@@ -51,13 +55,14 @@ def forecast_rows(panel: Panel, key: str, company: Company) -> list[Told]:
         )
     rows = submitted.timed(rows, panel.terms.forward)
     rows = rows if key not in protocol.named else rows.filter(pl.col("who") == name)
+    rows = panel.held(rows, key) if isinstance(panel, Firm) else rows.with_columns(too_late=False)
     until = panel.until(key, company) if key in protocol.named else None
     limits = pl.lit(None, pl.Float64) if until is None else pl.Series(until, nan_to_null=True)
     asked = panel.questions.frame.select(*KEY).with_columns(until=limits)
     rows = rows.join(asked, on=KEY, how="left", nulls_equal=True, maintain_order="left")
     rows = rows.with_columns(outrun=submitted.outrun(lead, [*KEY, "who"]))
     counted = submitted.standing(
-        rows.filter(pl.col("reason").is_null(), ~pl.col("outrun")), lead, [*KEY, "who"]
+        rows.filter(pl.col("reason").is_null(), ~pl.col("outrun"), ~pl.col("too_late")), lead, [*KEY, "who"]
     )["row"]
     summed = [SCORELINES] * any(spec.kind == "summed" for spec in protocol.forecasters.values())
     markets = [*protocol.sample.markets, *summed, *filter(None, map(numbers_of, protocol.sample.markets))]
@@ -65,11 +70,23 @@ def forecast_rows(panel: Panel, key: str, company: Company) -> list[Told]:
         "its outcome is neither of the game's teams": pl.col("reason").is_not_null(),
         "not one of the protocol's markets": ~pl.col("market").is_in(markets),
         **submitted.exclusions(lead),
+        "an earlier forecast had its price already, and stands": pl.col("too_late"),
         "newer than the price by more than max_lag": pl.col("outrun"),
         USED: pl.col("row").is_in(counted.implode()),
         "replaced by a later forecast": pl.lit(True),
     }
-    shown = ("forecaster", "market", "subject", "line", "outcome", "prob", "predicted", "price", "made_at")
+    shown = (
+        "forecaster",
+        "market",
+        "subject",
+        "line",
+        "outcome",
+        "prob",
+        "predicted",
+        "price",
+        "stake",
+        "made_at",
+    )
     return list(_told(rows.with_columns(_first_true(rules)), *shown))
 
 

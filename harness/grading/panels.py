@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from harness.grading.gains import gains
 from harness.grading.contest import contest
 from harness.grading.number_pairing import number_pairing
 from harness.grading.pairing import Pairing
@@ -34,7 +35,8 @@ class Panels:
         if hypothesis.form == "numbers":
             return number_pairing(self.numbers, hypothesis)
         markets = hypothesis.markets_in(self.outcomes.protocol.sample)
-        return contest(self.field if markets[0] in self.field.markets else self.outcomes, hypothesis)
+        pair = contest if hypothesis.form == "probabilities" else gains
+        return pair(self.field if markets[0] in self.field.markets else self.outcomes, hypothesis)
 
     @property
     def used(self) -> list[Panel]:

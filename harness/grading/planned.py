@@ -16,7 +16,9 @@ from harness.model.instants import DAY
 _PRIOR_GAMES = 20
 
 
-def expected_clusters(contest: Pairing, planned: int | None, rows: Flags, of_games: Integers, clusters: Integers) -> Floats:
+def expected_clusters(
+    contest: Pairing, planned: int | None, rows: Flags, of_games: Integers, clusters: Integers
+) -> Floats:
     """A row for each guess, and a column for each of the `clusters` that these rows fall in.
 
     `of_games` is each game's cluster.

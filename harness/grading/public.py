@@ -18,7 +18,7 @@ _OF_RESULTS = [
     "profit",
     "reason",
 ]
-_OF_PRICES = ["close_prob", "closing_line_value"]
+_OF_PRICES = ["close_prob", "closing_line_value", "move"]
 _OF_AGAINST = ["against_prob", "against_probs", "against_predicted", "against_score", "difference"]
 _OF_FORECASTER = [
     *(
@@ -33,7 +33,7 @@ _OF_FORECASTER = [
         "lead",
     ),
     *("against_prob", "close_prob", "happened", "result", "forecaster_score", "difference", "profit"),
-    "closing_line_value",
+    *("closing_line_value", "stake", "move"),
 ]
 
 
@@ -62,7 +62,8 @@ def _without(tables: set[str], section: Section) -> pl.DataFrame:
     gone = _OF_FORECASTER * hidden(forecaster) + _OF_AGAINST * hidden(*against)
     gone += ["subject", "line"] * hidden(*panel.posers(section.company))
     if "prices" in tables:
-        gone += _OF_PRICES
+        # A gain, which stands as its score, is worked out from prices.
+        gone += _OF_PRICES + ["forecaster_score"] * (not {"stake", "move"}.isdisjoint(rows.columns))
         # A pick that was cut is paid at a book's price.
         own = pl.col("price") == pl.col("claimed_price") if "claimed_price" in rows.schema else pl.lit(False)
         rows = rows.with_columns(

@@ -27,6 +27,7 @@ _SCORED_COLUMNS = [
     *("hypothesis", *REFERENCE, "market", "subject", "line", "outcome", "happened"),
     *("forecaster_prob", "forecaster_probs", "against_prob", "against_probs"),
     *("forecaster_predicted", "against_predicted", "actual"),
+    *("claimed_price", "price", "stake", "profit", "close_prob", "closing_line_value", "move"),
     *("forecaster", "against", "forecaster_score", "against_score", "difference"),
 ]
 
@@ -120,7 +121,7 @@ def _picks(panel: Services, limit: int, unmatched: pl.DataFrame) -> pl.DataFrame
     spelling = questions.frame.select(
         pl.col("forecaster").first().over("service").cast(pl.String)
     ).to_series()
-    rows = from_side(panel, q, k, board.gap, panel.settled.outcome, sides, own_line=True).with_columns(
+    rows = from_side(panel, q, k, panel.view.gap, panel.settled.outcome, sides, own_line=True).with_columns(
         picks.select(
             "claimed_price", "price", "profit", "closing_line_value", pl.col("confidence").cast(pl.String)
         ),
@@ -131,7 +132,7 @@ def _picks(panel: Services, limit: int, unmatched: pl.DataFrame) -> pl.DataFrame
         forecaster_prob=pl.coalesce("forecaster_prob", picks["prob"]),
         result=pl.when(~picks["late"]).then("result"),
         close_prob=known(board.closing[q, k]),
-        forecaster_score=briers(contest.forecaster, board.gap == Gap.NONE),
+        forecaster_score=briers(contest.forecaster, board.stated),
         against_score=briers(contest.against, contest.scored),
     ).with_columns(difference=pl.col("forecaster_score") - pl.col("against_score"))
     spellings = dict(zip(questions.frame["service"], spelling, strict=True))

@@ -113,7 +113,7 @@ class Trial:
         found = self._by(self.panel.cluster, paired, rows, sequential and self.sequential)
         if not (self.protocol.clusters_by_column and self.protocol.forward and found.confirms):
             return found
-        # A tournament's later forecasts can react to its earlier results, so the bet must hold game by game too.
+        # A tournament's later forecasts can react to its earlier results, so the bet must hold by game too.
         by_clusters, by_games = found.confirms, self._by(self.panel.twins.cluster, paired, rows, False)
         agrees = by_games.confirms if by_games.leaning == found.leaning else None
         return replace(found, confirms=lambda level: by_clusters(level) and bool(agrees and agrees(level)))
@@ -123,7 +123,11 @@ class Trial:
         hypothesis, protocol, plan = self.contest.hypothesis, self.protocol, None
         if protocol.forward and not sequential:
             left_out = self.contest.unscored & self.asked & ~rows
-            unscored = replace(self.contest.paired(left_out), cluster=cluster[self.g[left_out]]) if left_out.any() else None
+            unscored = (
+                replace(self.contest.paired(left_out), cluster=cluster[self.g[left_out]])
+                if left_out.any()
+                else None
+            )
             plan = Plan(partial(expected_clusters, self.contest, self.planned, rows, cluster), unscored)
         paired, tests = replace(paired, cluster=cluster[self.g[rows]]), len(protocol.hypotheses)
         return assess(paired, hypothesis.expect, hypothesis.margin, protocol.alpha, sequential, tests, plan)

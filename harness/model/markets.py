@@ -46,11 +46,13 @@ class Market:
         """Whether a score of this form can judge it."""
         if form == "numbers":
             return self.numbers
-        return self.fixed or (form == "probabilities" and not self.numbers)
+        return self.fixed or not self.numbers
 
 
 MARKETS = {
-    "moneyline": Market("winner", SIDES, spellings=("ml", "money line", "money_line", "draw no bet", "draw_no_bet", "dnb")),
+    "moneyline": Market(
+        "winner", SIDES, spellings=("ml", "money line", "money_line", "draw no bet", "draw_no_bet", "dnb")
+    ),
     "1x2": Market("winner", THREE_WAY, spellings=("h2h_3_way",)),
     "spread": Market("margin", SIDES, "handicap", spellings=("spreads", "point spread")),
     "total": Market(

@@ -61,7 +61,7 @@ def between(x: Floats, known: Floats, answers: Floats) -> Floats:
 
 def sizes(rows: pl.DataFrame) -> Integers:
     """For rows with `values` and `levels`, a number that is shared by those of one form and size."""
-    return rows.select(2 * pl.col("values").list.len() + (pl.col("levels").list.len() > 0))[
+    return rows.select(pl.col("values").list.len() * 2 + (pl.col("levels").list.len() > 0))[
         "values"
     ].to_numpy()
 

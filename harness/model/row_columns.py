@@ -25,8 +25,8 @@ COLUMNS = {
     "against_predicted": "Its rival's.",
     "lead": "The seconds from the forecaster's number to the start.",
     "confidence": "A service's own label for the pick.",
-    "claimed_price": "The decimal price that a service stated.",
-    "price": "For a service, the price that it is paid at. For a test, the books' median for that side.",
+    "claimed_price": "The decimal price that a pick stated.",
+    "price": "For a pick, the price that it is paid at. Otherwise the books' median for that side.",
     "close_prob": "That side's probability at the close, with the fee removed.",
     "happened": "1 if that side came in, 0 if not, and 0.5 for a tie that counts as half.",
     "actual": "For a number: what it turned out to be.",
@@ -35,8 +35,10 @@ COLUMNS = {
     "forecaster_score": "The forecaster's loss: the test's score, or else the Brier score or absolute error.",
     "against_score": "Its rival's, where both were scored.",
     "difference": "The first minus the second.",
-    "profit": "A service's profit on a stake of 1.",
-    "closing_line_value": "A service's price × close_prob − 1.",
+    "profit": "A pick's profit on a stake of 1.",
+    "stake": "What was staked, in a test of picks.",
+    "closing_line_value": "A pick's price × close_prob − 1.",
+    "move": "How far the fair probability moved the forecaster's way by the close.",
 }
 # Before the name of each column of the games table that the report is broken down by.
 BY = "by_"

@@ -12,7 +12,7 @@ Form = Literal["probabilities", "numbers", "picks", "moves"]
 class Score:
     title: str
     form: Form
-    # For probabilities on so many outcomes: the best bet on the difference between two close forecasts,
+    # On so many outcomes: the best bet on a good gain or on the difference between two close forecasts,
     # its mean over its variance. It sets the scale of the sequential test, and any value is valid.
     stake: Callable[[int], float] = lambda outcomes: 1.0
     # Whether two forecasts put bounds on their difference, which a sequential test needs.
@@ -35,9 +35,9 @@ SCORES = {
     "squared": Score("squared error", "numbers", bounded=False, takes="mean"),
     "wis": Score("weighted interval score", "numbers", takes="quantiles"),
     "crps": Score("continuous ranked probability score", "numbers", takes="samples"),
-    "return": Score("return", "picks"),
-    "clv": Score("closing line value", "picks"),
-    "move": Score("line move", "moves"),
+    "return": Score("return", "picks", lambda outcomes: 0.1),
+    "clv": Score("closing line value", "picks", lambda outcomes: 2.0),
+    "move": Score("line move", "moves", lambda outcomes: 4.0),
 }
 # A name, or the two parameters of a score from the beta family.
 ScoreSpec = str | tuple[float, float]

@@ -302,7 +302,7 @@ def _describing(protocol: Protocol) -> Iterator[str]:
         market = quoted(board.against) if board.against else "the first market listed"
         yield (
             f"A leaderboard pairs each service with {market}, and ranks those with at least "
-            f"{counted(board.min_picks, 'scored pick')}."
+            f"{counted(board.min_picks, 'paired pick')} by their gap to it."
         )
     if protocol.report.every:
         yield f"Interim reports come at least {in_words(duration(protocol.report.every))} apart."

@@ -185,7 +185,7 @@ class Leaderboard(Section):
     against: Text | None = None
     """The market that each service is paired with. By default the first one listed."""
     min_picks: Annotated[int, Field(ge=1)] = 30
-    """A service with fewer scored picks is listed and not ranked."""
+    """A service with fewer paired picks is listed and not ranked."""
 
 
 def _switched(given: Any) -> Any:

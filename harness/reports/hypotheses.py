@@ -8,6 +8,8 @@ from harness.model.figures.findings import Comparison, Finding
 from harness.model.prose import counted, quoted
 from harness.protocol import english
 from harness.protocol.schema import Protocol
+from harness.reports import gains
+from harness.reports.charts.gains import mean_chart, profit_chart
 from harness.reports.charts.running import running_chart
 from harness.reports.frame import Chart
 from harness.reports.notation import count, figure, interval, p_value, signed
@@ -29,6 +31,7 @@ class Shown:
     rows: list[tuple[str, str]]
     notes: list[str]
     chart: Chart | None
+    profit_chart: Chart | None
 
 
 def show(protocol: Protocol, name: str, finding: Finding, exploratory: bool) -> Shown:
@@ -43,7 +46,8 @@ def show(protocol: Protocol, name: str, finding: Finding, exploratory: bool) -> 
         sureness=list(_sureness(protocol, hypothesis, finding)),
         rows=list(_rows(protocol, hypothesis, finding)),
         notes=list(_notes(protocol, hypothesis, finding)),
-        chart=running_chart(finding, hypothesis, band),
+        chart=(mean_chart if "bets" in finding else running_chart)(finding, hypothesis, band),
+        profit_chart=profit_chart(finding),
     )
 
 
@@ -79,6 +83,8 @@ def _sureness(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Itera
             yield f"If so, a weight this far from zero would turn up {_how_often(finding['p'])}."
         if because == "chance":
             yield "That does not show that it adds nothing."
+    elif "bets" in finding:
+        yield from gains.gain_sureness(finding, hypothesis, level(protocol))
     elif told := span(finding, forecaster, against):
         opening = "For now, the" if verdict == "pending" else "The"
         yield f"{opening} {level(protocol)} interval for the true difference runs {told}."
@@ -100,7 +106,9 @@ def _sureness(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Itera
         )
     if because == "unmatched":
         yield "Over 5% of the forecasts match no game. They could hide losses, so the claim is not supported."
-    if missing := finding["missing_results"]:
+    if "bets" in finding and (lack := gains.lacking_closes(finding, hypothesis)):
+        yield lack
+    elif missing := finding["missing_results"]:
         # With none of its own missing, a test can still be moved through the correction for the others.
         what = counted(missing["questions"], "question") if missing["questions"] else "another hypothesis"
         if missing["settled"] == missing["best"] == missing["worst"]:
@@ -124,12 +132,26 @@ def _how_often(p: float) -> str:
 
 
 def _rows(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Iterator[tuple[str, str]]:
-    digits, score = places(finding), prose.score(hypothesis["score"])
     yield "Games", count(finding["games"])
     if "clusters" in finding:
         yield f"Clusters, by {protocol.cluster}", count(finding["clusters"])
     if finding["questions"] != finding["games"]:
         yield "Questions", count(finding["questions"])
+    if "bets" in finding:
+        yield from gains.gain_rows(finding, hypothesis, level(protocol))
+    else:
+        yield from _losses(protocol, hypothesis, finding)
+    if finding["verdict"] != "pending" and finding["p"] is not None:
+        yield (
+            "p-value" + " of the weight" * (hypothesis["expect"] == "adds_information"),
+            p_value(finding["p"]),
+        )
+        if len(protocol.hypotheses) > 1:
+            yield f"p-value, corrected for {len(protocol.hypotheses)} tests", p_value(finding["p_adjusted"])
+
+
+def _losses(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Iterator[tuple[str, str]]:
+    digits, score = places(finding), prose.score(hypothesis["score"])
     for key, value in ("forecaster", finding["forecaster_score"]), ("against", finding["against_score"]):
         yield f"{score[0].upper()}{score[1:]} of {quoted(hypothesis[key])}", figure(value, digits)
     yield "Difference", signed(finding["difference"], digits)
@@ -149,13 +171,6 @@ def _rows(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Iterator[
         yield "Without the later changes: games", count(without["games"])
         yield "Without the later changes: difference", signed(without["difference"], digits)
         yield "Without the later changes: interval", interval(without["low"], without["high"], digits)
-    if finding["verdict"] != "pending" and finding["p"] is not None:
-        yield (
-            "p-value" + " of the weight" * (hypothesis["expect"] == "adds_information"),
-            p_value(finding["p"]),
-        )
-        if len(protocol.hypotheses) > 1:
-            yield f"p-value, corrected for {len(protocol.hypotheses)} tests", p_value(finding["p_adjusted"])
 
 
 def _clustered(protocol: Protocol, finding: Finding) -> bool:
@@ -172,7 +187,9 @@ def _notes(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Iterator
             f"{forecaster} a logistic regression mixes in when it already has {against}. A forecaster can "
             "lose on its own and still improve a mix."
         )
-    if _clustered(protocol, finding):
+    if "bets" in finding:
+        yield from gains.gain_notes(finding, hypothesis, protocol.priced[hypothesis["against"]].at)
+    elif _clustered(protocol, finding):
         yield (
             f"The questions of one {protocol.cluster} tend to go right or wrong together. The plain standard "
             "error ignores that, and is shown only for comparison. The clustered one allows for it."
@@ -191,7 +208,8 @@ def _why_wider(protocol: Protocol, finding: Finding) -> list[str]:
     causes = {
         "it guards against long shots that have not yet come in, and against a few games that carry much "
         "of the weight": guarded > se * 1.02,
-        f"the evidence amounts to only {prose.clusters_of(round(effective), protocol.cluster)}": effective < 30,
+        f"the evidence amounts to only {prose.clusters_of(round(effective), protocol.cluster)}": effective
+        < 30,
         f"it is a {level(protocol)} interval": protocol.alpha < 0.05,
     }
     return [cause for cause, applies in causes.items() if applies]

@@ -1,7 +1,9 @@
 """What a test can hope to show, as plain text."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from harness.reports.gains import amount, power_premise, try_a_move
 from harness.model.figures.power import Correlation, Power
 from harness.model.prose import clusters_of, counted
 from harness.reports.notation import chance, figure
@@ -43,6 +45,8 @@ def _sentences(power: Power) -> Iterator[str]:
     needed, planned, hope = power["games_needed"], power["planned_games"], power["power"]
     # Only a test against a margin can reach a verdict when the true difference is zero.
     margin = needed is not None and power["difference"] == 0
+    gain = power.get("gain")
+    what, size = ("gain", partial(amount, score=gain, plus="")) if gain else ("difference", partial(figure))
     unit, clusters = power.get("cluster", "game"), power.get("planned_clusters") or planned
     if (so_far := power.get("clusters_so_far")) and so_far < _FEWEST_CLUSTERS:
         yield (
@@ -63,23 +67,26 @@ def _sentences(power: Power) -> Iterator[str]:
                 yield f"This test has little chance of a verdict: {odds}, even if its claim is true."
             else:
                 yield f"If the claim is true, the chance of a verdict is {odds}."
-        about = "at least" if power["basis"] in ("lab", "typical") and not margin else "about"
-        given = f", given a true difference of {figure(power['difference'])}" if power["difference"] else ""
+        about = "at least" if power["basis"] in ("lab", "typical") and not (margin or gain) else "about"
+        given = f", given a true {what} of {size(power['difference'])}" if power["difference"] else ""
         yield f"The test needs {about} {counted(needed, 'game')} for an 80% chance{given}."
         if planned is None:
             yield "The sample's size is not known yet. If it falls far short of that, a verdict is unlikely."
         if unit != "game" and (worth := power["planned_clusters"]):
             yield f"The sample is worth at most {clusters_of(int(worth), unit)}."
+    if games := power.get("games_for_a_move"):
+        yield try_a_move(games)
     if correlation := power.get("correlation"):
         yield from _correlation(correlation)
     if partly := power["games_needed_if_partly_right"]:
-        yield (
-            "If the truth lies only three quarters of the way from one forecast to the other, "
-            f"it needs {counted(partly, 'game')}."
-        )
+        less = "the truth lies only three quarters of the way from one forecast to the other"
+        yield f"If {'the gain is half that' if gain else less}, it needs {counted(partly, 'game')}."
     if planned is not None and (smallest := power["detectable_difference"]):
-        size = "margin" if margin else "difference" if partly else "difference or margin"
-        yield f"The smallest {size} that {counted(planned, 'game')} can reliably show is {figure(smallest)}."
+        least = "margin" if margin else what if partly or gain else "difference or margin"
+        yield f"The smallest {least} that {counted(planned, 'game')} can reliably show is {size(smallest)}."
+    if gain and power["basis"] in ("lab", "typical"):
+        yield power_premise(gain, power["basis_games"])
+        return
     gap = "a quarter of a typical miss" if power["difference"] is None else "5 percentage points a question"
     premise = _EQUALLY_GOOD if margin else _BEST_CASE
     yield _BASES[power["basis"]].format(games=counted(power["basis_games"], "game"), premise=premise, gap=gap)

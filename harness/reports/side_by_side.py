@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from harness.reports.gains import changes
 from harness.model.figures.grading import Analysis
 from harness.model.prose import quoted
 from harness.reports.notation import DASH, count, figure, interval, signed
@@ -34,6 +35,9 @@ def _tests(analysis: Analysis, several: bool) -> Iterator[tuple[str, str]]:
     for name, finding in analysis["hypotheses"].items():
         suffix, digits = f" of {quoted(name)}" if several else "", places(finding)
         yield f"Verdict{suffix}", finding["verdict"]
+        if "bets" in finding:
+            yield from changes(finding, suffix)
+            continue
         yield f"Difference{suffix}", signed(finding["difference"], digits)
         yield f"Standard error{suffix}", figure(finding["se"], digits)
         yield f"Interval{suffix}", interval(finding["low"], finding["high"], digits)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Any
 
+from harness.reports.gains import gain_sentence
 from harness.model import prose
 from harness.model.figures.findings import Comparison, Doubts, Finding
 from harness.model.figures.grading import Analysis, Grading
@@ -136,7 +137,9 @@ def _finding(finding: Finding, hypothesis: Stored) -> str:
     template = _FINDINGS.get((expect, finding["verdict"]))
     margin = hypothesis["margin"]
     found = template and template.format(forecaster=forecaster, against=against, margin=margin)
-    if expect == "adds_information" and finding["coefficient"] is not None:
+    if "bets" in finding:
+        sentence = gain_sentence(finding, hypothesis, over)
+    elif expect == "adds_information" and finding["coefficient"] is not None:
         weight = (
             f"{signed(finding['coefficient'], 2)} (standard error {figure(finding['coefficient_se'], 2)})"
         )
@@ -160,7 +163,8 @@ def _finding(finding: Finding, hypothesis: Stored) -> str:
             f"the start, and {without} without them"
         )
     if because == "chance":
-        return f"{sentence}, {_BY_CHANCE.get(expect, 'a gap that chance could explain')}"
+        usual = f"{'which' if 'bets' in finding else 'a gap that'} chance could explain"
+        return f"{sentence}, {_BY_CHANCE.get(expect, usual)}"
     return f"{sentence}, {_BECAUSE[because]}" if because else sentence
 
 
@@ -211,7 +215,7 @@ def _description(analysis: Analysis) -> str:
 
 def _standings(analysis: Analysis) -> str:
     board = analysis["leaderboard"]
-    services = counted(len({row["service"] for row in board}), "service")
+    services = counted(len({row["service"] for row in board if not row.get("benchmark")}), "service")
     ranked = [row for row in board if row["rank"]]
     if not ranked:
         return f"of {services}, none has enough scored picks to be ranked"

@@ -8,6 +8,7 @@ from typing import Literal, NotRequired, TypedDict, Unpack
 import numpy as np
 from scipy import special
 
+from harness.stats import gains_outlook
 from harness.model.arrays import Floats, Integers
 from harness.model.figures.findings import MARGIN_SIDES
 from harness.model.figures.power import Correlation, Power
@@ -120,7 +121,9 @@ def typical(score: ScoreSpec, **design: Unpack[Design]) -> Power:
     """With nothing to go on: one question a game, on which the forecasters differ by a usual amount."""
     against = np.repeat(np.linspace(0.25, 0.75, 21), 2)
     lean, numbers = np.resize([1.0, -1.0], len(against)), score_named(score).form == "numbers"
-    if numbers:
+    if score_named(score).form in ("picks", "moves"):
+        possible = partial(gains_outlook.typical, str(score), len(lean))
+    elif numbers:
         sides = Numbers(lean[:, None] / MISS_OVER_GAP), Numbers(0 * lean[:, None])
         possible = partial(of_numbers, str(score), *sides, np.ones(len(lean)))
     else:

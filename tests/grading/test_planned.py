@@ -14,7 +14,7 @@ from tests.kit import CLAIM, DAY, FIRST, HOUR, Game, season
 def guesses(world):
     trial = study_named(world.lab.open(), "test").trials["claim"]
     clusters = np.unique(trial.paired.cluster)
-    return expected_clusters(trial.contest, trial.planned, trial.scored, clusters)
+    return expected_clusters(trial.contest, trial.planned, trial.scored, trial.panel.cluster, clusters)
 
 
 @pytest.mark.parametrize("cheat", ["Also doubles its tilt when behind", "Copies the market once ahead"])

@@ -169,7 +169,7 @@ def test_a_service_with_no_probabilities_shows_dashes_and_keeps_its_record(lab):
     files = lab.grade("tips", hypotheses={}, leaderboard=[service("Sharp"), service("Stars", **silent)])
     rows = Read(files).rows
     assert ["Stars (not ranked)", "–", "–"] in rows
-    assert ["1. Sharp", "0.2231 (200, Sep–Dec 2027)", "+0.0091 (+0.0008 to +0.0174)"] in rows
+    assert ["1. Sharp", "+0.0091 (+0.0008 to +0.0174)", "200"] in rows
     assert any(row[0] == "Stars" and "120–80–1" in row for row in rows)
     assert ["All", "406"] in rows
     profile = Read(next(page for path, page in files.items() if "/stars-" in path))

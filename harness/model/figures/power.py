@@ -1,6 +1,6 @@
 """What a test can hope to show."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 
 class Correlation(TypedDict):
@@ -38,4 +38,8 @@ class Power(TypedDict):
     clusters_so_far: float | None
     # None with one question a game, or where a standard error allows for it already.
     correlation: Correlation | None
+    # The score, if it is a gain.
+    gain: NotRequired[str]
+    # For a test against a market with little chance: the games that a test of the line's move would need.
+    games_for_a_move: NotRequired[int | None]
     curve: list[tuple[int, float]]
