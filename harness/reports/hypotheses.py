@@ -91,7 +91,8 @@ def _sureness(protocol: Protocol, hypothesis: Stored, finding: Finding) -> Itera
         if because == "chance":
             yield "That rules out anything beyond those ends. It does not show that they are equally good."
     if because == "few_games":
-        yield f"This sample can only describe: a verdict needs {prose.clusters_of(30, protocol.cluster)} of equal size."
+        needed = prose.clusters_of(30, protocol.cluster)
+        yield f"This sample can only describe: a verdict needs the evidence of {needed}."
     if because == "correction":
         yield "Alone, this test would have had a verdict. With several, each must clear a higher bar."
     if because == "unconfirmed":
