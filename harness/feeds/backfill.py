@@ -10,7 +10,7 @@ from harness.feeds.faults import FeedError
 from harness.feeds.needs import Need
 from harness.feeds.odds_client import Client
 from harness.feeds.odds_markets import Order, order
-from harness.feeds.timing import cutoff
+from harness.feeds.timing import cutoff, is_foreseen
 from harness.feeds.trim import SAME_START, START, only
 from harness.model.times import iso
 from harness.workspace.feed_settings import OddsApi
@@ -69,7 +69,7 @@ def buy(client: Client, need: Need) -> None:
         pull.outcome.warnings.append(
             f"`{need.protocol}` has no games to buy past prices for. Add its games and results first."
         )
-    for moment in (moment for moment in need.moments if cutoff(now, moment) is None):
+    for moment in (moment for moment in need.moments if not is_foreseen(moment)):
         pull.outcome.warnings.append(f"Past prices cannot be bought for `at: {moment.at}`.")
     wanted = snapshots(client.feed, need, client.sport, now)
     done = {entry.data["source"] for entry in pull.past()}

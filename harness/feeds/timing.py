@@ -17,11 +17,13 @@ _MISSED = timedelta(hours=3)
 _DAY = timedelta(days=1)
 
 
+def is_foreseen(market: Quoted) -> bool:
+    """Whether a game's start tells the moment whose prices a market forecaster takes."""
+    return market.at not in ("open", "forecast")
+
+
 def cutoff(start: datetime, market: Quoted) -> datetime | None:
-    """The moment whose prices a market forecaster takes, if the start tells it."""
-    if market.at in ("open", "forecast"):
-        return None
-    return start - (market.lead or timedelta(seconds=1))
+    return start - (market.lead or timedelta(seconds=1)) if is_foreseen(market) else None
 
 
 def prices_due(
