@@ -14,6 +14,7 @@ import numpy as np
 from benchmarks.gaming import supported
 from benchmarks.simulate import ALPHA, Random, at_most, print_tables, seeded, shown, slack, two_way
 from harness.model.arrays import Floats
+from harness.stats.confirming import Plan
 from harness.stats.differences import Differences
 from harness.stats.gains import by_question, of_closing_values, of_moves, of_returns
 from harness.stats.verdicts import assess
@@ -96,6 +97,12 @@ def long_shots(score: str, sign: int, rng: Random) -> Differences:
     return leaning(score, np.full(GAMES, sign * 0.01), then, then * rng.lognormal(-0.125, 0.5, GAMES))
 
 
+def cut_short(play: Callable[[Random], Differences], rng: Random) -> Differences:
+    return play(rng).take(slice(PLANNED[SHORT]))
+
+
+SHORT = "The same, in a test of only 45 games"
+PLANNED = {SHORT: 45}
 CHEATS: dict[tuple[str, str], Callable[[Random], Differences]] = {
     ("return", "Bets at random"): partial(flat, 0.3, 0.7),
     ("return", "Backs long shots, at 20 to 100"): partial(flat, 0.01, 0.05),
@@ -120,22 +127,24 @@ for gain in ("clv", "move"):
         (gain, "The same with 30 points, 1 game in 20"): partial(
             stopping, partial(on_no_news, gain, 0.05, 0.3)
         ),
+        (gain, SHORT): partial(cut_short, partial(on_no_news, gain, 0.05, 0.3)),
     }
 
 
-def verdicts(season: Differences) -> tuple[bool, bool, bool]:
+def verdicts(season: Differences, planned: int) -> tuple[bool, bool, bool]:
     """Whether it is supported by the t-test alone, by the fixed test and by the sequential one."""
-    fixed, sequential = (assess(season, "better", None, ALPHA, every, 1) for every in (False, True))
+    plan = Plan(lambda clusters: np.full((1, len(clusters)), float(planned)))
+    fixed, sequential = (assess(season, "better", None, ALPHA, every, 1, plan) for every in (False, True))
     return *supported(fixed), supported(sequential)[1]
 
 
-def rates(play: Callable[[Random], Differences], runs: int, *key: object) -> Floats:
+def rates(play: Callable[[Random], Differences], planned: int, runs: int, *key: object) -> Floats:
     rng = seeded("gains", *key)
-    return np.mean([verdicts(play(rng)) for _ in range(runs)], axis=0)
+    return np.mean([verdicts(play(rng), planned) for _ in range(runs)], axis=0)
 
 
 def cheat_row(case: tuple[str, str], runs: int) -> list[str]:
-    alone, *real = rates(CHEATS[case], runs, *case)
+    alone, *real = rates(CHEATS[case], PLANNED.get(case[1], GAMES), runs, *case)
     return [f"`{case[0]}`", case[1], f"{alone:.1%}", *(at_most(rate, ALPHA, runs) for rate in real)]
 
 
@@ -149,7 +158,7 @@ def anticipating(games: int, minutes: float, rng: Random) -> Differences:
 
 def honest_row(case: tuple[int, float, float], runs: int) -> list[str]:
     games, minutes, target = case
-    _, *real = rates(partial(anticipating, games, minutes), runs, "honest", games)
+    _, *real = rates(partial(anticipating, games, minutes), games, runs, "honest", games)
     return [str(games), f"{minutes:g}", *(shown(rate, rate >= target - slack(target, runs)) for rate in real)]
 
 
@@ -158,7 +167,7 @@ TABLES = {
     "honest": (
         "Games | Minutes newer than the price | Fixed test | Sequential",
         honest_row,
-        [(40, 0, 0), (60, 0, 0), (100, 0, 0.8), (100, 10, 0.8), (100, 60, 0)],
+        [(60, 0, 0), (100, 0, 0.8), (100, 10, 0.8), (100, 60, 0)],
     ),
 }
 

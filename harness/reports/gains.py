@@ -120,7 +120,7 @@ def lacking_closes(finding: Finding, hypothesis: Stored) -> str | None:
         return f"{lack}, but the verdict is the same whichever way their lines went."
     return (
         f"{lack}. On the rest the verdict is {missing['settled']}. It is {missing['best']} if those lines "
-        f"moved 10 points the forecaster's way, and {missing['worst']} if they moved against it."
+        f"moved 20 points the forecaster's way, and {missing['worst']} if they moved against it."
     )
 
 

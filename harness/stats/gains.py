@@ -14,7 +14,8 @@ from harness.model.scoring import SCORES
 from harness.stats.differences import Differences
 
 # The bets are sized for a fair probability that moves no further than this. A larger move counts in full.
-REACH = 0.1
+# At half this, backing the side that only rare news would hurt wins a short test far too often.
+REACH = 0.2
 _ON_RETURN, _ON_VALUE, _ON_MOVE = (SCORES[name].stake(2) for name in ("return", "clv", "move"))
 
 

@@ -34,11 +34,11 @@ def together(count):
     return season(count, gap=MINUTE / 10)
 
 
-def a_day_before(world, games, *tables):
+def a_day_before(world, games, *tables, league="test"):
     """Seal the games, even prices and these tables."""
     world.at(games[0].start - DAY)
     prices = [row | {"quoted_at": world.now} for g in games for row in g.prices(0.5)]
-    world.add([g.listing() for g in games], prices, *tables)
+    world.add([g.listing(league=league) for g in games], prices, *tables)
 
 
 def close(world, games, prob, before=HOUR / 6):

@@ -232,3 +232,32 @@ def test_a_sequential_move_needs_no_results_and_outlasts_a_missing_close(world):
     found = world.at(games[-1].start + HOUR).finding()
     assert (found["verdict"], found["games"] < 89) == ("supported", True)
     assert world.lab.verify(recompute=True)["ok"]
+
+
+def test_bets_on_a_field_lose_the_chance_of_a_non_runner(world):
+    race = {"game": "r1", "market": "outright"}
+    runners = {"Ash": (0.5, 4.0), "Birch": (0.2, 2.0), "Cedar": (0.3, 4.0)}
+    world.end().add(
+        {"game": "r1", "league": "test", "start": GAMES[0].start},
+        [
+            race | {"forecaster": "model", "outcome": name, "prob": prob}
+            for name, (prob, _) in runners.items()
+        ],
+        [
+            race | {"book": "north", "outcome": name, "price": price, "quoted_at": "close"}
+            for name, (_, price) in runners.items()
+        ],
+        race | {"outcome": "Cedar", "result": "void"},
+        {"game": "r1", "winner": "Ash"},
+    )
+    freeze(
+        world,
+        "return",
+        {"bets": {"kind": "bets", "of": "model"}},
+        {"kind": "market"},
+        {"forecaster": "bets"},
+        mode="retrospective",
+        sample={"markets": ["outright"]},
+    )
+    assert world.finding()["mean"] == pytest.approx(4 * 0.75 - 1)
+    assert list(world.lab.rows("test")["outcome"]) == ["Ash"]
