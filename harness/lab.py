@@ -18,11 +18,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from harness.commands.check import CheckResult
+    from harness.commands.collect import CollectResult
     from harness.commands.demo import DemoResult
+    from harness.commands.explain import ExplainResult
     from harness.commands.freeze import FreezeResult, WithdrawResult
     from harness.commands.grade import GradeResult
     from harness.commands.init import InitResult
     from harness.commands.new import NewResult
+    from harness.commands.power import PowerResult
     from harness.commands.publish import PublishResult
     from harness.commands.redate import RedateResult
     from harness.commands.rejoin import RejoinResult
@@ -90,7 +93,7 @@ class Lab:
         games: int | None = None,
         like: str | None = None,
         planned: int | None = None,
-    ) -> Result:
+    ) -> PowerResult:
         """The games that a test needs, going by the lab, the finished protocol `like`, or an estimate."""
         from harness.commands.power import power, stated_estimate, stated_power
 
@@ -176,11 +179,11 @@ class Lab:
 
         return to_pandas(board(self.open(), name and stem(name)))
 
-    def collect(self) -> Result:
-        """Pull the feeds and seal what is new."""
+    def collect(self, *, refresh: bool = False) -> CollectResult:
+        """Pull the feeds and seal what is new. With `refresh`, ask free publishers even if nothing is due."""
         from harness.commands.collect import collect
 
-        return collect(self.open())
+        return collect(self.open(), refresh=refresh)
 
     def grade(self, *names: str) -> GradeResult:
         """Grade these frozen protocols, or all, and write a report for each whose figures changed."""
@@ -200,7 +203,7 @@ class Lab:
 
         return status(self.open())
 
-    def explain(self, name: str, game: str) -> Result:
+    def explain(self, name: str, game: str) -> ExplainResult:
         """For one game, each row used or left out and why."""
         from harness.commands.explain import explain
 

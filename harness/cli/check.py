@@ -8,7 +8,7 @@ import typer
 from harness.cli.console import JsonOption, LabOption, show
 from harness.cli.status import unmatched_lines
 from harness.lab import Lab
-from harness.model.prose import counted
+from harness.model.prose import counted, worded
 
 if TYPE_CHECKING:
     from harness.commands.check import CheckResult, DryRun
@@ -28,13 +28,16 @@ def _lines(result: CheckResult) -> Iterator[str]:
         yield f"{protocol['protocol']} is valid{' and frozen' if protocol['frozen'] else ''}."
         yield from (f"  {sentence}" for sentence in protocol["restated"])
         yield ""
-        if protocol["dry_run"]:
-            yield from _dry_run(protocol["dry_run"])
+        if found := protocol["dry_run"]:
+            yield from (worded(line, found["events"]) for line in _dry_run(found))
+            yield from unmatched_lines(found["unmatched"])
+            yield from protocol["feed_costs"]
             yield ""
 
 
 def _dry_run(found: DryRun) -> Iterator[str]:
-    yield f"On what is sealed now, the sample holds {counted(found['games'], 'game')}."
+    within = f", in {found['clusters']}" if found["clusters"] else ""
+    yield f"On what is sealed now, the sample holds {counted(found['games'], 'game')}{within}."
     yield from (f"  {said}" for said in (found["empty_because"], found["just_missed"]) if said)
     yield from (f"  {sentence}" for sentence in found["lacking"])
     for name, view in found["hypotheses"].items():
@@ -50,4 +53,3 @@ def _dry_run(found: DryRun) -> Iterator[str]:
             f"{n:,} {'ready' if state == 'scored' else state}" for state, n in view["upcoming"].items() if n
         ]:
             yield f"    Of those yet to start, so far: {', '.join(ahead)}"
-    yield from unmatched_lines(found["unmatched"])

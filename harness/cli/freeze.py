@@ -30,6 +30,7 @@ def _lines(result: FreezeResult) -> Iterator[str]:
         yield "If a sample game has started, the verdict stays as registered and this version is exploratory."
     for name, sentences in result["outlook"].items():
         yield from outlook_lines(name, sentences)
+    yield from result["feed_costs"]
     yield head_line(result)
 
 

@@ -8,12 +8,14 @@ from harness.commands.studies import as_if_frozen, zone_for
 from harness.diagnosis.trace import why_unpriced
 from harness.diagnosis.unmatched import loose_ends
 from harness.errors import InputError, OutOfReach, Problem
-from harness.grading.accounting import account, unmatched
+from harness.grading.accounting import account, events_of, unmatched
 from harness.grading.coverage import just_missed, lacking, why_empty
 from harness.grading.study import Study
 from harness.ledger.protocols import frozen_protocols
 from harness.model.figures.findings import Reason
+from harness.model.figures.grading import EventKind
 from harness.model.gaps import Gap
+from harness.model.prose import clusters_of
 from harness.protocol.english import restate
 from harness.questions.view import View
 from harness.workspace.drafts import edits, read_draft
@@ -31,7 +33,10 @@ class Counts(TypedDict):
 
 
 class DryRun(TypedDict):
+    events: EventKind
     games: int
+    # Such as "12 days", where the unit of independence is not the game.
+    clusters: str | None
     empty_because: str | None
     just_missed: str | None
     hypotheses: dict[str, Counts]
@@ -43,6 +48,7 @@ class Checked(TypedDict):
     protocol: str
     frozen: bool
     restated: list[str]
+    feed_costs: list[str]
     # None where a batch that it needs is withheld from this copy.
     dry_run: DryRun | None
 
@@ -69,23 +75,44 @@ def check(workspace: Workspace, name: str | None) -> CheckResult:
     checked, warnings = [], list(edits(workspace, list(frozen.values())))
     for one, protocol in protocols.items():
         try:
-            dry_run = _dry_run(
-                as_if_frozen(workspace, protocol, frozen[one].versions[0].time if one in frozen else None)
-            )
+            study = as_if_frozen(workspace, protocol, frozen[one].versions[0].time if one in frozen else None)
+            dry_run, (costs, cautions) = _dry_run(study), advice_on(workspace, one, study)
+            warnings += cautions
         except OutOfReach as error:
-            dry_run = None
+            dry_run, costs = None, []
             warnings.append(f"{one} cannot be tried here. {error}")
-        restated = restate(
-            protocol, zone_for(workspace, protocol, frozen[one].versions if one in frozen else ())
+        zone = zone_for(workspace, protocol, frozen[one].versions if one in frozen else ())
+        restated = restate(protocol, zone, dry_run["events"] if dry_run else None)
+        checked.append(
+            Checked(protocol=one, frozen=one in frozen, restated=restated, feed_costs=costs, dry_run=dry_run)
         )
-        checked.append(Checked(protocol=one, frozen=one in frozen, restated=restated, dry_run=dry_run))
     return {"protocols": checked, "warnings": warnings}
 
 
+def advice_on(workspace: Workspace, name: str, study: Study) -> tuple[list[str], list[str]]:
+    """What the feeds will cost, and warnings of what would keep the test from a verdict."""
+    warnings, protocol, sample = [], study.protocol, study.sample
+    values = (sample.value(played, protocol.cluster)[0] for played in sample.games)
+    if protocol.clusters_by_column and sample.games and not any(values):
+        warnings.append(
+            f"{name}: no game has a `{protocol.cluster}`, so all of them are one cluster. "
+            "Add that column to the games, or change `cluster`."
+        )
+    if not workspace.about.has_feeds:
+        return [], warnings
+    from harness.feeds.advice import advice
+
+    costs, cautions = advice(workspace, name, study)
+    return costs, [*warnings, *cautions]
+
+
 def _dry_run(study: Study) -> DryRun:
+    cluster = study.protocol.cluster
     views = {name: _counts(study, view) for name, view in study.named_views.items()}
     return {
+        "events": events_of(study.sample.games, study.protocol),
         "games": len(study.panel.games),
+        "clusters": None if cluster == "game" else clusters_of(len(set(study.panel.cluster)), cluster),
         "empty_because": why_empty(study.sample),
         "just_missed": just_missed(study.sample),
         "hypotheses": views,

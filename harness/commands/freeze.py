@@ -1,11 +1,14 @@
 """`harness freeze`, `amend` and `withdraw`: the life of a protocol in the ledger."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
+from harness.commands.check import advice_on
 from harness.commands.closing import Closed, close, given_reason
 from harness.commands.power import planned_power
 from harness.commands.studies import as_if_frozen, study_named, zone_for
 from harness.errors import InputError, OutOfReach, Problem
+from harness.grading.accounting import events_of
 from harness.grading.coverage import just_missed, lacking, why_empty
 from harness.ledger.entries import VersionEntry, as_kind
 from harness.ledger.kinds import Amended, Movable, Origin, VersionData
@@ -18,7 +21,9 @@ from harness.ledger.protocols import (
     protocol_path,
     version_path,
 )
+from harness.model.figures.grading import EventKind
 from harness.model.figures.power import Power
+from harness.model.prose import worded
 from harness.protocol.checks import read_protocol
 from harness.protocol.documents import load
 from harness.protocol.schema import Protocol
@@ -43,6 +48,7 @@ class FreezeResult(Closed):
     page: str
     power: dict[str, Power]
     outlook: dict[str, list[str]]
+    feed_costs: list[str]
 
 
 class WithdrawResult(Closed):
@@ -71,15 +77,17 @@ def freeze(workspace: Workspace, name: str) -> FreezeResult:
                 f"The sample opened on {protocol.sample.first}. Only games that start from now on count."
             )
         entry = refreeze(workspace, name, content, None)
+        costs: list[str] = []
         with suppress(OutOfReach):
             study = as_if_frozen(workspace, protocol)
-            warnings += filter(None, [just_missed(study.sample)])
+            costs, cautions = advice_on(workspace, name, study)
+            warnings += filter(None, [just_missed(study.sample), *cautions])
             # A forward protocol's rows are yet to come.
             if not protocol.forward:
                 warnings += filter(None, [why_empty(study.sample), *lacking(study.panel)])
     if protocol.forward and not workspace.about.has_witnesses:
         warnings.append(UNWITNESSED)
-    return _frozen(workspace, entry, True, warnings)
+    return _frozen(workspace, entry, True, warnings, costs)
 
 
 def amend(workspace: Workspace, name: str, reason: str) -> FreezeResult:
@@ -120,11 +128,12 @@ def refreeze(
             ledger.now(),
         )
         started = _games_started(workspace, name, protocol, earlier[0]) if earlier else None
+        events = _events(workspace, protocol)
         files = {
             protocol_path(name, version, "yaml"): content,
             protocol_path(name, version, "json"): protocol.model_dump_json(indent=2).encode() + b"\n",
             **registration_page(
-                workspace, name, protocol, content, version, at, timezone, power, reason, started
+                workspace, name, protocol, content, version, at, timezone, power, reason, started, events
             ),
         }
         amended: Amended = {"reason": reason, "games_started": started} if reason else {}
@@ -135,11 +144,18 @@ def refreeze(
             "timezone": timezone,
             **outline(protocol),
             "power": power,
+            "events": events,
             **workspace.authorship(),
             **amended,
             **moved,
         }
         return as_kind(VersionEntry, ledger.append("amend" if reason else "freeze", data, files, at))
+
+
+def _events(workspace: Workspace, protocol: Protocol) -> EventKind | None:
+    with suppress(OutOfReach):
+        return events_of(as_if_frozen(workspace, protocol).sample.games, protocol)
+    return None
 
 
 def _games_started(workspace: Workspace, name: str, protocol: Protocol, freeze: VersionEntry) -> int | None:
@@ -169,8 +185,11 @@ def _standing(workspace: Workspace, name: str) -> Frozen:
     return frozen
 
 
-def _frozen(workspace: Workspace, entry: VersionEntry, new: bool, warnings: list[str]) -> FreezeResult:
+def _frozen(
+    workspace: Workspace, entry: VersionEntry, new: bool, warnings: list[str], costs: Sequence[str] = ()
+) -> FreezeResult:
     protocol = load_protocol(workspace.ledger, entry)
+    events = entry.data.get("events")
     paced = protocol.forward and not protocol.stop.sequential
     return {
         "protocol": entry.data["protocol"],
@@ -180,8 +199,9 @@ def _frozen(workspace: Workspace, entry: VersionEntry, new: bool, warnings: list
         "page": next(path for path in entry.files if path.endswith(".md")),
         "power": entry.data["power"],
         "outlook": {
-            name: power_sentences(power) + [pacing(power)] * paced
+            name: [worded(said, events) for said in power_sentences(power) + [pacing(power)] * paced]
             for name, power in entry.data["power"].items()
         },
+        "feed_costs": list(costs),
         **close(workspace, warnings),
     }

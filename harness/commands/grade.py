@@ -47,6 +47,10 @@ def grade(workspace: Workspace, names: Sequence[str] = ()) -> GradeResult:
         for frozen in chosen:
             now = ledger.now()
             last = latest_grading(ledger, frozen)
+            if not last and (why := _held_back(workspace, frozen)):
+                warnings.append(why)
+                ok = False
+                continue
             try:
                 found = standing(workspace, frozen.name, now)
             except OutOfReach as error:
@@ -61,6 +65,14 @@ def grade(workspace: Workspace, names: Sequence[str] = ()) -> GradeResult:
     if not chosen:
         warnings.append("No protocol is frozen. Freeze one with `harness freeze NAME`.")
     return {"gradings": gradings, "head": post_line(ledger.head), "warnings": warnings, "ok": ok}
+
+
+def _held_back(workspace: Workspace, frozen: Frozen) -> str | None:
+    if not workspace.about.has_feeds:
+        return None
+    from harness.feeds.health import held_back
+
+    return held_back(workspace, frozen.name)
 
 
 def _warnings(name: str, found: Standing) -> list[str]:

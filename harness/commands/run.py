@@ -1,9 +1,9 @@
 """`harness run`: everything that a scheduler does, in order."""
 
 from collections.abc import Callable
-from typing import Any, TypedDict, TypeVar
+from typing import TypedDict, TypeVar
 
-from harness.commands.collect import collect
+from harness.commands.collect import FeedResult, collect
 from harness.commands.grade import Graded, grade
 from harness.commands.publish import publish
 from harness.commands.stamp import try_stamp
@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 
 class RunResult(TypedDict):
     ok: bool
-    feeds: list[dict[str, Any]]
+    feeds: list[FeedResult]
     gradings: list[Graded]
     site: str | None
     head: str

@@ -62,6 +62,10 @@ def status(workspace: Workspace) -> StatusResult:
         if told["ungraded"]:
             steps.append(f"`harness grade {one.name}`, as its figures have changed since the last report")
         protocols.append(told)
+    if workspace.about.has_feeds:
+        from harness.feeds.health import failing
+
+        warnings += failing(workspace)
     for name in drafts:
         protocols.append(
             {"protocol": name, "state": "draft", "summary": "Not frozen.", "report": None, "unmatched": []}

@@ -38,6 +38,3 @@ def study_named(workspace: Workspace, name: str) -> Study:
     if name in frozen_protocols(ledger.entries):
         return Examination(ledger, ledger.entries, name, ledger.now(), workspace.cache).study
     return as_if_frozen(workspace, read_draft(workspace, name)[0])
-
-
-rehearsal = as_if_frozen

@@ -174,6 +174,8 @@ def runs(ledger: Ledger, entries: Iterable[Entry], table: str, cache: Cache) -> 
 
 def side_by_side(work: Callable[[Item], pl.DataFrame], items: Iterable[Item]) -> list[pl.DataFrame]:
     """Do some work on several runs at once. One is too short for polars to spread over the cores."""
+    if len(items := list(items)) == 1:
+        return [work(*items)]
     with ThreadPoolExecutor(min(_MOST_AT_ONCE, pl.thread_pool_size())) as pool:
         return list(pool.map(work, items))
 

@@ -2,7 +2,7 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-from harness.model.figures.grading import State
+from harness.model.figures.grading import EventKind, State
 from harness.model.figures.power import Power
 
 
@@ -75,6 +75,7 @@ class Amended(TypedDict, total=False):
 
 
 class VersionData(Outline, Authorship, Amended, Movable):
+    events: NotRequired[EventKind | None]
     protocol: str
     version: int
     timezone: str

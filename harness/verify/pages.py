@@ -104,6 +104,7 @@ def _rewrite(ledger: Ledger, frozen: Frozen, entry: VersionEntry | GradingEntry)
         data["power"],
         data.get("reason"),
         data.get("games_started"),
+        data.get("events"),
     )
 
 

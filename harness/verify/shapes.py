@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 from types import UnionType
-from typing import Any, Literal, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 from harness.ledger.entries import KINDS, Entry
 
@@ -34,7 +34,7 @@ def _fits(value: object, expected: Any) -> bool:
     outer = dict if is_typeddict(expected) else get_origin(expected) or expected
     if outer is Literal:
         return value in get_args(expected)
-    if outer is UnionType:
+    if outer in (Union, UnionType):
         return any(_fits(value, one) for one in get_args(expected))
     return isinstance(value, outer)
 

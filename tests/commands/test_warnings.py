@@ -65,3 +65,15 @@ def test_an_amendment_that_changes_a_test_is_another_try(world):
         world.write(hypotheses={"claim": CLAIM | change})
         world.lab.amend("test", "Second thoughts.")
         assert f"**{tries}**" in (world.root / "reports/README.md").read_text("utf-8")
+
+
+def test_check_counts_clusters_and_names_a_cluster_column_that_no_game_has(world):
+    games = season(4)
+    world.add([game.listing(round=n % 2) for n, game in enumerate(games)])
+    world.write(cluster="round")
+    checked = world.lab.check()
+    assert (checked["protocols"][0]["dry_run"]["clusters"], checked["warnings"]) == (
+        "2 clusters by “round”",
+        [],
+    )
+    assert "no game has a `rond`" in world.freeze(cluster="rond")["warnings"][0]
