@@ -166,3 +166,35 @@ def test_a_number_on_the_card_is_no_id(suggested):
 @pytest.mark.parametrize(("teams", "asked"), [("Celtics,Lakers", ["game"]), ("Mets,Cubs", [])])
 def test_only_baseball_has_doubleheaders(suggested, teams, asked):
     assert suggested(f"Date,Home,Away,Home Prob\n{DAY},{teams},.6\n{DAY},{teams},.62").asked == asked
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [f"{DAY},Oslo,{away},.6" for away in ("Bergen", "Molde", "Tromso")],
+        [f"2027-09-{day},Bills,Jets,.6" for day in range(14, 19)],
+    ],
+)
+def test_the_day_on_which_a_model_ran_is_no_start(suggested, rows):
+    assert suggested("\n".join(["Date,Home,Away,Home Prob", *rows])).asked == ["start"]
+
+
+def test_a_baseball_series_is_not_asked_about(suggested):
+    rows = [f"2027-09-{day},Mets,Cubs,.6" for day in range(14, 18)]
+    assert len(suggested("\n".join(["Date,Home,Away,Home Prob", *rows])).rows("forecasts", "prob")) == 4
+
+
+def test_teams_picked_by_name_need_no_home_side(suggested):
+    found = suggested(f"Date,Game,Team,At Home,Win Prob\n{DAY},Jets vs Bills,Jets,0,.6")
+    assert found.rows("forecasts", "away outcome") == [("Jets", "away")]
+    assert "games" not in found.tables()
+
+
+def test_a_seasons_points_are_no_score(suggested):
+    found = suggested(f"Date,Home,Away,Home Prob,Home Pts,Away Pts\n{DAY},Arsenal,Chelsea,.6,41,33")
+    assert set(found.tables()) == {"forecasts"}
+
+
+def test_a_bet_whose_outcome_is_in_another_column_is_not_passed_over(suggested):
+    text = f"Date,Home,Away,Bet Type,Team,Odds,Stake\n{GAME},ml,Jets,+170,1\n{GAME},over,,-110,1"
+    assert "outcome" in suggested(text).asked

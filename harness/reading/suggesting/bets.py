@@ -10,9 +10,10 @@ from harness.reading.options import Options
 from harness.reading.suggesting import authors, markets, projections, terms, wide
 from harness.reading.suggesting.columns import Column
 from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.evidence import typical
 from harness.reading.suggesting.picks import Picks, find_picks, pick_columns, suggest_outcome
 from harness.reading.suggesting.results import suggest_scores
-from harness.reading.suggesting.sets import price_sets
+from harness.reading.suggesting.sets import RESTATED, price_sets
 from harness.reading.suggesting.survey import Survey
 
 (_FIELD,) = markets_where(lambda market: market.quantity == "entrant")
@@ -65,6 +66,8 @@ def _suggest_rows(survey: Survey, draft: Draft) -> bool:
     if entrant := not survey.teams.names() and columns.first("entrant", "name", Column.is_name):
         return _suggest_field(survey, draft, entrant)
     price, prob = terms.find_price(columns), terms.find_probability(columns)
+    if price and prob and typical(np.abs(prob.probabilities - price.implied)) < RESTATED:
+        prob = None
     picks = find_picks(survey, draft, bool(price or prob))
     # Leaving out the rows with no pick would lose the numbers that are forecast on them.
     if not picks or (prob and draft.has("predicted_.*") and np.any(picks.sides == "")):
@@ -72,6 +75,14 @@ def _suggest_rows(survey: Survey, draft: Draft) -> bool:
             _suggest_no_pick(survey, draft, prob)
         return False
     suggest_outcome(picks, draft, bool(prob))
+    if (
+        price
+        and any(cell is None for cell in np.array(picks.column.cells)[np.isfinite(price.implied)])
+        and columns.find("stake|result", "pick")
+    ):
+        draft.ask(
+            "columns.outcome", f"the header of each bet's outcome; {picks.column.header} is blank for some"
+        )
     picks = markets.suggest_market(survey, draft, picks, price)
     terms.suggest_line(survey, draft, picks)
     if price:

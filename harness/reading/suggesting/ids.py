@@ -1,6 +1,6 @@
-"""The id of each row's game, and what must be asked where the file does not name its games."""
+"""The id of each row's game, and what must be asked where the file does not tell its games apart."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import polars as pl
 
@@ -9,12 +9,33 @@ from harness.model.markets import SIDES
 from harness.model.tables import Tables
 from harness.reading.suggesting.columns import MOSTLY, Column, Columns
 from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.leagues import League
 from harness.reading.suggesting.teams import Teams
 
 # A shorter id may be only the row's number, which another file would give to another game.
 _OWN_ID = r".{6,}"
 # The most of a season's games that are halves of a doubleheader.
 _DOUBLEHEADERS = 0.12
+
+
+def ask_if_no_start(teams: Teams, league: League, draft: Draft) -> None:
+    """A plain `Date` may be the day on which a model ran, and then shows games that could not be played."""
+    dated = draft.columns("start")
+    if not dated or dated[0].says("game start") or "sides" in draft.lines or not teams.names():
+        return
+    rows = zip(dated[0].cells, teams.home, teams.away, strict=True)
+    games = {(day, frozenset(pair)) for day, *pair in rows if day and all(pair)}
+    played = Counter((day, team) for day, pair in games for team in pair)
+    twice_a_day = sum(any(played[day, team] > 1 for team in pair) for day, pair in games)
+    days = {day: n for n, day in enumerate(dict.fromkeys(dated[0].cells))}
+    met = {(days[day], pair) for day, pair in games}
+    # Only in baseball do most teams meet again on the next day.
+    next_day = 0 if league.sport in (None, "baseball") else sum((n + 1, pair) in met for n, pair in met)
+    if max(twice_a_day, next_day) > max(0.3 * len(games), 2):
+        header = dated[0].header
+        draft.ask(
+            "columns.start", f"the header of the game's date; {header} seems to be when a row was written"
+        )
 
 
 def ask_about_repeats(tables: Tables, draft: Draft) -> None:

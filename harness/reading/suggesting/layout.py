@@ -13,13 +13,13 @@ from harness.reading.suggesting.bets import suggest_bets
 from harness.reading.suggesting.columns import Column, Columns, Numbers
 from harness.reading.suggesting.draft import Draft, Line
 from harness.reading.suggesting.evidence import Evidence
-from harness.reading.suggesting.ids import suggest_id
+from harness.reading.suggesting.ids import ask_if_no_start, suggest_id
 from harness.reading.suggesting.leagues import suggest_league
 from harness.reading.suggesting.projections import projected_scores
 from harness.reading.suggesting.results import suggest_results
 from harness.reading.suggesting.sets import price_sets, probability_sets
 from harness.reading.suggesting.survey import Survey
-from harness.reading.suggesting.teams import suggest_teams
+from harness.reading.suggesting.teams import ask_who_is_home, suggest_teams
 from harness.reading.suggesting.times import suggest_calendar, suggest_start
 from harness.reading.suggesting.words import words_in
 
@@ -57,6 +57,7 @@ def _survey(columns: Columns, draft: Draft, options: Options, file: str) -> Surv
     teams = suggest_teams(columns, draft)
     suggest_id(columns, teams, draft)
     league = suggest_league(columns, teams, draft, options, file)
+    ask_if_no_start(teams, league, draft)
     named_by = [teams.home, teams.away, *(each.cells for each in draft.columns("game|start"))]
     games, title = list(zip(*named_by, strict=True)), words_in(PurePath(file).stem)
     survey = Survey(columns.with_sides(teams.sides), teams, league, Evidence(), title, games)
@@ -95,6 +96,7 @@ def draw_up(sheet: Sheet, options: Options, file: str) -> Draft:
     if re.search(_PART, PurePath(file).stem.lower()) and "period" not in sheet.headers:
         question = "`1st half` or `full game`, as the file's name speaks of part of a game"
         draft.ask("fixed.period", question, "full game")
+    ask_who_is_home(draft)
     suggest_calendar(draft, options)
     _suggest_notation(draft, options)
     return draft

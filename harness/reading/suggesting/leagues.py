@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from harness.model.leagues import LEAGUES
+from harness.model.leagues import LEAGUES, Sport
 from harness.model.names import fold
 from harness.model.prose import listing
 from harness.reading.options import Options
@@ -22,6 +22,7 @@ _NO_DRAWS = r"ncaa|college|\b(cfb|cbb|ufc|mma|tennis|atp|wta|kbo|npb)\b|basketba
 class League:
     # Whether a game can end level, so that a side is one of three outcomes. None if nothing shows.
     draws: bool | None
+    sport: Sport | None = None
     # Each team by its folded spellings.
     teams: dict[str, str] = field(default_factory=dict)
 
@@ -75,13 +76,16 @@ def suggest_league(columns: Columns, teams: Teams, draft: Draft, options: Option
         hint = f", perhaps {listing(by_teams, 'or')}" * bool(by_teams)
         draft.put("league", "my-league", check=f"name the league as your other files do{hint}")
 
-    if league in LEAGUES:
-        if "sides" in draft.lines:
-            draft.put("games", "false", check="these games have a home side, which a schedule must give")
-        return League(LEAGUES[league].sport == "soccer", _aliases(league, options))
-    names = by_teams or [spelled.get(fold(cell), "") for cell in (column.kinds if column else ())]
-    soccer = {LEAGUES[name].sport == "soccer" if name in LEAGUES else None for name in names}
-    if len(soccer) == 1 and None not in soccer:
-        return League(soccer.pop(), _aliases(names[0], options))
-    texts = [file, options.league or "", *(cell for each in stated for cell in each.kinds)]
-    return League(_draws(columns, draft, texts))
+    names = (
+        [league]
+        if league
+        else by_teams or [spelled.get(fold(cell), "") for cell in (column.kinds if column else ())]
+    )
+    sports = {LEAGUES[name].sport if name in LEAGUES else None for name in names}
+    if not sports or None in sports:
+        texts = [file, options.league or "", *(cell for each in stated for cell in each.kinds)]
+        return League(_draws(columns, draft, texts))
+    if "sides" in draft.lines:
+        draft.put("games", "false", check="these games have a home side, which a schedule must give")
+    draws = None if "soccer" in sports and len(sports) > 1 else "soccer" in sports
+    return League(draws, sports.pop() if len(sports) == 1 else None, _aliases(names[0], options))

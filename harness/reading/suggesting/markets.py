@@ -12,8 +12,8 @@ from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.evidence import share
 from harness.reading.suggesting.lines import handicaps
 from harness.reading.suggesting.picks import Picks
-from harness.reading.suggesting.survey import Survey, plain_side
-from harness.reading.suggesting.words import words_in
+from harness.reading.suggesting.survey import Survey
+from harness.reading.suggesting.words import plain_side, words_in
 from harness.reading.values import outcomes
 from harness.reading.values.outcomes import HANDICAP, THRESHOLD, TWO_WAY, WITH_DRAW
 from harness.reading.values.spellings import BY_PICK

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from harness.model.leagues import Sport
 from harness.model.markets import SIDES, THREE_WAY
 from harness.model.sides import AWAY, HOME
 from harness.reading.cells import Unreadable
 from harness.reading.suggesting.columns import MOSTLY, Column, Numbers
 from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.evidence import typical
 from harness.reading.suggesting.survey import Survey, plain_sides
 from harness.reading.suggesting.words import words_in
 from harness.reading.values import endings
@@ -16,6 +18,14 @@ from harness.reading.values import endings
 _YES, _NO = ("1", "true", "yes"), ("0", "false", "no")
 # No model picks so many winners in a row.
 _UNCANNY = 15
+_USUAL_AT_MOST: dict[Sport | None, float] = {
+    "football": 60,
+    "basketball": 150,
+    "australian football": 160,
+    "baseball": 15,
+    "hockey": 9,
+    "soccer": 7,
+}
 
 
 def _foreseen(survey: Survey, margins: Numbers, fewest: int) -> bool:
@@ -50,7 +60,9 @@ def suggest_scores(survey: Survey, draft: Draft) -> Numbers | None:
     unplayed = (
         not survey.league.draws and np.any(home.numbers + away.numbers == 0) and (strange or not status)
     )
-    if running or unplayed or _foreseen(survey, margins, _UNCANNY):
+    # In a table of the season so far, `Home Points` is no score.
+    too_high = typical(home.numbers) > _USUAL_AT_MOST.get(survey.league.sport, np.inf)
+    if running or unplayed or too_high or _foreseen(survey, margins, _UNCANNY):
         return None
     draft.read("home_score", home)
     draft.read("away_score", away)

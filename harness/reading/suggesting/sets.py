@@ -18,6 +18,9 @@ Topic = Literal["ml", "handicap", "total"]
 TOPICS: dict[Topic, tuple[str, ...]] = {"ml": THREE_WAY, "handicap": SIDES, "total": OVER_UNDER}
 _ALSO = {"ml": "ml win team game", "handicap": "handicap team", "total": "total score game"}
 
+# A probability that is as near as this to a price, in most rows, was worked out from it.
+RESTATED = 0.004
+
 
 @dataclass(frozen=True)
 class OutcomeSet:
@@ -111,5 +114,5 @@ def is_the_markets(probabilities: OutcomeSet, prices: list[OutcomeSet]) -> bool:
     if column.says("model"):
         return False
     return column.says(f"implied {OF_A_BOOK}") or any(
-        typical(np.abs(chances - each)) < 0.004 for each in restated
+        typical(np.abs(chances - each)) < RESTATED for each in restated
     )

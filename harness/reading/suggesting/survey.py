@@ -6,26 +6,18 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.model.markets import OVER_UNDER, THREE_WAY
+from harness.model.markets import THREE_WAY
 from harness.model.names import fold
 from harness.model.sides import AWAY, HOME, SIDE_WORDS
 from harness.reading.suggesting.columns import Column, Columns, Numbers
 from harness.reading.suggesting.evidence import Evidence
 from harness.reading.suggesting.leagues import League
 from harness.reading.suggesting.teams import Teams
-from harness.reading.suggesting.words import Words, words_in
+from harness.reading.suggesting.words import Words, plain_side
 from harness.reading.values import spellings
 
 # A team that is named where the file does not say who played.
 SOME_TEAM = "team"
-
-
-def plain_side(text: str) -> str | None:
-    """The outcome that a cell such as `HOME_WIN` or `Lean Over` names."""
-    words = words_in(text)
-    named = words.meanings - {"win", "team", "pick", "ml", "score", "handicap"}
-    plain = len(named) == 1 and not words.unknown and len(text) > 1
-    return next(iter(named & {*THREE_WAY, *OVER_UNDER}), None) if plain else None
 
 
 def plain_sides(column: Column) -> dict[str, str]:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from harness.model.sides import AWAY, DRAW, HOME, NO_SIDES
+from harness.model.sides import AWAY, DRAW, HOME, NO_SIDES, SIDE_WORDS
 from harness.reading.layouts.headers import AT, MATCHUPS, matchup_mark, words_of
 from harness.reading.suggesting.columns import Column, Columns
 from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.words import plain_side, words_in
 from harness.reading.values.outcomes import WITH_DRAW
 
 # The words by which files tell two entrants apart when neither is at home.
@@ -82,12 +83,26 @@ def _one_column(columns: Columns, draft: Draft) -> Teams | None:
     # Where there are draws the host is named first. In American sports it is as often second.
     if versus and (drawn or len(versus) < len(marks)):
         draft.put(place, draft.lines[place].value, column, check="that the home side is named first")
-    elif versus and (words & {HOME, AWAY} or any(each.says("home away") for each in columns.all)):
-        draft.ask(place, f"`{forms[0]}` or `away{versus[0]}home`", forms[0])
     elif versus:
         draft.put("sides", NO_SIDES, check="delete this line if the home side is named first")
     home, away = zip(*map(_halves, column.cells), strict=True)
     return Teams(list(home), list(away), {"1": HOME, "2": AWAY})
+
+
+def ask_who_is_home(draft: Draft) -> None:
+    """`A vs B` needs no home side until a column that is read speaks of one."""
+    splits = [place for place in draft.lines if place.startswith("split.")]
+    headed = any({HOME, AWAY} & words_in(each.header).meanings for each in draft.columns(".*"))
+    cells = [cell for each in draft.columns("outcome|winner") for cell in each.kinds]
+    if splits and "sides" in draft.lines and (headed or {HOME, AWAY} & set(map(_side_word, cells))):
+        form = draft.lines[splits[0]].value
+        first = form if isinstance(form, str) else next(iter(form))
+        draft.lines = draft.without("sides|games").lines
+        draft.ask(splits[0], f"`{first}` or `{' '.join(first.split()[::-1])}`", first)
+
+
+def _side_word(cell: str) -> str | None:
+    return SIDE_WORDS.get(cell.lower()) or plain_side(cell)
 
 
 def _site(columns: Columns) -> Iterator[tuple[Column, list[str]]]:

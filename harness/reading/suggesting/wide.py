@@ -31,12 +31,13 @@ def _headed_line(column: Column) -> str | None:
 
 def _of_the_same_source(lines: list[Column], beside: Column) -> Column | None:
     same = [line for line in lines if line.source == beside.source]
-    plain = [line for line in lines if not line.words.unknown]
-    return same[0] if same else plain[0] if len(plain) == 1 else None
+    # A line that names no book is anyone's, if the file has no other.
+    plain = [line for line in lines if not line.words.names and not line.words.unknown]
+    return same[0] if same else plain[0] if len({line.source for line in plain}) == 1 else None
 
 
 def _suggest_line(survey: Survey, draft: Draft, found: OutcomeSet) -> bool:
-    """Whether the set can be read, as all of a layout's sets in one market share a line."""
+    """Whether the set can be read, which it cannot with no line, or with another than its market has."""
     if found.topic == "ml":
         return True
     handicap, headed = found.topic == "handicap", _headed_line(found.first)
@@ -52,6 +53,8 @@ def _suggest_line(survey: Survey, draft: Draft, found: OutcomeSet) -> bool:
     line = _of_the_same_source(lines, found.first)
     if headed:
         draft.put(f"fixed.{ours}", headed)
+    elif not lines:
+        return False
     elif not line:
         draft.ask(f"columns.{ours}", f"the header of the line that {found.first.header} is for")
     elif handicap:

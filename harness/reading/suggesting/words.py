@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from harness.model.markets import OVER_UNDER, THREE_WAY
 from harness.reading.cells import remembered
 from harness.reading.layouts.headers import words_of
 
@@ -75,7 +76,7 @@ _WORDS = {
     "period inning innings nrfi yrfi first live lay settled graded resolved log logit value alt push ot "
     "clean not",
     # Words that say nothing.
-    "": "at of the to for on vs strong slight weak official",
+    "": "at of the to on vs strong slight weak official",
 }
 _MEANING = {word: meaning for meaning, words in _WORDS.items() for word in words.split()}
 _PHRASES = {
@@ -88,7 +89,7 @@ _PHRASES = {
     r"full time": "final",
     r"w l( p)?|win loss": "result",
     r"line value": "line",
-    r"log (date|time)": "timestamp",
+    r"log (date|time)|(predicted|picked) (at|on)": "timestamp",
     r"(over|under|o|u) (\d+) 5": r"\1 \g<2>5",
     r"point spread": "spread",
     r"b 365": "bet 365",
@@ -138,3 +139,11 @@ def words_in(text: str, sides: Mapping[str, str] | None = None) -> Words:
     meanings = frozenset(filter(None, map(known.get, words)))
     names = (word for word in words if known.get(word, "best") in ("bookname", "best") and not word.isdigit())
     return Words(meanings, tuple(word for word in words if word not in known), tuple(names))
+
+
+def plain_side(text: str) -> str | None:
+    """The outcome that a cell such as `HOME_WIN` or `Lean Over` names."""
+    words = words_in(text)
+    named = words.meanings - {"win", "team", "pick", "ml", "score", "handicap"}
+    plain = len(named) == 1 and not words.unknown and len(text) > 1
+    return next(iter(named & {*THREE_WAY, *OVER_UNDER}), None) if plain else None
