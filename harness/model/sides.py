@@ -1,5 +1,7 @@
 """The two sides of a game: the words for them, which one leads, and whose handicap a line is."""
 
+import re
+
 import polars as pl
 
 from harness.model.markets import SIDES, THREE_WAY
@@ -9,6 +11,9 @@ HOME, DRAW, AWAY = THREE_WAY
 NO_SIDES = "none"
 # In lower case, what stands for a team that is not known yet.
 UNDECIDED = ("tbd", "tba", "tbc")
+_PLACEHOLDER = re.compile(
+    r"tb[acd]|to be (announced|confirmed|determined)|(winner|loser) .*|.* (winner|loser)"
+)
 # In lower case. An entrant's own name comes first, since a runner can be `1` and a party `D`.
 SIDE_WORDS = {
     **dict.fromkeys([HOME, "h", "1", "home win"], HOME),
@@ -16,6 +21,15 @@ SIDE_WORDS = {
     **dict.fromkeys([DRAW, "d", "x", "tie", "tied", "drawn"], DRAW),
 }
 OTHER_SIDE = dict(zip(SIDES, SIDES[::-1], strict=True))
+
+
+def undecided(name: str) -> bool:
+    """Whether a name only holds the place of a team that is not known yet.
+
+    >>> [undecided(name) for name in ("TBD", "t.b.c.", "Winner Match 49", "Winnipeg")]
+    [True, True, True, False]
+    """
+    return bool(_PLACEHOLDER.fullmatch(name.lower().replace(".", "")))
 
 
 def turned_for_away(line: pl.Expr, side: pl.Expr) -> pl.Expr:

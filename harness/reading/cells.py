@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, time
 from functools import lru_cache
 from typing import Any
@@ -18,6 +18,9 @@ _BLANKS = {"", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "<NA>", "NULL", "null", 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 # A number made whole, and text that was guarded against being taken for a formula.
 _WRAPPED = re.compile(r"""([+-]?\d+)\.0+|'([=+\-@].*)|="(.*)\"""")
+_CLEAN_NUMBER = r"^-?[0-9]+(\.[0-9]*[1-9][0-9]*)?$"
+_FEW = 40
+_DASHES = str.maketrans("−–‒‐’", "----'")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?]|#+)")
 
 # The files of a season repeat each other's names, lines and prices.
@@ -40,6 +43,19 @@ def clean(cell: str) -> str | None:
     return None if cell in _BLANKS else cell
 
 
+def cleaned(cells: pl.Series) -> pl.Series:
+    """A column of clean cells. Plain text holds numbers that mostly differ, too many to visit in turn."""
+    if cells.dtype != pl.String:
+        return rewritten(cells.cast(CELL), clean)
+    odd = (~cells.str.contains(_CLEAN_NUMBER)).arg_true()
+    return cells.scatter(odd, rewritten(cells[odd].cast(CELL), clean).cast(pl.String)) if len(odd) else cells
+
+
+def mostly_numbers(cells: Sequence[str | None]) -> bool:
+    """Whether a column with these first cells is best held as plain text, and not as categories."""
+    return len({cell for cell in cells if cell and re.match(_CLEAN_NUMBER, cell) and "." in cell}) > _FEW
+
+
 def spelled(value: object) -> str | None:
     """A typed cell as a CSV file would hold it."""
     if isinstance(value, bool):
@@ -51,7 +67,7 @@ def spelled(value: object) -> str | None:
 
 def folded(cell: str) -> str:
     """A fixed word or a number, without the ways of typing it that mean nothing."""
-    return (cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")).lower()
+    return (cell if cell.isascii() else unicodedata.normalize("NFKC", cell).translate(_DASHES)).lower()
 
 
 def shown(cell: str) -> str:

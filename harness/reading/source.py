@@ -6,12 +6,14 @@ from harness.errors import InputError, Problem
 from harness.model.tables import COLUMNS, Tables
 from harness.reading.files.containers import Source, open_source
 from harness.reading.files.records import read_records
+from harness.reading.files.sheet import Sheet
 from harness.reading.layouts.choice import OWN, choose, own_plan, unknown_layout
 from harness.reading.options import Options
 from harness.reading.problems import Findings
 from harness.reading.replies import Flattened
 from harness.reading.suggesting.suggestion import suggestion
 from harness.reading.tabulate import tabulate
+from harness.reading.validate.sheets import joined
 
 __all__ = ["Options", "Reading", "Source", "read"]
 
@@ -47,10 +49,8 @@ def _reply_tables(reply: Flattened, options: Options, findings: Findings) -> tup
     return tables, skipped
 
 
-def read(source: Source, name: str, options: Options) -> Reading:
-    """Read and validate a source, raising every problem at once. `name` is what messages call it."""
-    findings = Findings(name)
-    content, sha256 = open_source(source, options, findings)
+def _reading(content: Sheet | Flattened, sha256: str, options: Options, findings: Findings) -> Reading:
+    name = findings.file
     credit: str | None
     if isinstance(content, Flattened):
         format, credit, withheld = content.format, content.credit, content.withheld
@@ -64,3 +64,52 @@ def read(source: Source, name: str, options: Options) -> Reading:
     skipped += findings.conclude(options.skip_invalid)
     notes = list(dict.fromkeys(findings.notes))
     return Reading(name, sha256, format, tables, credit, withheld, skipped, notes)
+
+
+def _workbook(
+    sheets: dict[str, tuple[Sheet, Findings]], sha256: str, options: Options, findings: Findings
+) -> Reading:
+    """Each sheet is read as a file would be, and together they make one batch."""
+    readings: dict[str, Reading] = {}
+    for name, (sheet, own) in sheets.items():
+        formats = {
+            each: layout
+            for each, layout in options.formats.items()
+            if (layout.sheet or name).lower() == name.lower()
+        }
+        try:
+            readings[name] = _reading(sheet, sha256, replace(options, formats=formats), own)
+        except InputError as error:
+            findings.fatal += error.problems
+    if findings.fatal and readings:
+        fix = f'To add only those, pass --sheet "{", ".join(readings)}".'
+        findings.fatal.append(findings.problem("The other sheets can be read.", fix))
+    tables = joined({name: reading.tables for name, reading in readings.items()}, findings)
+    findings.conclude(skip_invalid=False)
+    parts = readings.values()
+    return Reading(
+        findings.file,
+        sha256,
+        ", ".join(dict.fromkeys(part.format for part in parts)),
+        tables,
+        "; ".join(dict.fromkeys(part.credit for part in parts if part.credit)) or None,
+        any(part.withheld for part in parts),
+        [
+            replace(row, cause=f"Sheet {name}: {row.cause}")
+            for name, part in readings.items()
+            for row in part.skipped
+        ],
+        [
+            *findings.notes,
+            *(f"Sheet {name}: {note}" for name, part in readings.items() for note in part.notes),
+        ],
+    )
+
+
+def read(source: Source, name: str, options: Options) -> Reading:
+    """Read and validate a source, raising every problem at once. `name` is what messages call it."""
+    findings = Findings(name)
+    content, sha256 = open_source(source, options, findings)
+    if isinstance(content, dict):
+        return _workbook(content, sha256, options, findings)
+    return _reading(content, sha256, options, findings)

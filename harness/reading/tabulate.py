@@ -8,6 +8,8 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from harness.errors import suggest
+from harness.model.names import fold
+from harness.model.sides import NO_SIDES
 from harness.model.tables import COLUMNS, TEXT, Tables
 from harness.reading.cells import CELL, rewritten
 from harness.reading.files.sheet import Sheet, key
@@ -22,7 +24,9 @@ from harness.reading.options import Options
 from harness.reading.problems import BAD, LINE, Findings, refusal
 from harness.reading.validate.checks import CHECKS
 from harness.reading.validate.context import Context
+from harness.reading.validate.draws import check_for_draws
 from harness.reading.validate.games import games_table, name_games
+from harness.reading.validate.oddities import always_wins, note_oddities
 from harness.reading.values.dates import Calendar
 
 # Marks a forecast's further columns, whose names could be those of working ones.
@@ -50,7 +54,8 @@ def _context(sheet: Sheet, plan: Plan, options: Options, findings: Findings) -> 
         "league": (options.league, layout.league),
         "forecaster": (options.forecaster, layout.forecaster),
     }
-    return Context(findings, calendar, chosen["odds"], chosen["prob_scale"], sheet.mark, defaults)
+    leagues = {fold(alias): name for alias, name in options.aliases("*").items()} if options.aliases else {}
+    return Context(findings, calendar, chosen["odds"], chosen["prob_scale"], sheet.mark, defaults, leagues)
 
 
 def _spelled_alike(cell: str) -> str:
@@ -62,7 +67,7 @@ def _further(
 ) -> list[pl.Series]:
     """The columns that are kept as text, for `where` and `by`."""
     kept = [
-        rewritten(column, _spelled_alike)
+        column if column.dtype == pl.String else rewritten(column, _spelled_alike)
         for column in cells
         if column.name in wanted
         and column.name not in (*GAME_COLUMNS, *EVENT_COLUMNS)
@@ -117,6 +122,16 @@ def tabulate(sheet: Sheet, name: str, plan: Plan, options: Options, findings: Fi
     for table in dict.fromkeys(part.table for part in plan.parts):
         rows = table_rows(table, plan, cells, games, by_row if table == "forecasts" else [])
         found[table] = CHECKS[table](rows, context)
+    if "results" in found and "sides" not in plan.sources and (side := always_wins(found["results"])):
+        said = f"The {side} side wins every game, so the file seems to put the winner there."
+        if "game" not in plan.sources:
+            findings.notes.append(f"{said} It was read as two entrants with no home side.")
+            return tabulate(
+                sheet, name, replace(plan, sources=plan.sources | {"sides": NO_SIDES}), options, findings
+            )
+        findings.notes.append(f"{said} If so, head its teams `winner` and `loser`, or set `sides: none`.")
+    check_for_draws(found, context)
+    note_oddities(found, findings)
     moved = found["results"].filter(status="postponed") if "results" in found else games.clear()
     schedule = games_table(games, [*further, *_game_numbers(cells, games, plan)], plan, moved[LINE], findings)
     users = own or name in options.formats

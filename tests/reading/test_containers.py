@@ -137,9 +137,29 @@ def test_a_stray_quote_is_text_and_an_open_one_swallows_no_rows(rows, problems):
     assert (problem.line, problem.cause) == (2, "A quoted cell does not end properly.")
 
 
-def test_a_workbook_of_several_tables_needs_its_sheet_named(problems, rows):
+def test_a_workbook_with_a_sheet_a_table_is_one_batch(reading, problems, rows):
+    scores = [["game", "home_score", "away_score"], ["007", 3, 1]]
+    tables = reading(workbook(Model=TYPED, Scores=scores)).tables
+    assert {table: len(found) for table, found in tables.items()} == {
+        "games": 2,
+        "forecasts": 2,
+        "results": 1,
+    }
+    other = workbook(Model=TYPED, Scores=scores, Older=[scores[0], ["007", 0, 1]])
+    assert "sheets Scores and Older give different results for 007" in problems(other)[0].cause
+    assert rows(other, "results", "home_score", sheet="Model, Scores") == [3]
+    unknown = problems(workbook(Model=TYPED, Summary=[["Week", "Hits"], [1, 5]]))
+    assert unknown[0].file == "file, sheet Summary"
+    assert '--sheet "Model"' in unknown[-1].fix
+
+
+def test_rows_in_windows_1252_may_follow_utf8s_mark(rows):
+    content = "\ufeffleague,alias,name\nx,Köln,A\n".encode() + "x,Álder,B\n".encode("cp1252")
+    assert rows(content, "aliases", "alias") == ["Köln", "Álder"]
+
+
+def test_one_sheet_can_be_named(rows):
     book = workbook(Old=TYPED[:2], New=[TYPED[0], TYPED[2]])
-    assert "--sheet" in problems(book)[0].fix
     assert rows(book, "games", "game", sheet="new") == ["12"]
     assert rows(book, "games", "game", layout="{sheet: Old, columns: {game: game}}") == ["007"]
 

@@ -29,6 +29,9 @@ def starts(*cells):
         (["1.91"], {"odds": "american"}, [1.91]),
         (["+1,200", "-200"], {}, [13, 1.5]),
         (["1,909", "2,5"], {}, [1.909, 2.5]),
+        (["$1.91", "@ 2.50", "A$3"], {}, [1.91, 2.5, 3]),
+        (["5-2", "3 to 1", "6/4F", "Evens Fav"], {}, [3.5, 4, 2.5, 2]),
+        (["–200", "(+150)", "+ 300"], {}, [1.5, 2.5, 4]),
     ],
 )
 def test_prices_become_decimal(rows, cells, options, expected):
@@ -82,6 +85,12 @@ def test_a_labs_percent_setting_does_not_shrink_a_file_of_fractions(problems):
         "2027/09/19 8:20 pm",
         "9/19/2027 8:20:00 PM",
         "19.09.27 20.20",
+        "19 septembre 2027 20h20",
+        "19. September 2027 um 20:20 Uhr",
+        "8:20 PM, 19th of Sep 2027",
+        "20/09/2027 - 01:20 (BST)",
+        "2027-09-20 10:20 GMT+10",
+        "20 Sep 2027 8.20am AWST",
         "Sun, Sep 19th, 2027 at 8:20 p.m. ET",
         "20-Sep-2027 12:20 AM UTC",
         "46649.847222222",
@@ -109,9 +118,35 @@ def test_date_order_comes_from_the_column_or_the_setting(problems, rows):
     assert rows(starts("03/04/2027"), "games", "start", date_order="mdy") == ["2027-03-04+00:00"]
     assert rows(starts("04/04/2027"), "games", "start") == ["2027-04-04+00:00"]
     assert "`date_order: dmy`" in problems(starts("03/04/2027"))[0].fix
-    assert "both ways" in problems(starts("13/04/2027", "04/13/2027"))[0].cause
+    (odd,) = problems(starts("13/04/2027", "01/04/2027", "04/15/2027", "14/04/2027"))
+    assert (odd.line, "both ways" in odd.cause) == (4, True)
     (problem,) = problems(starts("03/04/2027", "13/04/2027"), date_order="mdy", skip_invalid=True)
-    assert "cannot be in the order mdy" in problem.cause
+    assert (problem.line, problem.cause) == (3, "The start `13/04/2027` cannot be in the order mdy.")
+
+
+def test_a_column_of_midnights_is_one_of_dates(rows):
+    found = rows(starts("2027-09-19 00:00:00", "2027-09-20 00:00:00"), "games", "start", timezone=None)
+    assert found == ["2027-09-19+00:00", "2027-09-20+00:00"]
+
+
+def test_one_bad_price_does_not_blame_a_good_one(problems):
+    for options in ({}, {"odds": "american"}):
+        assert [problem.line for problem in problems(prices("-400", "300", "-300", "8"), **options)] == [5]
+
+
+def test_three_rounded_chances_may_miss_100_by_one(rows, problems):
+    head = "game,forecaster,home_prob,draw_prob,away_prob\n"
+    assert rows(head + "g,m,33%,33%,33%", "forecasts", "prob") == pytest.approx([1 / 3] * 3)
+    assert "sum to 0.98" in problems(head + "g,m,33%,32%,33%")[0].cause
+
+
+@pytest.mark.parametrize(
+    ("odd", "value"), [("−1.5", -1.5), (" 2.50 ", 2.5), ("3.0", 3), ("1e2", 100), ('"1,234.5"', 1234.5)]
+)
+def test_an_odd_cell_among_many_different_numbers_is_still_read(rows, problems, odd, value):
+    text = "game,forecaster,market,predicted\n" + "".join(f"g{n},m,total,{n}.25\n" for n in range(60))
+    assert rows(f"{text}x,m,total,{odd}", "forecasts", "predicted")[-2:] == [59.25, value]
+    assert [problem.line for problem in problems(f"{text}x,m,total,{odd}\ny,m,total,#REF!")] == [63]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Opening a source, whose kind is told by its content and never by its name."""
 
+import codecs
 import hashlib
 import io
 import re
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Source: TypeAlias = "Path | bytes | pl.DataFrame | pd.DataFrame"
+
+# A table, a workbook's tables by the names of their sheets, or a feed's reply made flat.
+Content: TypeAlias = Sheet | dict[str, tuple[Sheet, Findings]] | Flattened
 
 MAX_BYTES = {"file": 4_000_000_000, "workbook": 100_000_000, "JSON": 200_000_000}
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -73,8 +77,23 @@ def _survey(stream: BinaryIO) -> tuple[str, bytes]:
     return digest.hexdigest(), sample
 
 
-def open_source(source: Source, options: Options, findings: Findings) -> tuple[Sheet | Flattened, str]:
-    """The source's table, or a feed's reply made flat, and the source's SHA-256."""
+def _windows_letter(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.start + 1].decode("cp1252"), error.start + 1
+
+
+codecs.register_error("windows-1252", _windows_letter)
+
+
+def _as_text(stream: BinaryIO, magic: bytes, sample: bytes, file: str) -> io.TextIOWrapper:
+    """Rows that were pasted into a file with UTF-8's mark can be in Windows-1252."""
+    if magic.startswith(codecs.BOM_UTF8):
+        return io.TextIOWrapper(stream, "utf-8-sig", "windows-1252")
+    return io.TextIOWrapper(stream, encoding_of(sample, file))
+
+
+def open_source(source: Source, options: Options, findings: Findings) -> tuple[Content, str]:
+    """What the source holds, and its SHA-256."""
     file = findings.file
     if not isinstance(source, Path | bytes):
         table = read_dataframe(source, findings)
@@ -95,7 +114,7 @@ def open_source(source: Source, options: Options, findings: Findings) -> tuple[S
             return read_workbook(stream.read(), options, findings), sha256
         if magic == b"PAR1":
             return read_parquet(stream, findings), sha256
-        with io.TextIOWrapper(stream, encoding_of(sample, file)) as text:
+        with _as_text(stream, magic, sample, file) as text:
             opening = text.read(1_000).lstrip().lower()
             text.seek(0)
             if opening.startswith(("<!", "<html", "<?xml")):
@@ -111,6 +130,8 @@ def read_frame(source: Source, name: str, sheet: str | None = None) -> tuple[She
     """Any one table as text, with the line of each row, and what was found on the way."""
     findings = Findings(name)
     table, _ = open_source(source, Options(sheet=sheet), findings)
+    if isinstance(table, dict):
+        raise refusal(name, f"The workbook has several tables: {', '.join(table)}.", "Name one with --sheet.")
     if not isinstance(table, Sheet):
         raise refusal(
             name, f"This is a reply of {table.format}, not one table.", "Seal it with `harness add`."

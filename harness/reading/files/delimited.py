@@ -9,7 +9,7 @@ from typing import TextIO
 
 import polars as pl
 
-from harness.reading.cells import CELL
+from harness.reading.cells import CELL, mostly_numbers
 from harness.reading.files.sheet import TOP_ROWS, Sheet, check_size, find_header, likeness, make_sheet
 from harness.reading.problems import LINE, Findings, refusal
 
@@ -17,6 +17,8 @@ BLOCK = 1 << 22
 MAX_LINE = 1_000_000
 _PARSERS = 2
 _SEPARATORS = ",;\t|"
+
+Schema = dict[str, pl.DataType]
 
 
 def _blocks(text: TextIO, file: str) -> Iterator[str]:
@@ -66,21 +68,22 @@ def _regular(block: str, separator: str, width: int, first: int, findings: Findi
     return out.getvalue()
 
 
-def _parse(block: str, separator: str, width: int) -> pl.DataFrame:
-    schema = {str(place): CELL for place in range(width)}
+def _parse(block: str, separator: str, schema: Schema) -> pl.DataFrame:
     # The first row tells polars the width, and keeps it from taking the text for a compressed file.
     content = f"{separator.join(schema)}\n{block}".encode()
     return pl.read_csv(content, separator=separator, schema=schema).rechunk()
 
 
-def _rows(block: str, separator: str, width: int, first: int, ends: int, findings: Findings) -> pl.DataFrame:
+def _rows(
+    block: str, separator: str, schema: Schema, first: int, ends: int, findings: Findings
+) -> pl.DataFrame:
     """The rows of a block that starts on line `first` and holds so many line `ends`, each with its line."""
     try:
-        rows = None if '"' in block and f'{separator} "' in block else _parse(block, separator, width)
+        rows = None if '"' in block and f'{separator} "' in block else _parse(block, separator, schema)
     except pl.exceptions.PolarsError:
         rows = None
     if rows is None:
-        rows = _parse(_regular(block, separator, width, first, findings), separator, width)
+        rows = _parse(_regular(block, separator, len(schema), first, findings), separator, schema)
     lines = pl.int_range(first, first + rows.height, dtype=pl.UInt32)
     # A quoted cell can hold line ends, which push the later rows down.
     if ends > rows.height - (not block.endswith("\n")) >= 0:
@@ -89,14 +92,16 @@ def _rows(block: str, separator: str, width: int, first: int, ends: int, finding
     return rows.with_columns(lines.alias(LINE))
 
 
-def _body(blocks: Iterable[str], separator: str, width: int, line: int, findings: Findings) -> pl.DataFrame:
+def _body(
+    blocks: Iterable[str], separator: str, schema: Schema, line: int, findings: Findings
+) -> pl.DataFrame:
     """The next block is decoded while those before it are parsed."""
     parsing: list[Future[pl.DataFrame]] = []
     with ThreadPoolExecutor(_PARSERS) as pool:
         for block in blocks:
             ends = block.count("\n")
-            check_size(width, line + ends, findings)
-            parsing.append(pool.submit(_rows, block, separator, width, line, ends, findings))
+            check_size(len(schema), line + ends, findings)
+            parsing.append(pool.submit(_rows, block, separator, schema, line, ends, findings))
             line += ends
             if len(parsing) > _PARSERS:
                 parsing[-_PARSERS - 1].result()
@@ -108,9 +113,12 @@ def read_delimited(text: TextIO, findings: Findings) -> Sheet:
     head = next(blocks, "")
     tops = {separator: _top(head, separator) for separator in _SEPARATORS}
     separator = max(tops, key=lambda each: max((likeness(row) for row, _ in tops[each]), default=(0, 0)))
-    header, last = tops[separator][find_header([row for row, _ in tops[separator]], findings)]
+    top = [row for row, _ in tops[separator]]
+    header, last = tops[separator][find_header(top, findings)]
+    columns_of_numbers = (mostly_numbers([row[n] for row in top if n < len(row)]) for n in range(len(header)))
+    schema: Schema = {str(n): pl.String() if plain else CELL for n, plain in enumerate(columns_of_numbers)}
     body = "".join(head.split("\n", last)[last:])
-    cells = _body(chain([body], blocks), separator, len(header), last + 1, findings)
+    cells = _body(chain([body], blocks), separator, schema, last + 1, findings)
     lines = cells.drop_in_place(LINE).rechunk()
     # Each column's blocks are freed as it is joined up, so that the table is never held twice.
     columns = (cells.drop_in_place(name).rechunk() for name in cells.columns)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, BinaryIO
 import numpy as np
 import polars as pl
 
-from harness.reading.cells import CELL, spelled
-from harness.reading.files.sheet import Sheet, check_size, make_sheet
+from harness.reading.cells import CELL, mostly_numbers, spelled
+from harness.reading.files.sheet import TOP_ROWS, Sheet, check_size, make_sheet
 from harness.reading.problems import Findings, refusal
 
 if TYPE_CHECKING:
@@ -47,7 +47,10 @@ def read_dataframe(frame: "pl.DataFrame | pd.DataFrame", findings: Findings) -> 
         named = [name for name in frame.index.names if name is not None and name not in frame.columns]
         frame = frame.reset_index(named) if named else frame
         columns = (_from_pandas(column) for _, column in frame.items())
-    texts = (_text(column).cast(CELL) for column in columns)
+    texts = (
+        text if mostly_numbers(text.head(TOP_ROWS).to_list()) else text.cast(CELL)
+        for text in map(_text, columns)
+    )
     lines = pl.int_range(1, len(frame) + 1, eager=True)
     return make_sheet([str(name) for name in frame.columns], texts, lines, findings, ".")
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from harness.model.prose import counted
-from harness.reading.cells import CELL, clean, distinct, folded, remembered, rewritten
+from harness.reading.cells import clean, cleaned, distinct, folded, remembered
 from harness.reading.layouts.columns import OUR_COLUMNS
 from harness.reading.problems import LINE, Findings, refusal
 
@@ -22,7 +22,7 @@ TOP_ROWS = 50
 
 @dataclass(frozen=True)
 class Sheet:
-    # Categorical columns, each named by the `key` of its header, and LINE.
+    # Columns of text, most of them categorical, each named by the `key` of its header, and LINE.
     cells: pl.DataFrame
     # Each header as the file spells it, by key.
     headers: dict[str, str]
@@ -81,7 +81,7 @@ def make_sheet(
     for place, (name, cell, column) in enumerate(zip(keys, header, columns, strict=True), 1):
         if name and name not in headers:
             headers[name] = clean(cell or "") or name
-            kept.append(rewritten(column.cast(CELL), clean).alias(name))
+            kept.append(cleaned(column).alias(name))
         elif not name and column.count() and any(map(clean, distinct(column))):
             findings.notes.append(f"Column {place} has no header, and was not read.")
     if not headers:

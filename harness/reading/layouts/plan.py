@@ -56,7 +56,7 @@ Sources = dict[str, Cells | str]
 
 
 @dataclass(frozen=True)
-class Part:
+class TablePlan:
     table: str
     sources: Sources
     # The entry that spreads a wide row into this part. A long file has none.
@@ -67,7 +67,7 @@ class Part:
 class Plan:
     layout: Layout
     sources: Sources
-    parts: list[Part] = field(default_factory=list)
+    parts: list[TablePlan] = field(default_factory=list)
     # Why the file cannot be read this way.
     lacks: list[str] = field(default_factory=list)
 
@@ -140,7 +140,7 @@ def absent(layout: Layout, headers: Collection[str]) -> list[str]:
     return [choices[0] for choices in needed if "" not in choices and not _find(choices, headers)]
 
 
-def _repeats(rows: Rows, shared: Sources, headers: Collection[str]) -> Iterator[Part]:
+def _repeats(rows: Rows, shared: Sources, headers: Collection[str]) -> Iterator[TablePlan]:
     for words in product(*rows.each.values()):
         chosen = dict(zip(rows.each, words, strict=True))
         columns = dict(rows.columns)
@@ -152,7 +152,7 @@ def _repeats(rows: Rows, shared: Sources, headers: Collection[str]) -> Iterator[
             }
         found = _found(columns, headers)
         if all(ours in found or "" in choices for ours, choices in columns.items()):
-            yield Part(rows.table, shared | found | rows.fixed | chosen, rows)
+            yield TablePlan(rows.table, shared | found | rows.fixed | chosen, rows)
 
 
 def _asked(wide: Wide, sources: Sources) -> Sources:
@@ -180,7 +180,7 @@ def _projected(sources: Sources) -> Sources:
     return {"predicted_total": Cells(both), **({} if "predicted_home_line" in sources else margin)}
 
 
-def _wide(sources: Sources) -> Iterator[Part]:
+def _wide(sources: Sources) -> Iterator[TablePlan]:
     own = {*QUESTION, *STATED, *NUMBERS, "price", "stake"} - {"period"}
     shared = {name: source for name, source in sources.items() if name not in own}
     sources = _projected(sources) | sources
@@ -189,19 +189,19 @@ def _wide(sources: Sources) -> Iterator[Part]:
             if wide.negated and isinstance(cells, Cells):
                 cells = replace(cells, negated=not cells.negated)
             rows = Rows.model_validate({"table": wide.table})
-            yield Part(wide.table, shared | _asked(wide, sources) | {wide.column: cells}, rows)
+            yield TablePlan(wide.table, shared | _asked(wide, sources) | {wide.column: cells}, rows)
 
 
-def _long(sources: Sources, wide: list[Part], forecaster_given: bool) -> Iterator[Part]:
+def _long(sources: Sources, wide: list[TablePlan], forecaster_given: bool) -> Iterator[TablePlan]:
     """A table that wide columns give is not read from long ones too, but numbers go beside any forecast."""
     given = {part.table for part in wide if "predicted" not in part.sources}
     for table in _long_tables(sources, forecaster_given):
         if table not in given:
-            yield Part(table, sources)
+            yield TablePlan(table, sources)
         elif table == "forecasts" and {"predicted", "market"} <= sources.keys():
             own = {"outcome", "prob", "fair_price", "price", "stake"}
             numbers = {name: source for name, source in sources.items() if name not in own}
-            yield Part(table, numbers, Rows.model_validate({"table": table}))
+            yield TablePlan(table, numbers, Rows.model_validate({"table": table}))
 
 
 def _long_tables(names: Collection[str], forecaster_given: bool) -> list[str]:
@@ -291,7 +291,7 @@ def make_plan(layout: Layout, headers: Collection[str], forecaster_given: bool) 
         # Without a number, `sample` or `quantile` is somebody's own column.
         taken = set(TAKES[part.table]) - set(() if "predicted" in part.sources else NUMBERS)
         sources = {name: source for name, source in part.sources.items() if name in taken}
-        plan.parts.append(Part(part.table, sources, part.rows))
+        plan.parts.append(TablePlan(part.table, sources, part.rows))
     plan.lacks = [f"It has no header `{header}`." for header in missing]
     plan.lacks = plan.lacks or list(dict.fromkeys(_lacks(plan)))
     return plan

@@ -11,10 +11,12 @@ from harness.reading.files.sheet import Sheet, key
 from harness.reading.layouts.columns import GAME_COLUMNS, OUR_COLUMNS, SCORES, TAKES
 from harness.reading.layouts.conditions import holds
 from harness.reading.layouts.layout import Layout, split_names
-from harness.reading.layouts.plan import STATED, Cells, Part, Plan, Sources, split_header
+from harness.reading.layouts.plan import STATED, Cells, Plan, Sources, TablePlan, split_header
 from harness.reading.layouts.two_rows import paired
 from harness.reading.problems import BAD, LINE, SPREAD_OUT, TURNED, Findings
 
+# These can differ on each of millions of rows, and so stay plain text.
+_FINE = ("predicted", "prob")
 _SUMMED = ("value", "played", "predicted", *(name for pair in SCORES for name in pair))
 
 
@@ -47,8 +49,9 @@ def _negative(cell: str) -> str:
 def _column(
     cells: pl.DataFrame, name: str, source: Cells | str | None, layout: Layout
 ) -> pl.Series | pl.Expr:
+    kind = pl.String() if name in _FINE else CELL
     if not isinstance(source, Cells):
-        return pl.lit(source, CELL).alias(name)
+        return pl.lit(source, kind).alias(name)
     column = cells[source.headers[0]]
     if len(source.headers) > 1:
         # A sum stays text, for its terms to be read like any other number.
@@ -60,6 +63,7 @@ def _column(
         column = rewritten(column, lambda cell: clean(words.get(folded(cell), cell)))
     if source.negated:
         column = rewritten(column, _negative)
+    column = column.cast(kind)
     return (column.fill_null(layout.fixed[name]) if name in layout.fixed else column).alias(name)
 
 
@@ -102,7 +106,7 @@ def tallies(cells: pl.DataFrame, games: pl.DataFrame, layout: Layout) -> Iterato
         yield cells.select(counted.sum().over(game).cast(pl.String).cast(CELL).alias(key(name))).to_series()
 
 
-def _part_rows(part: Part, cells: pl.DataFrame, games: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+def _part_rows(part: TablePlan, cells: pl.DataFrame, games: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     spread_out = part.rows is not None and (part.table != "forecasts" or any(map(part.sources.get, STATED)))
     rows = games.with_columns(pl.lit(spread_out).alias(SPREAD_OUT))
     rows = rows.hstack(ours(cells, TAKES[part.table], part.sources, layout).drop(LINE, BAD))

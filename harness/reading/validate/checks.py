@@ -6,6 +6,7 @@ from harness.reading.cells import CELL, parse, rewritten
 from harness.reading.problems import BAD, SPREAD_OUT
 from harness.reading.validate.conflicts import about, check_prices, reject_differing
 from harness.reading.validate.context import KEEP_ONE, Context, given
+from harness.reading.validate.draws import soccer_prices, soccer_settlements
 from harness.reading.validate.forecasts import forecasts
 from harness.reading.validate.questions import among, in_period, read_market, read_outcome
 from harness.reading.validate.results import results
@@ -25,7 +26,8 @@ def prices(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     rows = rows.with_columns(times, label=rewritten(rows["quoted_at"], spellings.label))
     rows = read_moments(rows, "quoted_at", context.calendar, findings)
     unquoted = pl.col("price") == numbers.NO_QUOTE
-    return check_prices(findings.leave_out(rows, unquoted, "Prices of 0 or 1, which mean no quote"), findings)
+    rows = findings.leave_out(rows, unquoted, "Prices of 0 or 1, which mean no quote")
+    return check_prices(soccer_prices(rows, context), findings)
 
 
 def stats(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
@@ -50,7 +52,7 @@ def settlements(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     rows = parse(rows, "result", spellings.settled_as, CELL, findings)
     waiting = (pl.col("result").fill_null(UNPLAYED) == UNPLAYED) & ~pl.col(BAD)
     rows = findings.leave_out(rows, waiting, "Questions not yet settled")
-    rows = read_outcome(read_market(rows, context), [], context)
+    rows = soccer_settlements(read_outcome(read_market(rows, context), [], context), context)
     same, what = about("market", "subject", "line", "outcome"), "another result for this outcome"
     return reject_differing(rows, pl.lit(True), same, ["result"], what, KEEP_ONE, findings)
 

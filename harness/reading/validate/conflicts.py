@@ -17,6 +17,20 @@ def about(*columns: str) -> list[pl.Expr]:
     return [*unnamed, *map(pl.col, ("game", "league", *columns))]
 
 
+def hashed(rows: pl.DataFrame, *columns: str) -> pl.Expr:
+    """One number for a row's game and these columns, since grouping millions of rows by them all is slow."""
+    game = about() if rows["game"].has_nulls() else [pl.col("game"), pl.col("league")]
+    telling = [*game, *(pl.col(name) for name in columns if rows[name].count())]
+    return reduce(xor, (each.to_physical().hash(seed) for seed, each in enumerate(telling)))
+
+
+def repeated(rows: pl.DataFrame, *columns: str) -> pl.Series:
+    """Marks each row that shares its game and these columns with another, and very rarely one more."""
+    hashes = rows.lazy().select(hashed(rows, *columns)).collect(engine="streaming").to_series()
+    ordered = hashes.sort()
+    return hashes.is_in(ordered.filter(ordered == ordered.shift()).implode())
+
+
 def reject_differing(
     rows: pl.DataFrame,
     among: pl.Expr,
@@ -30,8 +44,8 @@ def reject_differing(
     differ = pl.any_horizontal(pl.col(value).drop_nulls().n_unique() > 1 for value in values)
     candidates = rows.filter(among & ~pl.col(BAD)).select(LINE, *same, *values)
     keys = candidates.drop(LINE, *values).columns
-    repeated = candidates.filter(pl.len().over(keys) > 1)
-    clashing = repeated.filter(differ.over(keys)) if repeated.height else repeated
+    several = candidates.filter(pl.len().over(keys) > 1)
+    clashing = several.filter(differ.over(keys)) if several.height else several
     if clashing.is_empty():
         return rows
     usual = pl.struct(values).eq_missing(pl.struct(values).first())
@@ -43,12 +57,8 @@ def reject_differing(
 def check_prices(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     """Feeds and archives repeat rows, so only a different price is a mistake."""
     quote = ("book", "market", "subject", "line", "outcome", "quoted_at", "label")
-    # Grouping millions of rows by all these columns is slow. One hash shows quickly which few need it.
-    game = about() if rows["game"].has_nulls() else [pl.col("game")]
-    telling = [*game, *(pl.col(name) for name in quote if rows[name].count())]
-    hashed = reduce(xor, (each.to_physical().hash(seed) for seed, each in enumerate(telling)))
     # With the price in its last bits, one sort sets the different prices of a quote side by side.
-    packed = hashed // _PRICE_HASHES * _PRICE_HASHES + pl.col("price").hash() % _PRICE_HASHES
+    packed = hashed(rows, *quote) // _PRICE_HASHES * _PRICE_HASHES + pl.col("price").hash() % _PRICE_HASHES
     hashes = rows.lazy().select(packed).collect(engine="streaming").to_series()
     ordered = hashes.sort()
     step = ordered.tail(-1) ^ ordered.head(-1)

@@ -1,10 +1,12 @@
 """What the checks of one source share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import polars as pl
 
+from harness.model.leagues import LEAGUES, Sport
+from harness.model.names import fold
 from harness.reading.cells import CELL, clean, parse
 from harness.reading.problems import LINE, Findings
 from harness.reading.values.dates import Calendar
@@ -27,6 +29,13 @@ class Context:
     mark: str | None
     # For each of `league` and `forecaster`: what the command line gives, then what the layout does.
     defaults: dict[str, tuple[str | None, str | None]]
+    # The shipped name of a league, by its folded spelling.
+    leagues: Mapping[str, str]
+
+    def sport(self, league: str) -> Sport | None:
+        if known := LEAGUES.get(self.leagues.get(fold(league), league)):
+            return known.sport
+        return "soccer" if league.startswith("soccer") else None
 
     def numbers(
         self, rows: pl.DataFrame, parser: Callable[[str, str | None], float], *columns: str

@@ -5,7 +5,7 @@ import polars as pl
 from harness.model.tables import NUMBER
 from harness.reading.cells import CELL, derive, parse
 from harness.reading.problems import BAD, LINE, TURNED, Findings
-from harness.reading.validate.conflicts import about, reject_differing
+from harness.reading.validate.conflicts import about, hashed, reject_differing, repeated
 from harness.reading.validate.context import Context, given
 from harness.reading.validate.questions import among, in_period
 from harness.reading.values import numbers, outcomes
@@ -16,28 +16,26 @@ _APART = "Keep one, or tell them apart by `made_at`."
 
 def _check_crossing(rows: pl.DataFrame, findings: Findings) -> None:
     """One crossing spoils the whole forecast, so that skipping rows leaves no part of it."""
-    levels = rows.filter(given("quantile"), ~pl.col(BAD)).select(
-        LINE, "quantile", "predicted", *about(*_FORECAST)
+    levels = rows.filter(given("quantile"), ~pl.col(BAD))
+    levels = levels.select(LINE, "quantile", "predicted", forecast=hashed(rows, *_FORECAST))
+    falls = (pl.col("predicted").diff() < 0) & (pl.col("forecast") == pl.col("forecast").shift())
+    crossed = levels.sort("forecast", "quantile").filter(falls).unique("forecast", keep="first")
+    cause = pl.format(
+        "This forecast's quantiles cross: that at {} is below the one before.", "quantile_right"
     )
-    forecast = levels.columns[3:]
-    falls = pl.col("predicted").diff() < 0
-    levels = levels.sort("quantile").with_columns(
-        falls=pl.col("quantile").filter(falls).first().over(forecast)
-    )
-    cause = pl.format("This forecast's quantiles cross: that at {} is below the one before it.", "falls")
-    findings.record(
-        levels.drop_nulls("falls"), cause, "Sort each forecast's values, so that they rise with the level."
-    )
+    fix = "Sort each forecast's values, so that they rise with the level."
+    findings.record(levels.join(crossed, on="forecast"), cause, fix)
 
 
 def _check_repeats(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     """A row that is there twice would give its draw a double weight."""
-    same = [*_FORECAST, "quantile", "sample"]
+    same = (*_FORECAST, "quantile", "sample")
+    if not (suspects := repeated(rows, *same)).any():
+        return rows
     what = "another number for the same forecast, level or draw"
-    rows = reject_differing(rows, pl.lit(True), about(*same), ["predicted"], what, _APART, findings)
-    return findings.leave_out(
-        rows, ~pl.struct(about(*same)).is_first_distinct() & ~pl.col(BAD), "Repeated numbers"
-    )
+    rows = reject_differing(rows, pl.lit(suspects), about(*same), ["predicted"], what, _APART, findings)
+    again = ~pl.struct(about(*same)).is_first_distinct() & ~pl.col(BAD)
+    return findings.leave_out(rows, again, "Repeated numbers")
 
 
 def read_predicted(rows: pl.DataFrame, context: Context) -> pl.DataFrame:

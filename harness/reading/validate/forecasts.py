@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from harness.model.markets import MARKETS, SUM_TOLERANCE, markets_where
+from harness.model.markets import MARKETS, SIDES, SUM_TOLERANCE, markets_where
 from harness.model.sides import turned_for_away
 from harness.model.tables import NUMBER
 from harness.reading.cells import CELL, rewritten
@@ -12,6 +12,7 @@ from harness.reading.problems import BAD, LINE, SPREAD_OUT, Findings
 from harness.reading.validate.conflicts import about, reject_differing
 from harness.reading.validate.context import Context, given
 from harness.reading.validate.distributions import read_predicted
+from harness.reading.validate.draws import soccer_forecasts
 from harness.reading.validate.questions import among, read_market, read_outcome
 from harness.reading.values import numbers, outcomes, spellings
 from harness.reading.values.dates import read_moments
@@ -19,26 +20,34 @@ from harness.reading.values.dates import read_moments
 _OF_OUTCOMES = ("line", "home_line", "outcome", "prob", "fair_price", "price", "stake")
 
 
-def _check_sums(rows: pl.DataFrame, findings: Findings) -> None:
+def _check_sums(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     """A field's probabilities may sum to anything, since they are rescaled over those who run."""
     handicap, outcome = among(lambda market: market.line == "handicap"), pl.col("outcome")
     # Both sides of a handicap are one question, but a team's side shows only once its name is matched.
-    placed = (~handicap | outcome.is_in(["home", "away"])) & ~among(lambda m: m.quantity == "entrant")
+    placed = (~handicap | outcome.is_in(SIDES)) & ~among(lambda market: market.quantity == "entrant")
     line = turned_for_away(pl.col("line"), outcome).alias("line")
     asked = about("forecaster", "made_at", "market", "subject")
-    sets = rows.filter(given("prob") & placed & ~pl.col(BAD)).select(LINE, *asked, line, "outcome", "prob")
-    question = sets.drop(LINE, "outcome", "prob").columns
+    sets = rows.with_row_index("row").filter(given("prob") & placed & ~pl.col(BAD))
+    sets = sets.select("row", LINE, "outcome", "prob", *asked, line)
+    question = sets.columns[4:]
     sets = sets.filter(pl.len().over(question) > 1).with_columns(
         total=pl.col("prob").filter(outcome.is_first_distinct()).sum().over(question),
         given=outcome.n_unique().over(question),
+        whole_percents=(pl.col("prob").round(2) == pl.col("prob")).all().over(question),
     )
     sizes = {name: len(market.outcomes) or None for name, market in MARKETS.items()}
     full = pl.col("given") >= pl.col("market").cast(pl.String).replace_strict(sizes, default=2)
     gap = (pl.col("total") - 1).round(9)
-    wrong = sets.filter((gap > SUM_TOLERANCE) | (full & (gap < -SUM_TOLERANCE)))
+    wrong = (gap > SUM_TOLERANCE) | (full & (gap < -SUM_TOLERANCE))
+    # Three chances that are each rounded can come to 99% or 101%.
+    by_rounding = full & (pl.col("given") > 2) & pl.col("whole_percents") & (gap.abs() == 0.01)
     cause = pl.format("The probabilities of this question's outcomes sum to {}.", pl.col("total").round(4))
     fix = f"They must sum to 1, within {SUM_TOLERANCE}. A market with a draw is `{outcomes.WITH_DRAW}`."
-    findings.record(wrong, cause, fix)
+    findings.record(sets.filter(wrong, ~by_rounding), cause, fix)
+    if (rounded := sets.filter(by_rounding)).is_empty():
+        return rows
+    findings.note(rounded, "Whole percentages that sum to 99 or 101", "scaled to sum to 100")
+    return rows.with_columns(rows["prob"].scatter(rounded["row"], rounded["prob"] / rounded["total"]))
 
 
 def _of_outcomes(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
@@ -60,9 +69,10 @@ def _of_outcomes(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     rows = rows.with_columns(pl.col("price").replace(numbers.NO_QUOTE, None), pl.coalesce("prob", 1 / fair))
     same = about("forecaster", "made_at", "market", "subject", "line", "outcome")
     what, fix = "another probability for the same forecast", "Keep one, or tell them apart by `made_at`."
-    rows = reject_differing(rows, given("prob"), same, ["prob"], what, fix, findings)
-    _check_sums(rows, findings)
-    return rows
+    rows = reject_differing(
+        soccer_forecasts(rows, context), given("prob"), same, ["prob"], what, fix, findings
+    )
+    return _check_sums(rows, findings)
 
 
 def forecasts(rows: pl.DataFrame, context: Context) -> pl.DataFrame:

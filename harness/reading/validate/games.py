@@ -6,7 +6,7 @@ import polars as pl
 
 from harness.model.instants import DAY, start_of
 from harness.model.names import fold
-from harness.model.sides import NO_SIDES, UNDECIDED
+from harness.model.sides import NO_SIDES, undecided
 from harness.model.tables import FIXTURE
 from harness.reading.cells import CELL, Unreadable, derive, distinct, parse, rewritten
 from harness.reading.layouts.columns import EVENT_COLUMNS, GAME_COLUMNS, NUMBERS, QUESTION
@@ -133,11 +133,11 @@ def name_games(
         games = games.with_columns(
             home=swap.then("away").otherwise("home"), away=swap.then("home").otherwise("away")
         )
-    unknown = [team for side in ("home", "away") for team in distinct(games[side]) if fold(team) in UNDECIDED]
-    undecided = games.select(pl.col("home").is_in(unknown) | pl.col("away").is_in(unknown)).to_series()
-    if undecided.any():
-        games = findings.leave_out(games, pl.lit(undecided), "Teams to be decided")
-        cells = cells.filter(~undecided.fill_null(False))
+    unknown = [team for side in ("home", "away") for team in distinct(games[side]) if undecided(team)]
+    waiting = games.select(pl.col("home").is_in(unknown) | pl.col("away").is_in(unknown)).to_series()
+    if waiting.any():
+        games = findings.leave_out(games, pl.lit(waiting), "Teams to be decided")
+        cells = cells.filter(~waiting.fill_null(False))
     games = _require_names(context.filled(games, "league"), plan, context)
     games = parse(games, "game", spellings.game_id, CELL, findings)
     games = parse(games, "league", spellings.bare, CELL, findings)

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import polars as pl
 
 from harness.model.markets import OVER_UNDER, THREE_WAY, Market, markets_where
-from harness.model.sides import DRAW, turned_for_away
+from harness.model.sides import turned_for_away
 from harness.reading.cells import CELL, derive, distinct, parse, rewritten
 from harness.reading.problems import TURNED
-from harness.reading.validate.conflicts import about
 from harness.reading.validate.context import KEEP_ONE, Context, given
+from harness.reading.validate.draws import UNSAID, with_or_without_draw
 from harness.reading.validate.games import AS_FILED
 from harness.reading.values import numbers, outcomes, spellings
 
@@ -21,7 +21,7 @@ def among(test: Callable[[Market], object]) -> pl.Expr:
 
 def read_market(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     rows = parse(context.require(rows, ["market"]), "market", outcomes.market, CELL, context.findings)
-    return context.names(rows, "subject")
+    return context.names(rows, "subject").with_columns(pl.lit(False).alias(UNSAID))
 
 
 def in_period(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
@@ -58,6 +58,9 @@ def _markets_of_picks(rows: pl.DataFrame, line: pl.Expr, context: Context) -> pl
     by_pick = rows["market"] == spellings.BY_PICK
     keys = rows.select("market", "outcome", line)
     rows = derive(rows, keys, outcomes.market_of_pick, {"market": CELL}, context.findings)
+    rows = rows.with_columns(
+        (pl.lit(by_pick) & (pl.col("market") == outcomes.TWO_WAY)).fill_null(False).alias(UNSAID)
+    )
     price_like = (pl.col("line").abs() >= 100) & (pl.col("line") % 1 == 0)
     cause = "The line looks like a moneyline's price, and `by-pick` would make it a spread."
     fix = f"Give a price under `price`. If it is a handicap, write the market as `{outcomes.HANDICAP}`."
@@ -75,16 +78,6 @@ def _own_lines(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
         rows = rows.with_columns(pl.coalesce("line", turned_for_away(pl.col("home_line"), pl.col("outcome"))))
     lined = among(lambda market: market.line) | pl.col("outcome").is_in(OVER_UNDER)
     return rows.with_columns(pl.when(lined).then("line"))
-
-
-def _with_or_without_draw(rows: pl.DataFrame, speaker: list[str]) -> pl.DataFrame:
-    for name in outcomes.EITHER.keys() & distinct(rows["market"]):
-        either = pl.col("market") == name
-        drawn = (either & (pl.col("outcome") == DRAW)).any().over(about(*speaker))
-        two_way, three_way = (pl.lit(market, CELL) for market in outcomes.EITHER[name])
-        settled = pl.when(drawn).then(three_way).otherwise(two_way)
-        rows = rows.with_columns(market=pl.when(either).then(settled).otherwise("market"))
-    return rows
 
 
 def read_outcome(rows: pl.DataFrame, speaker: list[str], context: Context) -> pl.DataFrame:
@@ -110,4 +103,4 @@ def read_outcome(rows: pl.DataFrame, speaker: list[str], context: Context) -> pl
     if turned:
         keys = rows.select("market", "outcome", TURNED)
         rows = derive(rows, keys, outcomes.turned, {"outcome": CELL}, findings)
-    return _with_or_without_draw(rows, speaker)
+    return with_or_without_draw(rows, speaker)

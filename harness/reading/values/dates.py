@@ -1,6 +1,7 @@
 """Dates and times as people, spreadsheets and feeds write them."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
@@ -12,21 +13,41 @@ import polars as pl
 from harness.model.prose import MONTHS
 from harness.model.tables import MOMENT
 from harness.model.times import iso
-from harness.reading.cells import CELL, Unreadable, distinct, folded, parse, unsettled
+from harness.reading.cells import CELL, Unreadable, distinct, folded, parse, rewritten, unsettled
 from harness.reading.options import how_to_set
 from harness.reading.problems import LINE, Findings
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d(:\d\d(\.\d+)?)?(z|[+-]\d\d:?\d\d)?|\d{8}t\d{4,6}z?")
 _ZONED_DAY = re.compile(r"\d{4}-\d\d-\d\d[+-](0[0-9]|1[0-4]):[0-5][0-9]")
+# German, French, Spanish, Italian, Dutch and Portuguese, without their accents.
+_OTHER_MONTHS = (
+    "januar februar marz april mai juni juli august september oktober november dezember",
+    "janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+    "januari februari maart april mei juni juli augustus september oktober november december",
+    "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro",
+)
+# Words that say nothing, and a time that is put before its date.
+_FILLER = re.compile(r" (de|of|um|uhr|hrs|-|@)(?= |$)|[()\u0300-\u036f]")
+_TIME_FIRST = re.compile(r"(\d\d?:\d\d(?: ?[ap]m)?),? (.*\d{4})")
+_MIDNIGHT = re.compile(r"(.+)[T ]00?:00(:00(\.0+)?)?")
 _WEEKDAY = r"(?:(?P<weekday>mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _WRITTEN = re.compile(
-    _WEEKDAY
-    + r"(?P<day>(?:(?:\d{1,4}(?:st|nd|rd|th)?|[a-z]{3,9})[-/., ]+){2}\d{1,4}|(?:18|19|20|21)\d{6}|[2-7]\d{4})"
-    r"(?:(?:t|,? |,? at )(?:tb[ad]|(?P<hour>\d\d?)(?=[:.]\d\d| ?[ap])(?:[:.](?P<minute>\d\d))?"
+    rf"{_WEEKDAY}(?P<day>(?:(?:\d{{1,4}}(?:st|nd|rd|th)?|[a-z]{{3,10}})[-/., ]+){{2}}\d{{1,4}}"
+    r"|(?:18|19|20|21)\d{6}|[2-7]\d{4})"
+    r"(?:(?:t|,? |,? at )(?:tb[ad]|(?P<hour>\d\d?)(?=[:.]\d\d| ?[ap]|h)(?:[:.h](?P<minute>\d\d)|h)?"
     r"(?::(?P<second>\d\d(?:\.\d+)?))? ?(?:(?P<half>[ap])(?:\.?m\.?|\b))? ?(?P<zone>[a-z]{1,4})? ?"
-    r"(?P<offset>[+-]\d\d(?::?\d\d)?)?))?"
+    r"(?P<offset>[+-]\d\d?(?::?\d\d)?)?))?"
 )
-_MONTH = {name[:size]: n for n, name in enumerate(MONTHS.lower().split(), 1) for size in (3, 4, 9)}
+_MONTH = {
+    name[:size]: n
+    for months in (MONTHS.lower(), *_OTHER_MONTHS)
+    for n, name in enumerate(months.split(), 1)
+    for size in (3, 4, 10)
+    # In French these letters begin both June and July.
+    if name[:size] != "jui"
+}
 _NAMED, _NTH = f"(?:{'|'.join(_MONTH)})", r"\d\d?(?:st|nd|rd|th)?"
 YEARLESS = re.compile(
     rf"{_WEEKDAY}(?P<day>\d\d?/\d\d?|\d\d?\.\d\d?\.|{_NAMED}\.?[ -]{_NTH}|{_NTH}[ -]{_NAMED})"
@@ -44,7 +65,12 @@ ZONES = {
     },
 }
 # After the lab's own, the zones that letters such as `EDT` or `CEST` are taken for.
-_LETTERED = [*ZONES.values(), "Europe/London", "Europe/Berlin", "Australia/Sydney"]
+_LETTERED = [
+    *ZONES.values(),
+    *(f"Europe/{city}" for city in ("London", "Berlin", "Athens", "Lisbon")),
+    *(f"Australia/{city}" for city in ("Sydney", "Adelaide", "Perth")),
+    "Pacific/Auckland",
+]
 _SERIAL = re.compile(r"[2-7]\d{4}([.,]\d+)?")
 _SERIAL_ZERO = date(1899, 12, 30)
 _UNIX = re.compile(r"(\d{9,10})(\.\d+)?|(\d{13})")
@@ -99,7 +125,8 @@ def _written(parts: re.Match[str], calendar: Calendar) -> date:
         if not 1 <= hour <= 12:
             raise ValueError(hour)
         hour = hour % 12 + 12 * (parts["half"] == "p")
-    clock = f"{hour:02}:{parts['minute'] or '00'}:{parts['second'] or '00'}{parts['offset'] or ''}"
+    offset = re.sub(r"^([+-])(\d(?::?\d\d)?)$", r"\g<1>0\2", parts["offset"] or "")
+    clock = f"{hour:02}:{parts['minute'] or '00'}:{parts['second'] or '00'}{offset}"
     moment = datetime.fromisoformat(f"{day}T{clock}")
     if parts["zone"] and not parts["offset"]:
         if parts["zone"] not in ZONES:
@@ -137,6 +164,16 @@ def _as_given(text: str, calendar: Calendar) -> date:
     raise ValueError(text)
 
 
+def _plainly(cell: str) -> str:
+    """
+    >>> _plainly("20:45, 3 de Août 2027"), _plainly("3 Aug 2027 at noon (BST)")
+    ('3 aout 2027 20:45', '3 aug 2027 at 12:00 bst')
+    """
+    text = _FILLER.sub("", unicodedata.normalize("NFD", folded(cell))).replace("noon", "12:00")
+    parts = _TIME_FIRST.fullmatch(text[:80])
+    return f"{parts[2]} {parts[1]}" if parts else text
+
+
 def moment_or_day(cell: str, calendar: Calendar) -> date:
     """A moment in UTC, or a date where the cell gives no time.
 
@@ -144,7 +181,7 @@ def moment_or_day(cell: str, calendar: Calendar) -> date:
     2027-09-10 00:20:00+00:00
     """
     try:
-        given = _as_given(folded(cell), calendar)
+        given = _as_given(_plainly(cell), calendar)
         if not 1800 < given.year < 2200:
             raise ValueError(given)
     except ValueError:
@@ -168,10 +205,15 @@ def _settle(
     rows: pl.DataFrame, column: str, calendar: Calendar, findings: Findings
 ) -> tuple[pl.DataFrame, Calendar]:
     """Take the order of day and month from the column's dates that can be read only one way."""
+    written = distinct(rows[column])
+    # pandas and spreadsheets write a column of bare dates with midnight after each.
+    if len(written) > 1 and all(map(_MIDNIGHT.fullmatch, written)):
+        rows = rows.with_columns(rewritten(rows[column], lambda cell: _MIDNIGHT.sub(r"\1", cell)))
     cells = [cell for cell in distinct(rows[column]) if cell[4:5] != "-" or not cell[:4].isdigit()]
     timed = any((serial := _SERIAL.fullmatch(cell)) and serial[1] for cell in cells)
     calendar = replace(calendar, timed_serials=timed)
-    proven: set[str] = set()
+    # The cells that can be in only one order, by that order.
+    proven: dict[str, list[str]] = {}
     doubtful = []
     for cell in cells:
         days, dated = {}, re.sub(f"^{_WEEKDAY}", "", folded(cell))
@@ -179,19 +221,27 @@ def _settle(
             with suppress(Unreadable):
                 days[order] = moment_or_day(dated, replace(calendar, order=order, clock_change="earlier"))
         if len(days) == 1:
-            proven |= days.keys()
+            proven.setdefault(next(iter(days)), []).append(cell)
         if len(days) == 1 or len(set(days.values())) == 2:
             doubtful.append(cell)
     fix = how_to_set("date_order", "dmy", "mdy")
-    if calendar.order in ("dmy", "mdy") and proven - {calendar.order}:
-        doubt = f"is in a column with dates that cannot be in the order {calendar.order}"
+    if calendar.order in ("dmy", "mdy") and (others := proven.keys() - {calendar.order}):
+        doubt, odd = f"cannot be in the order {calendar.order}", proven[others.pop()]
     elif calendar.order or len(proven) == 1 or not doubtful:
         return rows, replace(calendar, order=calendar.order or next(iter(proven), None))
     elif proven:
-        doubt, fix = "is in a column that has dates both ways round", "Write them all year first."
+        doubt, odd = (
+            "is the odd one in a column that has dates both ways round",
+            min(proven.values(), key=len),
+        )
+        fix = "Mend it, or write them all year first."
     else:
-        doubt = "could be day first or month first"
-    return unsettled(rows, column, doubtful, doubt, fix, findings), calendar
+        doubt, odd = "could be day first or month first", doubtful
+    rows = unsettled(rows, column, odd, doubt, fix, findings)
+    # The message about the odd dates stands for the rest.
+    return rows, replace(
+        calendar, order=calendar.order or max(proven, key=lambda o: len(proven[o]), default=None)
+    )
 
 
 def read_starts(rows: pl.DataFrame, column: str, calendar: Calendar, findings: Findings) -> pl.DataFrame:

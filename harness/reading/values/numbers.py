@@ -9,12 +9,15 @@ from functools import partial
 import polars as pl
 
 from harness.model.tables import NUMBER
-from harness.reading.cells import Unreadable, distinct, folded, parse, remembered, unsettled
+from harness.odds import from_american
+from harness.reading.cells import CELL, Unreadable, distinct, folded, parse, remembered, rewritten, unsettled
 from harness.reading.options import how_to_set
 from harness.reading.problems import Findings
 
 NO_QUOTE = 0.0
 _LARGEST = 1e12
+# The share of a column that may be in another form, and be taken for mistakes.
+_MOST_SLIPS = 0.25
 _PLAIN = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?")
 # By decimal mark: a number with that mark, and perhaps the other one between its thousands.
 _MARKED = {
@@ -24,11 +27,17 @@ _MARKED = {
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 # No American price is under 100, so this mark can only be between thousands.
 _SIGNED_THOUSANDS = re.compile(r"[+-][1-9]\d?[.,]\d{3}")
-_FRACTION = re.compile(r"(\d{1,6}) ?/ ?([1-9]\d{0,5})")
+# A racecard marks the favourite with F, JF or CF.
+_FRACTION = re.compile(r"(\d{1,6})(?: ?/ ?|-| to )([1-9]\d{0,5})(?: ?[jc]?f(?:av)?)?")
+_DRESSED = re.compile(r"(?:@ ?|a?\$)(.*)|\(([+-].*)\)")
 _AMERICAN = re.compile(r"[+-].*|\d{3,}")
+_PARTS = {"1⁄2": ".5", "1⁄4": ".25", "3⁄4": ".75"}
+_VULGAR = re.compile(rf"([+-])?([0-9]{{0,6}}) ?({'|'.join(_PARTS)})")
+_SPLIT_LINE = re.compile(r"([+-]?[0-9]{1,3}(?:[.,][05])?)(?: ?/ ?|, )([+-]?[0-9]{1,3}(?:[.,][05])?)")
 _TERMS = re.compile(" [+-] ")
 _UNITS = re.compile(r"^(?:[a-z]{0,2}[$£€]) ?| ?(?:[$£€%]|u|units?)$")
-_EVENS = {"even", "evens", "evs", "ev"}
+_EVENS = re.compile(r"(even|evens|evs|ev|even money)( ?[jc]?f(av)?)?")
+_UNPRICED = {"nl", "otb", "off", "sp"}
 _LEVEL = {"pk", "pick", "pick'em", "pickem"}
 _PRICE_FIX = "Write it like 1.91, -110, +150, EVEN or 10/11."
 
@@ -48,7 +57,9 @@ def number(cell: str, mark: str | None = ".") -> float:
     >>> number("−3½"), number("1,234.5"), number("0,61", None), number("1,234", ",")
     (-3.5, 1234.5, 0.61, 1.234)
     """
-    text = folded(cell).replace("1⁄2", ".5")
+    text = re.sub(r"^([+-]) ", r"\1", folded(cell))
+    if part := _VULGAR.fullmatch(text):
+        return float(f"{part[1] or ''}{part[2] or 0}{_PARTS[part[3]]}")
     if mark != "." and _EITHER.fullmatch(text) and not (mark and mark in text):
         raise Unreadable("could have decimals or thousands", "Write it with one kind of mark, like 1234.5.")
     if not _PLAIN.fullmatch(text):
@@ -66,7 +77,16 @@ def if_number(cell: str) -> str | None:
 
 
 def handicap(cell: str, mark: str | None) -> float:
-    return 0.0 if folded(cell) in _LEVEL else number(cell, mark)
+    """
+    >>> [handicap(cell, ".") for cell in ("PK", "-3.5 pts", "-0.5/1", "0, +0.5", "-1¼")]
+    [0.0, -3.5, -0.75, 0.25, -1.25]
+    """
+    text = re.sub(r" ?(pts?|points?|goals?|runs?)$", "", folded(cell))
+    if halves := _SPLIT_LINE.fullmatch(text):
+        one, other = (abs(_small(half)) for half in halves.groups())
+        if abs(one - other) == 0.5:
+            return (one + other) / (-2 if "-" in text else 2)
+    return 0.0 if text in _LEVEL else number(text, mark)
 
 
 def score(cell: str, mark: str | None) -> float:
@@ -129,7 +149,7 @@ def price(cell: str, mark: str | None = ".", american: bool = False) -> float:
     ([1.91, 1.5, 2.5, 2.0, 3.5, 0.0], 2.5)
     """
     text = folded(cell)
-    if text in _EVENS:
+    if _EVENS.fullmatch(text):
         return 2.0
     if (parts := _FRACTION.fullmatch(text)) and int(parts[1]):
         return 1 + int(parts[1]) / int(parts[2])
@@ -142,9 +162,9 @@ def price(cell: str, mark: str | None = ".", american: bool = False) -> float:
         return NO_QUOTE
     if signed or american:
         if abs(value) < 100:
-            fix = f"Those are 100 or more. Is the column decimal? {how_to_set('odds', 'decimal')}"
-            raise Unreadable("is not an American price", _PRICE_FIX if signed else fix)
-        return 1 + (value / 100 if value > 0 else -100 / value)
+            fix = f"Mend it. If the whole column is decimal: {how_to_set('odds', 'decimal')}"
+            raise Unreadable("is not an American price, which is 100 or more", _PRICE_FIX if signed else fix)
+        return float(from_american(value))
     if value < 1:
         raise Unreadable("is below 1, which no decimal price is", _PRICE_FIX)
     return value
@@ -160,6 +180,20 @@ def _bare(cells: list[str], parser: Callable[[str], float]) -> dict[str, float]:
     return values
 
 
+def _plain_values(cells: pl.Series, least: float, most: float) -> pl.Series:
+    """The cells that are bare numbers within these bounds, all at once. The others are null."""
+    values = cells.cast(NUMBER, strict=False)
+    return values.set(~values.is_between(least, most).fill_null(True), None)
+
+
+def _with_rest(
+    rows: pl.DataFrame, values: pl.Series, read: Callable[[pl.DataFrame], pl.DataFrame]
+) -> pl.DataFrame:
+    """Put these values in their column, and let `read` see to the cells that gave none."""
+    rest = rows.with_columns(pl.when(values.is_null()).then(values.name).cast(CELL).alias(values.name))
+    return read(rest).with_columns(pl.col(values.name).fill_null(values))
+
+
 def read_numbers(
     rows: pl.DataFrame,
     column: str,
@@ -169,6 +203,10 @@ def read_numbers(
 ) -> pl.DataFrame:
     # Under any other column, `24 - 17` is a scoreline in the wrong place.
     signed = column in ("predicted", "line", "home_line")
+    if rows[column].dtype == pl.String:
+        values = _plain_values(rows[column], -_LARGEST, _LARGEST)
+        if usual_mark != "," and not rows[column].filter(values.is_null()).str.contains(",").any():
+            return _with_rest(rows, values, lambda rest: read_numbers(rest, column, parser, ".", findings))
     mark = _decimal_mark([term for cell in distinct(rows[column]) for term in _TERMS.split(cell)], usual_mark)
 
     def total(cell: str) -> float:
@@ -186,10 +224,11 @@ def read_numbers(
 def read_probabilities(
     rows: pl.DataFrame, column: str, scale: str | None, findings: Findings
 ) -> pl.DataFrame:
-    cells = distinct(rows[column])
-    # A column of mostly 0.61s raises no doubt, and is not parsed twice to find that out.
-    plain = scale != "percent" and 2 * sum(cell.startswith("0.") for cell in cells) > len(cells)
-    bare = {} if plain else _bare(cells, _small)
+    values = _plain_values(rows[column].cast(pl.String), 0, 1)
+    # A column of mostly 0.61s raises no doubt.
+    if scale != "percent" and 2 * values.is_between(0, 1, closed="none").sum() > rows[column].count():
+        return _with_rest(rows, values, lambda rest: parse(rest, column, probability, NUMBER, findings))
+    bare = _bare(distinct(rows[column]), _small)
     over = [cell for cell, value in bare.items() if value > 1]
     if scale is None and 2 * len(over) > len(bare) and any(2 < bare[cell] <= 100 for cell in over):
         doubt = "is over 1, like most of its column, which may be in percent"
@@ -201,9 +240,20 @@ def read_probabilities(
     return parse(rows, column, partial(probability, scale=scale), NUMBER, findings)
 
 
+def _undressed(cell: str) -> str | None:
+    """
+    >>> [_undressed(cell) for cell in ("$1.91", "@ 2.50", "(-110)", "NL")]
+    ['1.91', '2.50', '-110', None]
+    """
+    text = folded(cell)
+    inner = _DRESSED.fullmatch(text)
+    return None if text in _UNPRICED else inner[inner.lastindex or 0] if inner else cell
+
+
 def read_prices(
     rows: pl.DataFrame, column: str, odds: str | None, usual_mark: str | None, findings: Findings
 ) -> pl.DataFrame:
+    rows = rows.with_columns(rewritten(rows[column], _undressed))
     cells = distinct(rows[column])
     # Among American prices 1.250 may have thousands. Among decimal ones it cannot.
     whole = any(_AMERICAN.fullmatch(folded(cell)) for cell in cells)
@@ -212,7 +262,12 @@ def read_prices(
     large = [cell for cell, value in bare.items() if value >= 100]
     signed = any(folded(cell).startswith(("+", "-")) for cell in cells)
     # Beside signed prices, 50 is more likely a slip for +150 than a sign of decimals.
-    decimal = any(1 < value < 100 and (not signed or value < 10 or value % 1) for value in bare.values())
+    small = [
+        cell for cell, value in bare.items() if 1 < value < 100 and (not signed or value < 10 or value % 1)
+    ]
+    # So is the odd decimal among many American prices, which must not cast doubt on the good ones.
+    slips = signed and large and rows[column].is_in(small).sum() <= _MOST_SLIPS * rows[column].count()
+    decimal = bool(small) and not slips
     if odds == "fractional" and (unstroked := [cell for cell, value in bare.items() if value]):
         fix = f"Write 3 to 1 as 3/1. Otherwise: {how_to_set('odds', 'decimal', 'american')}"
         rows = unsettled(rows, column, unstroked, "is no fraction, though `odds` says so", fix, findings)

@@ -28,9 +28,9 @@ _LABELS = _spellings(open="opening", close="closing", pre="pregame,prematch")
 _PICKS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        r"(over|under|o|u) ?(\d[\d.,]*½?)",
+        r"(?:[^\w(]{1,4}|bet |take )?(over|under|o|u) ?(\d[\d.,]*½?)(?: (?:goals?|runs?|points?|pts))?",
         r"(.*[^\W\d].*) \(?([+−-]\d[\d.,]*½?|pk)\)?",
-        r"(.+) (?:ml|moneyline)()",
+        r"(.+) (?:ml|moneyline|to win)()",
     )
 ]
 _PRICED = re.compile(r"(.*[^\W\d].*) (?:@ ?)?\(?([+−-][1-9]\d{2,4})\)?")

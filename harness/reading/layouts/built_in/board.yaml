@@ -1,4 +1,4 @@
-# What `harness board` wrote, once a model has filled in `prob`.
+# What `harness board` wrote, once a model has filled in `prob` or `predicted`.
 board:
   headers: [market_prob]
   games: false
@@ -11,9 +11,13 @@ board:
     market: market
     subject: [subject, ""]
     line: [line, ""]
-    outcome: outcome
+    outcome: [outcome, ""]
     forecaster: [forecaster, ""]
     prob: prob
+    predicted: [predicted, ""]
+    quantile: [quantile, ""]
+    sample: [sample, ""]
+    stake: [stake, ""]
     made_at: [made_at, ""]
     price: [price, ""]
     confidence: [confidence, ""]

@@ -10,8 +10,6 @@ sportsbookreview:
   headers: [Rot, ML]
   two_rows: {home: {VH: H}, away: {VH: V}, lines: [Open, Close]}
   columns: {start: Date, home: home Team, away: away Team}
-  values: &no-line
-    price: {NL: "-"}
   rows:
     - table: results
       columns:
@@ -53,7 +51,6 @@ sportsbookreview-nhl:
   headers: [Rot, PuckLine]
   two_rows: {home: {VH: H}, away: {VH: V}}
   columns: {start: Date, home: home Team, away: away Team}
-  values: *no-line
   rows:
     - table: results
       columns:
