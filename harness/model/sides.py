@@ -9,10 +9,10 @@ from harness.model.markets import SIDES, THREE_WAY
 HOME, DRAW, AWAY = THREE_WAY
 # Under `sides` in the games table: neither entrant is at home.
 NO_SIDES = "none"
-# In lower case, what stands for a team that is not known yet.
-UNDECIDED = ("tbd", "tba", "tbc")
+# Winner is also a surname, so it must come with a round or a match.
 _PLACEHOLDER = re.compile(
-    r"tb[acd]|to be (announced|confirmed|determined)|(winner|loser) .*|.* (winner|loser)"
+    r"tb[acd]|to be (announced|confirmed|determined)"
+    r"|(?=.*\b(winner|loser)\b).*([0-9/]|\b(of|v|vs|match|game|group|semi|semifinal|final|play-?in|play-?off)\b).*"
 )
 # In lower case. An entrant's own name comes first, since a runner can be `1` and a party `D`.
 SIDE_WORDS = {
@@ -26,10 +26,10 @@ OTHER_SIDE = dict(zip(SIDES, SIDES[::-1], strict=True))
 def undecided(name: str) -> bool:
     """Whether a name only holds the place of a team that is not known yet.
 
-    >>> [undecided(name) for name in ("TBD", "t.b.c.", "Winner Match 49", "Winnipeg")]
+    >>> [undecided(name) for name in ("TBD", "t.b.c.", "Winner Match 49", "Andre Winner")]
     [True, True, True, False]
     """
-    return bool(_PLACEHOLDER.fullmatch(name.lower().replace(".", "")))
+    return bool(_PLACEHOLDER.fullmatch(name[:100].lower().replace(".", "")))
 
 
 def turned_for_away(line: pl.Expr, side: pl.Expr) -> pl.Expr:

@@ -62,3 +62,9 @@ def test_a_kept_column_that_varies_within_a_game_stays_with_each_forecast(rows):
     text = "Id,Stat,Who,Line,P,Role\ng,pts,Ann,10.5,0.7,starter\ng,pts,Bea,4.5,0.4,bench"
     layout = "{forecaster: m, columns: {game: Id, market: Stat, subject: Who, over_prob: P}, keep: [Role]}"
     assert rows(text, "forecasts", "subject role", layout=layout) == [("Ann", "starter"), ("Bea", "bench")]
+
+
+def test_only_baseball_or_an_unknown_sport_has_two_games_on_a_date(rows, problems):
+    text = "start,home,away,forecaster,home_prob\n2027-05-01,A,B,m,0.5\n2027-05-01,A,B,m,0.6"
+    assert len(set(rows(text, "forecasts", "game", league="mlb"))) == 2
+    assert "another probability" in problems(text, league="nba")[0].cause

@@ -209,11 +209,16 @@ def test_a_feeds_reply_meets_the_same_checks(reading, problems):
         ("fivethirtyeight/spi_matches.csv", "games", 1),
         ("squiggle/squiggle_games.csv", "results", 1),
         ("squiggle/squiggle_tips.csv", "forecasts", 1),
+        ("fivethirtyeight/governors_elections.csv", "forecasts", 1),
+        ("fivethirtyeight/forecast_results_2018.csv", "forecasts", 1),
+        ("ufc/ufc-master.csv", "results", 1),
     ],
 )
 def test_real_files_lose_no_row_that_pandas_counts(reading, shared, path, table, for_each_row):
     file = shared / "data" / path
-    assert reading(file, league="any").tables[table].height == for_each_row * len(pd.read_csv(file))
+    found = reading(file, league="any").tables[table]
+    found = found.drop_nulls("prob") if table == "forecasts" else found
+    assert found.height == for_each_row * len(pd.read_csv(file))
 
 
 def test_real_nflverse_prices_give_the_published_brier_score(reading, shared):

@@ -57,10 +57,11 @@ def test_thousands_are_not_taken_for_decimals(problems, rows):
 
 
 def test_no_quote_is_counted(reading):
-    result = reading(prices("0", "1", "", "1.5"))
+    result = reading(prices("0", "1", "", "1.5", "NL"))
     assert result.tables["prices"].height == 1
     assert [note.split(": ")[-1] for note in result.notes] == [
         "1 left out (first at line 4).",
+        "1 left out (first at line 6).",
         "2 left out (first at line 2).",
     ]
 
@@ -125,7 +126,7 @@ def test_date_order_comes_from_the_column_or_the_setting(problems, rows):
 
 
 def test_a_column_of_midnights_is_one_of_dates(rows):
-    found = rows(starts("2027-09-19 00:00:00", "2027-09-20 00:00:00"), "games", "start", timezone=None)
+    found = rows(starts("2027-09-19 00:00:00", "2027-09-20"), "games", "start", timezone=None)
     assert found == ["2027-09-19+00:00", "2027-09-20+00:00"]
 
 

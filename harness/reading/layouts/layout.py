@@ -19,8 +19,7 @@ from pydantic import (
 from harness.errors import suggest
 from harness.protocol.documents import Section, refuse
 from harness.protocol.values import Folded, listed
-from harness.reading.layouts.columns import OUR_COLUMNS as OUR_COLUMNS
-from harness.reading.layouts.columns import PAIRS, WIDE, sided
+from harness.reading.layouts.columns import OUR_COLUMNS, PAIRS, sided
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 OddsFormat = Literal["decimal", "american", "fractional"]
@@ -28,7 +27,6 @@ ProbScale = Literal["fraction", "percent"]
 ClockChange = Literal["refuse", "earlier", "later"]
 Table = Literal["forecasts", "prices", "results", "stats", "settlements", "aliases"]
 
-SIDES = {name[:-5]: (wide.market, wide.outcome) for name, wide in WIDE.items() if name.endswith("_prob")}
 # What a suggested layout leaves for its reader to fill in.
 TO_FILL = "???"
 

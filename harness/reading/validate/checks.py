@@ -26,6 +26,7 @@ def prices(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     rows = rows.with_columns(times, label=rewritten(rows["quoted_at"], spellings.label))
     rows = read_moments(rows, "quoted_at", context.calendar, findings)
     unquoted = pl.col("price") == numbers.NO_QUOTE
+    rows = findings.leave_out(rows, ~given("price") & ~pl.col(BAD), "Prices that were not offered")
     rows = findings.leave_out(rows, unquoted, "Prices of 0 or 1, which mean no quote")
     return check_prices(soccer_prices(rows, context), findings)
 

@@ -58,7 +58,7 @@ def _in_order(games: pl.DataFrame, cells: pl.DataFrame, plan: Plan) -> pl.Series
 
 
 def _numbered(
-    games: pl.DataFrame, cells: pl.DataFrame, plan: Plan, by_order: bool, findings: Findings
+    games: pl.DataFrame, cells: pl.DataFrame, plan: Plan, by_order: bool, context: Context
 ) -> pl.DataFrame:
     """Give ids to games that only a number, or the file's order, tells from another on the same date."""
     start = pl.col("start").cast(pl.String)
@@ -73,8 +73,11 @@ def _numbered(
         pl.concat_str(pl.lit("game"), number, first_of_two, ignore_nulls=True)
     )
     nth = pl.lit(_in_order(games.with_columns(AS_FILED), cells, plan) if by_order else None).cast(pl.String)
+    # In other sports, the same teams twice on a date are one game given twice.
+    once = [league for league in distinct(games["league"]) if context.sport(league) not in (None, "baseball")]
+    nth = pl.when(~pl.col("league").is_in(once)).then(nth)
     guessed = games.filter(dated, stated.is_null(), nth.is_not_null())
-    findings.note(guessed, "The same teams and start again", "rows read as separate games")
+    context.findings.note(guessed, "The same teams and start again", "rows read as separate games")
     league, home, away = (
         pl.lit(rewritten(games[name], _slug).cast(pl.String)) for name in ("league", "home", "away")
     )
@@ -154,7 +157,7 @@ def name_games(
     # Our own results table never has two finals for one game.
     plain_results = own and tables == {"results"}
     if games["game"].has_nulls():
-        games = _numbered(games, cells, plan, row_a_game and not plain_results, findings)
+        games = _numbered(games, cells, plan, row_a_game and not plain_results, context)
     return cells, games
 
 

@@ -45,7 +45,7 @@ def _note_spreads(prices: pl.DataFrame, findings: Findings) -> None:
     handicap = among(lambda market: market.line == "handicap" and not market.period)
     outright = among(lambda market: market.outcomes == SIDES and not (market.line or market.period))
     prices, chance = prices.head(_ROWS_WEIGHED), 1 / pl.col("price")
-    sides = prices.group_by(hashed(prices).alias("about"), "outcome").agg(
+    sides = prices.group_by(hashed(prices).alias("about"), "label", "outcome").agg(
         pl.col(LINE).filter(handicap).min(),
         less=chance.filter(outright).min() - chance.filter(handicap, pl.col("line") > 0).max(),
         more=chance.filter(handicap, pl.col("line") < 0).min() - chance.filter(outright).max(),

@@ -99,7 +99,7 @@ def _day(text: str, order: str | None) -> date:
     elif parts[0] in _MONTH or parts[1] in _MONTH:
         order = "mdy" if parts[0] in _MONTH else "dmy"
     fields = dict(zip(order or "dmy", parts, strict=True))
-    if len(fields["y"]) not in (2, 4):
+    if len(fields["y"]) not in (2, 4) or len(fields["d"]) > 2:
         raise ValueError(text)
     year = int(fields["y"])
     century = 0 if len(fields["y"]) == 4 else 1900 if year > 68 else 2000
@@ -207,7 +207,8 @@ def _settle(
     """Take the order of day and month from the column's dates that can be read only one way."""
     written = distinct(rows[column])
     # pandas and spreadsheets write a column of bare dates with midnight after each.
-    if len(written) > 1 and all(map(_MIDNIGHT.fullmatch, written)):
+    timed_cells = [cell for cell in written if ":" in cell]
+    if len(written) > 1 and timed_cells and all(map(_MIDNIGHT.fullmatch, timed_cells)):
         rows = rows.with_columns(rewritten(rows[column], lambda cell: _MIDNIGHT.sub(r"\1", cell)))
     cells = [cell for cell in distinct(rows[column]) if cell[4:5] != "-" or not cell[:4].isdigit()]
     timed = any((serial := _SERIAL.fullmatch(cell)) and serial[1] for cell in cells)
