@@ -56,7 +56,7 @@ def contents(workspace: Workspace, links: Links, graded: Rows, upcoming: Rows) -
             (one, upcoming(one.frozen)) for one in dossiers if one.summary.state in ("waiting", "interim")
         ]
         tables = [
-            (one, rows.height, picks.upcoming_table(rows))
+            (one, rows.height, picks.upcoming_table(rows, one.event_kind))
             for one, rows in running
             if rows is not None and rows.height
         ]
@@ -80,7 +80,7 @@ def _protocol(dossier: Dossier, rows: pl.DataFrame | None, page: Render) -> Iter
     if rows is not None:
         yield addresses.rows_address(name), to_csv(rows)
     for listing in listings:
-        for address, number, table in picks.pages(name, listing):
+        for address, number, table in picks.pages(name, listing, dossier.event_kind):
             yield page("picks.html", address, dossier=dossier, listing=listing, number=number, table=table)
     yield page("protocol.html", addresses.protocol_address(name), dossier=dossier)
     if dossier.grading and (tables := leaderboard.tables(dossier.grading["leaderboard"])):

@@ -8,7 +8,7 @@ from harness.ledger.chain import Ledger
 from harness.ledger.entries import VersionEntry
 from harness.ledger.protocols import Frozen, load_protocol
 from harness.model.figures.findings import MARGIN_SIDES
-from harness.model.figures.grading import Grading
+from harness.model.figures.grading import EventKind, Grading
 from harness.model.prose import month
 from harness.protocol.schema import Protocol
 from harness.reports import hypotheses
@@ -60,6 +60,10 @@ class Dossier:
         return load_protocol(self.ledger, self._version)
 
     @property
+    def event_kind(self) -> EventKind:
+        return self.grading["events"] if self.grading else "home and away"
+
+    @property
     def has_leaderboard(self) -> bool:
         return bool(self.grading and self.grading["leaderboard"])
 
@@ -105,4 +109,8 @@ def _strip(test: hypotheses.Shown) -> Strip | None:
     if expect == "adds_information":
         return None
     margins = [side * margin for side in MARGIN_SIDES.get(expect, [])]
-    return strip(test.finding, scale([test.finding], margin), margins)
+    found = strip(test.finding, scale([test.finding], margin), margins)
+    if found and "bets" in test.finding:
+        # A gain is drawn with the good side on the right.
+        return found._replace(low=100 - found.high, point=100 - found.point, high=100 - found.low)
+    return found

@@ -6,6 +6,9 @@ from typing import NamedTuple
 import polars as pl
 from markupsafe import Markup, escape
 
+from harness.model.figures.grading import EventKind
+from harness.model.markets import markets_where
+from harness.model.prose import worded
 from harness.reports.notation import DASH
 from harness.reports.rendering import one_line
 from harness.site.addresses import picks_address
@@ -33,10 +36,14 @@ _NUMBERS = [
     "close_prob",
     "forecaster_score",
     "against_score",
+    *("forecaster_predicted", "against_predicted", "actual"),
+    *("stake", "profit", "closing_line_value", "move"),
 ]
 
 
 class Table(NamedTuple):
+    # What its first column is called.
+    first: str
     headings: list[tuple[str, bool]]
     body: Markup
 
@@ -55,35 +62,38 @@ def listings(rows: pl.DataFrame) -> list[Listing]:
     """Newest first. The table of scores is listed only where there is no test or leaderboard."""
     main = rows.filter(pl.col("section") != "scores")
     rows = rows if main.is_empty() else main
+    said = [name for name in ("outcome", "forecaster_predicted") if name in rows.schema]
+    # A game on which no bet was made is in the CSV alone.
+    rows = rows.filter(pl.any_horizontal(False, *(pl.col(name).is_not_null() for name in said)))
     if rows.is_empty():
         return []
     name = pl.coalesce(column for column in ("hypothesis", "forecaster") if column in rows.schema)
     groups = rows.with_columns(_name=name).partition_by("section", "_name", as_dict=True)
-    return [
-        Listing(str(section), str(name), own.reverse())
-        for (section, name), own in groups.items()
-        if "outcome" in own.schema and own["outcome"].count()
-    ]
+    return [Listing(str(section), str(name), own.reverse()) for (section, name), own in groups.items()]
 
 
-def pages(protocol: str, listing: Listing) -> Iterator[tuple[str, int, Table]]:
-    headings, lines = _lines(listing.rows.head(PAGE_ROWS * MOST_PAGES), ())
+def pages(protocol: str, listing: Listing, events: EventKind) -> Iterator[tuple[str, int, Table]]:
+    headings, lines = _lines(listing.rows.head(PAGE_ROWS * MOST_PAGES), events, ())
     for n in range(1, listing.pages + 1):
         body = Markup("\n".join(lines.slice((n - 1) * PAGE_ROWS, PAGE_ROWS)))
-        yield picks_address(protocol, listing.section, listing.name, n), n, Table(headings, body)
+        yield (
+            picks_address(protocol, listing.section, listing.name, n),
+            n,
+            Table(worded("Game", events), headings, body),
+        )
 
 
-def upcoming_table(rows: pl.DataFrame) -> Table:
+def upcoming_table(rows: pl.DataFrame, events: EventKind) -> Table:
     more = (
         ("Forecaster", False, lambda: pl.col("forecaster")),
         ("Entry", True, lambda: pl.col("entry").cast(pl.String)),
     )
-    headings, lines = _lines(rows.head(PAGE_ROWS * MOST_PAGES), more)
-    return Table(headings, Markup("\n".join(lines)))
+    headings, lines = _lines(rows.head(PAGE_ROWS * MOST_PAGES), events, more)
+    return Table(worded("Game", events), headings, Markup("\n".join(lines)))
 
 
 def _lines(
-    rows: pl.DataFrame, more: tuple[tuple[str, bool, Callable[[], pl.Expr]], ...]
+    rows: pl.DataFrame, events: EventKind, more: tuple[tuple[str, bool, Callable[[], pl.Expr]], ...]
 ) -> tuple[list[tuple[str, bool]], pl.Series]:
     """Built by column, since a template takes seconds over a large leaderboard's picks."""
     rows = rows.with_columns(
@@ -93,7 +103,12 @@ def _lines(
         ),
         *(pl.lit(None, pl.Float64).alias(name) for name in _NUMBERS if name not in rows.schema),
     )
-    teams = pl.coalesce(pl.format("{} at {}", "away", "home"), "game", pl.lit(DASH))
+    sides = (
+        pl.format("{} v {}", "home", "away")
+        if events == "two entrants"
+        else pl.format("{} at {}", "away", "home")
+    )
+    teams = pl.coalesce(sides, "game", pl.lit(DASH))
     game = pl.concat_str(
         teams, pl.format(" <small>{}</small>", pl.col("start").str.head(10)), ignore_nulls=True
     )
@@ -106,13 +121,20 @@ def _lines(
     )
     columns = [
         ("Pick", False, _pick()),
-        ("Said", True, pl.coalesce(_percent("forecaster_prob"), "confidence")),
-        ("Result", False, pl.coalesce(pl.format("{} <small>{}</small>", "result", why), "result", why)),
+        (
+            "Said",
+            True,
+            pl.coalesce(_percent("forecaster_prob"), _number("forecaster_predicted"), "confidence"),
+        ),
+        (
+            "Result",
+            False,
+            pl.coalesce(pl.format("{} <small>{}</small>", "result", why), "result", why, _number("actual")),
+        ),
         ("Price", True, pl.coalesce(pl.format("{}{}", price, cut), price)),
-        ("Rival", True, _percent("against_prob")),
+        ("Rival", True, pl.coalesce(_percent("against_prob"), _number("against_predicted"))),
         ("Close", True, _percent("close_prob")),
-        ("Score", True, _fixed("forecaster_score", 4)),
-        ("Rival's score", True, _fixed("against_score", 4)),
+        *_scores(rows),
         *((heading, number, cell()) for heading, number, cell in more),
     ]
     cells = rows.select(game.alias("Game"), *(cell.alias(heading) for heading, _, cell in columns))
@@ -126,6 +148,21 @@ def _lines(
     return shown, cells.select(line).to_series()
 
 
+def _scores(rows: pl.DataFrame) -> list[tuple[str, bool, pl.Expr]]:
+    """A gain is shown as itself, and not as the loss that its test takes."""
+    if rows["stake"].count() or rows["move"].count():
+        return [
+            ("Stake", True, _number("stake")),
+            ("Profit", True, _signed(pl.col("profit") * pl.col("stake"), 2)),
+            ("Closing line value", True, pl.format("{}%", _signed(pl.col("closing_line_value") * 100, 1))),
+            ("Move, in points", True, _signed(pl.col("move") * 100, 1)),
+        ]
+    return [
+        ("Score", True, _fixed("forecaster_score", 4)),
+        ("Rival's score", True, _fixed("against_score", 4)),
+    ]
+
+
 def _escaped(column: pl.Series) -> pl.Series:
     known = column.unique().drop_nulls()
     return column.replace(known, pl.Series([str(escape(one_line(text))) for text in known], dtype=pl.String))
@@ -133,6 +170,16 @@ def _escaped(column: pl.Series) -> pl.Series:
 
 def _fixed(name: str, places: int, times: int = 1) -> pl.Expr:
     return (pl.col(name) * times).round(places).cast(pl.Decimal(38, places)).cast(pl.String)
+
+
+def _signed(value: pl.Expr, places: int) -> pl.Expr:
+    value = value.round(places)
+    sign = pl.when(value < 0).then(pl.lit("−")).when(value > 0).then(pl.lit("+")).otherwise(pl.lit(""))
+    return pl.format("{}{}", sign, value.abs().cast(pl.Decimal(38, places)).cast(pl.String))
+
+
+def _number(name: str) -> pl.Expr:
+    return (pl.col(name).round(2) + 0.0).cast(pl.String).str.strip_suffix(".0").str.replace("^-", "−")
 
 
 def _percent(name: str) -> pl.Expr:
@@ -143,7 +190,11 @@ def _pick() -> pl.Expr:
     outcome, market, line = pl.col("outcome"), pl.col("market"), pl.col("line")
     side = pl.coalesce(pl.when(outcome == "home").then("home").when(outcome == "away").then("away"), outcome)
     sign = (
-        pl.when(line < 0).then(pl.lit("−")).when(market == "spread").then(pl.lit("+")).otherwise(pl.lit(""))
+        pl.when(line < 0)
+        .then(pl.lit("−"))
+        .when(market.is_in(markets_where(lambda one: one.line == "handicap")))
+        .then(pl.lit("+"))
+        .otherwise(pl.lit(""))
     )
     number = pl.format("{}{}", sign, line.abs().cast(pl.String).str.strip_suffix(".0"))
     words = pl.concat_str(

@@ -12,7 +12,7 @@ from harness.ledger.protocols import grading_path, version_path
 from harness.model import prose
 from harness.model.row_columns import COLUMNS
 from harness.protocol import english
-from harness.reports import notation
+from harness.reports import gains, notation
 from harness.reports.addresses import profile_path
 from harness.reports.hypotheses import level
 from harness.reports.rendering import one_line, templates_beside
@@ -30,13 +30,14 @@ def _environment() -> Environment:
     environment = templates_beside(
         __file__, lambda value: value if isinstance(value, Markup) else one_line(value)
     )
-    environment.filters.update(link=_link, day=prose.day, counted=prose.counted)
+    environment.filters.update(link=_link, day=prose.day, counted=prose.counted, worded=prose.worded)
     environment.globals.update(
         addresses=addresses,
         columns=COLUMNS,
         page_rows=picks.PAGE_ROWS,
         most_rows=picks.PAGE_ROWS * picks.MOST_PAGES,
         english=english,
+        gains=gains,
         notation=notation,
         words=prose,
         grading_path=grading_path,

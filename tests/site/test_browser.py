@@ -9,6 +9,8 @@ from harness.reports.addresses import profile_path
 from harness.site.addresses import picks_address
 from tests.site.labs import HOSTILE, TITLE
 
+pytestmark = pytest.mark.slow
+
 AXE = Path(__file__).with_name("node_modules") / "axe-core" / "axe.min.js"
 BOARD = "reports/picks/leaderboard.html"
 KINDS = [
@@ -86,8 +88,9 @@ def test_the_leaderboard_works_from_a_folder_and_is_in_order_without_javascript(
     for scripts in (False, True):
         page = browser.new_page(java_script_enabled=scripts)
         page.goto((full.path / "site" / BOARD).as_uri())
-        briers = page.locator(".board tbody td:nth-child(3)").all_text_contents()
-        assert briers[:-2] == sorted(briers[:-2])
+        gaps = page.locator(".board tbody td:nth-child(3)").all()[:-2]
+        values = [float(cell.get_attribute("data-value")) for cell in gaps]
+        assert values == sorted(values)
         assert services(page)[-2:] == ["Newcomer", "Five Stars"]
         assert bool(page.locator("th button").count()) == scripts
         page.close()

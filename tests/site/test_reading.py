@@ -4,7 +4,10 @@ import re
 
 import pytest
 
+from harness.model.scoring import SCORES
 from tests.site import labs
+
+pytestmark = pytest.mark.slow
 
 FIRST_REPORT = "reports/flipped/2025-09-11.html"
 
@@ -178,7 +181,8 @@ def test_the_methods_explain_the_leaderboard_the_scores_and_the_rows(visit):
     page = visit("methods.html#rows")
     page.get_by_text("The key to its columns").click()
     text = page.inner_text("main")
-    assert all(term in text for term in ("beats the market", "Ranked probability score", "close_prob"))
+    terms = ["beats the market", "could be best", "close_prob", *(score.title for score in SCORES.values())]
+    assert [term for term in terms if term.lower() not in text.lower()] == []
 
 
 @pytest.mark.parametrize(
