@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import gaming, simulate
+from benchmarks import gaming, numeric, simulate
 from benchmarks.simulate import ALPHA, WORLDS, World, slack
 
 
@@ -55,3 +55,10 @@ def test_the_bet_costs_an_honest_author_little(planned, target):
     alone, with_bet = gaming.honest("better", 272, planned, 300)
     assert alone > 0.7
     assert alone - with_bet <= target
+
+
+@pytest.mark.parametrize("score", ["absolute", "squared", "wis", "crps"])
+def test_doubling_when_behind_earns_no_verdict_on_a_number(score):
+    alone, with_bet, sequential = numeric.cheating("Also doubles its tilt when behind", score, 80)
+    assert alone > 0.15
+    assert max(with_bet, sequential) <= ALPHA + slack(ALPHA, 80)
