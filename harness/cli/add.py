@@ -1,8 +1,8 @@
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from __future__ import annotations
+
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,12 +13,17 @@ from harness.cli.console import (
     ReasonOption,
     SheetOption,
     head_line,
-    printable,
+    progress_bar,
     show,
     source,
 )
+from harness.errors import Problem
 from harness.lab import Lab
 from harness.model.prose import counted
+
+if TYPE_CHECKING:
+    from harness.commands.add import AddResult
+    from harness.commands.retract import RetractResult
 
 _MOST_SKIPPED = 10
 
@@ -52,7 +57,7 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Read, validate and seal files."""
-    with _progress_bar() as progress:
+    with progress_bar() as progress:
         result = Lab(lab).add(
             *map(source, files),
             format=format,
@@ -71,21 +76,9 @@ def add(
     show(result, as_json, _lines)
 
 
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[str, float], None]]:
-    if not sys.stderr.isatty():
-        yield lambda doing, share: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=1)
-        yield lambda doing, share: bar.update(task, description=printable(doing), completed=share)
-
-
-def _lines(result: dict[str, Any]) -> Iterator[str]:
+def _lines(result: AddResult) -> Iterator[str]:
+    done = "Would retract" if result["dry_run"] else "Retracted"
+    yield from (f"{done} entry {n}, which this replaces." for n in result["replaced"])
     for batch in result["batches"]:
         rows = ", ".join(f"{count:,} in {table}" for table, count in batch["rows"].items()) or "none"
         if result["dry_run"]:
@@ -97,9 +90,10 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
             yield f"{batch['source']} is already sealed, in entry {batch['entry']}. --again seals it anew."
             continue
         yield from (f"  {note}" for note in batch["notes"])
-        if skipped := batch["skipped"]:
+        # A game that is held out has no line, and a note instead.
+        if skipped := [row for row in batch["skipped"] if not any(row["cause"] in n for n in batch["notes"])]:
             yield f"  Skipped, for {counted(len(skipped), 'problem')}:"
-            yield from (f"    line {row['line']}: {row['cause']}" for row in skipped[:_MOST_SKIPPED])
+            yield from (f"    {Problem(row['cause'], line=row['line'])}" for row in skipped[:_MOST_SKIPPED])
         for table, first_rows in batch.get("first_rows", {}).items():
             yield f"  {table}:"
             yield from (
@@ -136,7 +130,7 @@ def retract(
     show(Lab(lab).retract([*batches], reason), as_json, _retracted)
 
 
-def _retracted(result: dict[str, Any]) -> Iterator[str]:
+def _retracted(result: RetractResult) -> Iterator[str]:
     yield from (f"Retracted entry {batch['entry']} ({batch['source']})." for batch in result["retracted"])
     yield "A forward protocol that is already frozen keeps the rows of games that have started."
     yield head_line(result)

@@ -1,188 +1,133 @@
 """What the author should see to: rows that found no game, and games that lack something."""
 
-import shlex
 from collections.abc import Iterator
-from difflib import get_close_matches
-from typing import Any
+from itertools import islice
+from typing import Any, TypedDict
 
-import numpy as np
 import polars as pl
 
+from harness.diagnosis.near_misses import near_forecasters, near_markets
+from harness.diagnosis.players import unknown_entrants, unknown_players
+from harness.diagnosis.spellings import Suggestion, TeamNames, agreed
+from harness.diagnosis.upcoming import Unsettled, Upcoming, unsettled, upcoming
 from harness.grading.study import Study
-from harness.matching.aliases import EVERY_LEAGUE
-from harness.matching.games import NO_GAME, UNKNOWN_LEAGUE, Fixture
-from harness.matching.match import links
-from harness.matching.names import fold
-from harness.matching.schedule import Schedule
-from harness.matching.sealed import Sealed
-from harness.model.gaps import Gap
-from harness.model.instants import NEVER, moment_of, start_of
+from harness.matching.games import title
+from harness.matching.sample import Sample
+from harness.model.instants import NEVER
+from harness.model.prose import counted
 from harness.model.tables import FIXTURE, REFERENCE, references_of
-from harness.model.times import iso
-from harness.protocol.forecasters import Market
-from harness.questions.block import RETRACTED
-from harness.questions.settle import stats
+from harness.protocol.forecasters import EVERY_SERVICE
 
 MOST_LISTED = 200
 
 
-def loose_ends(study: Study) -> dict[str, Any]:
-    """Call it after the analysis, which is what reads the rows."""
-    panel = study.panel
-    unsettled = [
-        p
-        for g, p in enumerate(panel.games)
-        if panel.begun[g] and not p.void and not (p.result and p.result.status == "final")
-    ]
-    return {
-        "unmatched": [*_strangers(study), *_unknown_players(study)][:MOST_LISTED],
-        "upcoming": [] if study.stop.reached else list(_upcoming(study)),
-        "unsettled": [
-            {"game": p.game.id, "league": p.game.fixture.league, "start": iso(moment_of(p.start))}
-            for p in ([] if study.stop.reached else unsettled[-MOST_LISTED:])
-        ],
-    }
+class Unmatched(TypedDict):
+    what: str
+    reason: str
+    commands: list[str]
 
 
-def _accept(league: str, alias: str, name: str) -> str:
-    words = [league, alias, name]
-    return shlex.join(
-        ["harness", "alias", *(["--"] if any(w.startswith("-") for w in words) else []), *words]
+class Attention(TypedDict):
+    unmatched: list[Unmatched]
+    upcoming: list[Upcoming]
+    unsettled: list[Unsettled]
+
+
+_Found = tuple[str, str, list[Suggestion]]
+
+
+def attention(study: Study) -> Attention:
+    listed, offered = [], set[str]()
+    for what, reason, suggestions in islice(_everything(study, guess=True), MOST_LISTED):
+        commands = [one.command for one in suggestions if one.command not in offered]
+        listed.append(Unmatched(what=what, reason=reason, commands=commands))
+        offered.update(commands)
+    return Attention(
+        unmatched=listed,
+        upcoming=[] if study.stop.reached else list(upcoming(study, MOST_LISTED)),
+        unsettled=[] if study.stop.reached else unsettled(study)[-MOST_LISTED:],
     )
 
 
-def _strangers(study: Study) -> Iterator[dict[str, Any]]:
-    sample, sealed = study.sample, study.sealed
-    found = {table: pl.concat(frames) for table, frames in sample.references.items() if frames}
-    found["games"] = links(
-        references_of(sample.schedule.rows[sample.schedule.unplaced]), sample.schedule, sealed, "games"
-    )
-    found["forecasts"] = study.unmatched
-    offered: set[str] = set()
-    for table, rows in found.items():
-        lost = rows.filter(pl.col("reason").is_not_null()).unique(list(REFERENCE), maintain_order=True)
-        if lost.height and sealed.times["retracted"].min() != NEVER:
-            lost = lost.join(
-                _unretracted(sealed, table),
-                on=list(REFERENCE),
-                how="semi",
-                nulls_equal=True,
-                maintain_order="left",
-            )
-        for row in lost.iter_rows(named=True):
-            what, commands = f"{table} for game {row['game']}", []
+loose_ends: Any = attention
+
+
+def likely_aliases(studies: list[Study]) -> list[Suggestion]:
+    return agreed(one for study in studies for *_, found in _everything(study, guess=False) for one in found)
+
+
+def _everything(study: Study, guess: bool) -> Iterator[_Found]:
+    yield from _near_misses(study.sample)
+    sample, names = study.sample, None
+    for table, rows in _unmatched_rows(study):
+        for row in rows.iter_rows(named=True):
             if all(row[name] for name in FIXTURE):
-                fixture = Fixture(
-                    sealed.league(row["league"]), start_of(row["start"]), row["home"], row["away"]
-                )
-                if not study.terms.covers(fixture.start.at):
+                fixture = sample.sealed.fixture(*(row[name] for name in FIXTURE))
+                if row["index"] is None and not study.terms.covers(fixture.start):
                     continue
-                what = f"{table} for {row['away']} at {row['home']} on {row['start'][:10]}"
-                if row["reason"] == NO_GAME and len(offered) < MOST_LISTED:
-                    commands = [
-                        _accept(row["league"], *pair) for pair in _likely_teams(sample.schedule, fixture)
-                    ]
-                if row["reason"] == UNKNOWN_LEAGUE:
-                    ours = (
-                        name
-                        for key, name in sealed.leagues.items()
-                        if sample.schedule.find(fixture._replace(league=key)).game
-                    )
-                    commands = [_accept(EVERY_LEAGUE, row["league"], next(ours))]
-            if row.get("outcome") and row["index"] is not None:
-                fixture = sample.schedule.games[row["index"]].fixture
-                teams = _nearest(row["outcome"], [fixture.home, fixture.away])
-                what, commands = (
-                    f"{what} on {row['outcome']}",
-                    [_accept(sealed.leagues[fixture.league], row["outcome"], t) for t in teams],
+            names = names or TeamNames(sample)
+            yield _described(sample, table, row), row["reason"], names.for_row(row, guess)
+    yield from unknown_players(study)
+    yield from unknown_entrants(study)
+
+
+def _near_misses(sample: Sample) -> Iterator[_Found]:
+    """Forecasts on the sample's games that one slip in a name may keep out of it."""
+    protocol = sample.terms.protocol
+    names = [name.lower() for name in protocol.submitted.values()]
+    rows = sample.submitted.filter(retracted=NEVER)
+    found = {
+        "who": [] if EVERY_SERVICE in names else near_forecasters(rows["who"].unique(), names),
+        "market": near_markets(sample.forecasts["market"].unique(), protocol.sample.markets),
+    }
+    for column, misses in found.items():
+        for given, wanted in misses:
+            ours = pl.col("index").is_in([played.game.index for played in sample.games])
+            if count := sample.link("forecasts", rows.filter(pl.col(column) == given)).filter(ours).height:
+                named = f"by `{given}`" if column == "who" else f"in the market `{given}`"
+                what = f"{counted(count, 'forecast row')} {named}"
+                yield (
+                    what,
+                    f"The protocol has `{wanted}`. If that is meant, mend it and use `add --replaces`.",
+                    [],
                 )
-            yield {
-                "what": what,
-                "reason": row["reason"],
-                "commands": [c for c in commands if c not in offered],
-            }
-            offered.update(commands)
 
 
-def _unretracted(sealed: Sealed, table: str) -> pl.DataFrame:
-    """The references of a table's rows that still stand."""
-    runs = (sealed.dated(run.rows()) for run in sealed.runs(table))
-    return pl.concat(references_of(rows.filter(pl.col("retracted") == NEVER)) for rows in runs)
+def _unmatched_rows(study: Study) -> Iterator[tuple[str, pl.DataFrame]]:
+    """Each table with a row for each way of naming a game that failed. `written` is any side it names."""
+    sample = study.sample
+    failed = pl.col("reason").is_not_null()
+    tables = {"forecasts": study.unmatched.with_columns(written="outcome")}
+    tables["results"] = sample.results.filter(failed, retracted=NEVER)
+    tables["settlements"] = sample.settlements.filter(failed, retracted=NEVER).with_columns(written="outcome")
+    if "stats" in sample.sealed.tables:
+        tables["stats"] = sample.stats.filter(failed, retracted=NEVER)
+    if "prices" in sample.sealed.tables:
+        tables["prices"] = _unmatched_prices(sample)
+    tables["games"] = sample.link("games", sample.unplaced).filter(failed, retracted=NEVER)
+    for table, rows in tables.items():
+        yield table, rows.unique(list(REFERENCE), maintain_order=True)
 
 
-def _likely_teams(schedule: Schedule, fixture: Fixture) -> Iterator[tuple[str, str]]:
-    """For a name that no game uses: the opponent of the other team that day, or else the nearest spelling."""
-    teams = schedule.teams[fixture.league]
-    for name, other in ((fixture.home, fixture.away), (fixture.away, fixture.home)):
-        if schedule.key(fixture, name, True) in teams:
-            continue
-        games = [
-            fit.game.fixture
-            for fit in sorted(schedule.near(fixture, other, True), key=lambda fit: fit.closeness)
-        ]
-        opponents = [
-            t
-            for own in games[:1]
-            for t in (own.home, own.away)
-            if schedule.key(own, t, True) != schedule.key(fixture, other, True)
-        ]
-        yield from ((name, team) for team in opponents or _nearest(name, list(teams.values())))
+def _unmatched_prices(sample: Sample) -> pl.DataFrame:
+    found = []
+    for run, links in sample.prices:
+        lost = links.filter(pl.col("reason").is_not_null())
+        if lost.height and any(retracted != NEVER for *_, retracted in sample.sealed.history_of(run)):
+            standing = references_of(sample.sealed.dated(run.rows()).filter(retracted=NEVER))
+            lost = lost.join(
+                standing, on=list(REFERENCE), how="semi", nulls_equal=True, maintain_order="left"
+            )
+        found.append(lost)
+    return pl.concat(found)
 
 
-def _nearest(name: str, known: list[str]) -> list[str]:
-    spellings = {fold(other): other for other in known}
-    within = [key for key in spellings if fold(name) in key or key in fold(name)]
-    return [
-        spellings[key]
-        for key in (within if len(within) == 1 else get_close_matches(fold(name), spellings, n=1))
-    ]
-
-
-def _unknown_players(study: Study) -> Iterator[dict[str, Any]]:
-    """Forecast players with no stat in a game that has stats under a like name."""
-    panel = study.panel
-    waiting = panel.questions.frame.filter(panel.settled.gap == Gap.NO_STAT, panel.begun[panel.questions.g])
-    if waiting.is_empty():
-        return
-    spare = stats(study.sample, panel.times).join(panel.questions.frame, on=["g", "player"], how="anti")
-    names = dict(spare.group_by("g").agg(pl.col("subject").unique().cast(pl.String).sort()).rows())
-    for g, subject in (
-        waiting.filter(pl.col("g").is_in(list(names)))
-        .unique("player", maintain_order=True)
-        .select("g", "subject")
-        .head(MOST_LISTED)
-        .rows()
-    ):
-        league = study.sealed.leagues[panel.games[g].game.fixture.league]
-        if commands := [_accept(league, subject, name) for name in _nearest(subject or "", names[g])]:
-            yield {
-                "what": f"the player {subject}",
-                "reason": "No stat is sealed under this name.",
-                "commands": commands,
-            }
-
-
-def _upcoming(study: Study) -> Iterator[dict[str, Any]]:
-    """The games yet to start that lack a forecast or any price, with when each is due."""
-    panel, protocol = study.panel, study.protocol
-    ahead = ((g, panel.games[g]) for g in np.flatnonzero(~panel.begun).tolist())
-    coming = [g for g, played in ahead if not (played.void or played.undated)][:MOST_LISTED]
-    company = tuple(protocol.named)
-    for key in company if coming else ():
-        spec = protocol.forecasters[key]
-        if spec.kind == "submitted":
-            have, lacks = set(panel.rows_of(key).filter(~RETRACTED)["g"]), f"forecast from {key}"
-        elif isinstance(spec, Market) and not spec.archive:
-            counting = panel.quotes(spec) if spec.at == "forecast" else panel.offers(spec)
-            stale = panel.questions.g[panel.answer(key, company).gap == Gap.STALE_PRICE]
-            have, lacks = set(counting["g"]).difference(stale.tolist()), f"price that counts for {key}"
-        else:
-            continue
-        lead = panel.lead(key, company if spec.kind == "submitted" else (key,))
-        for played in (panel.games[g] for g in coming if g not in have):
-            game, due = played.game, iso(moment_of(played.start - lead))
-            yield {
-                "game": f"{game.fixture.away} at {game.fixture.home} ({game.id})",
-                "lacks": lacks,
-                "due": due,
-            }
+def _described(sample: Sample, table: str, row: dict[str, Any]) -> str:
+    """A row in the words of its own game or, with none, of the sample's first."""
+    game = None if row["index"] is None else sample.schedule.games[row["index"]]
+    like = game or next(iter(sample.schedule.games), None)
+    if row["home"] and row["start"]:
+        what = f"{title(row['home'], row['away'], bool(like and like.no_home_side))} on {row['start'][:10]}"
+    else:
+        what = f"{'event' if like and not like.fixture.home else 'game'} {row['game']}"
+    return f"{table} for {what}" + (f" on {row['written']}" if game and row.get("written") else "")

@@ -1,7 +1,7 @@
 """Why a sample holds no game, or may hold less than its author meant."""
 
 from harness.matching.sample import Played, Sample
-from harness.model.instants import HOUR, NEVER, day_of
+from harness.model.instants import HOUR, NEVER
 from harness.model.prose import counted, some
 from harness.questions.panel import Panel
 
@@ -17,13 +17,13 @@ def why_empty(sample: Sample) -> str | None:
     wanted, games = sample.terms.protocol.sample, sample.schedule.games
     leagues = " or ".join(wanted.league)
     if not games:
-        others = ", ".join(sorted(sample.schedule.rows.filter(retracted=NEVER)["league"].unique()))
+        others = ", ".join(sorted(sample.sealed.games.filter(retracted=NEVER)["league"].unique()))
         return f"No game of {leagues} is sealed. " + (
             f"The lab has: {others}." if others else "Add a schedule."
         )
     if timely := [played for played in sample.candidates if sample.in_period(played)]:
         return _against_where(sample, timely)
-    days = sorted(day_of(game.fixture.start.at, sample.terms.zone) for game in games)
+    days = sorted(game.fixture.start.date_in(sample.terms.zone) for game in games)
     if sample.terms.forward and any(wanted.first <= day <= wanted.last for day in days):
         return (
             "No game in those dates starts after the freeze. To score past games, use `mode: retrospective`."
@@ -50,7 +50,7 @@ def lacking(panel: Panel) -> list[str]:
     idle = [m for m in protocol.sample.markets if m not in picked and not panel.questions.of(m).any()]
     if not (panel.games and (absent or idle)):
         return []
-    forecasts = sample.sealed.rows("forecasts", needed=bool(protocol.submitted))
+    forecasts = sample.submitted
 
     def others(column: str) -> str:
         names = sorted(forecasts[column].unique())

@@ -1,11 +1,10 @@
 """Whose calendar dates a league's games."""
 
-import csv
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from harness.matching.aliases import EVERY_LEAGUE, shipped
+from harness.matching.aliases import EVERY_LEAGUE, spellings
 from harness.model.leagues import LEAGUES
 from harness.model.names import fold
 
@@ -18,10 +17,9 @@ def sample_zone(lab_zone: str, leagues: Iterable[str]) -> str:
     >>> sample_zone("UTC", ["chess"])
     'UTC'
     """
-    if lab_zone != "UTC" or not (table := shipped(EVERY_LEAGUE)):
+    if lab_zone != "UTC":
         return lab_zone
-    rows = csv.DictReader(table.read_text("utf-8").splitlines())
-    names = {fold(name): name for name in LEAGUES} | {fold(row["alias"]): row["name"] for row in rows}
+    names = {fold(alias): name for alias, name in spellings(EVERY_LEAGUE).items()}
     known = (LEAGUES.get(names.get(fold(league), "")) for league in leagues)
     # An afternoon in Europe is the same day in America, but an American evening is not in Europe.
     return min(sorted({league.zone for league in known if league}), key=_local_time, default=lab_zone)

@@ -1,34 +1,25 @@
 """Names of leagues, teams and players, reduced to keys that different sources share."""
 
 import re
-import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
 import polars as pl
 
-from harness.ledger.entries import Entry
+from harness.ledger.entries import BatchEntry
 from harness.matching.aliases import EVERY_LEAGUE
 from harness.model.instants import NEVER
+from harness.model.leagues import LEAGUES, League
+from harness.model.names import fold
 
-# Letters that have no accent to strip.
-_PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": "and"})
 # II and III tell a club's reserves from the club, so only a player's name loses them.
-_JUNIOR = re.compile(r"[ ,]+(jr|sr)\.?$")
 _NUMERAL = re.compile(r" +(ii|iii|iv)\.?$", re.IGNORECASE)
 
 
-@lru_cache(maxsize=100_000)
-def fold(name: str) -> str:
-    """
-    >>> fold("St. Mirren") == fold("st mirren"), fold("Ødegaard"), fold("Dončić, Jr.")
-    (True, 'odegaard', 'doncic')
-    """
-    letters = unicodedata.normalize("NFKD", _JUNIOR.sub("", name.casefold()).translate(_PLAIN))
-    return "".join(filter(str.isalnum, letters)) or name
+def fold_player(name: str) -> str:
+    return fold(_NUMERAL.sub("", name))
 
 
 class Meaning(NamedTuple):
@@ -55,7 +46,7 @@ class Names:
     def __init__(
         self,
         aliases: pl.DataFrame,
-        batches: Iterable[Entry],
+        batches: Iterable[BatchEntry],
         leagues_as_of: int = NEVER,
         in_hindsight: Container[int] | None = None,
     ) -> None:
@@ -83,6 +74,10 @@ class Names:
 
     def league(self, name: str, at: int = NEVER) -> str:
         return self.meaning(EVERY_LEAGUE, name, at).key
+
+    def known_leagues(self, at: int = NEVER) -> dict[str, League]:
+        """The leagues that the package knows by name, by key."""
+        return {self.league(name, at): league for name, league in LEAGUES.items()}
 
     def player(self, league: str, name: str, at: int = NEVER) -> Meaning:
         whole = self.meaning(league, name, at)

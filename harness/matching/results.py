@@ -3,14 +3,17 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations
+from itertools import pairwise
 from typing import NamedTuple
 
 import polars as pl
 
 from harness.matching.starts import Timing
 from harness.model.markets import PERIODS, SIDES, Period
+from harness.model.sides import OTHER_SIDE
 from harness.model.tables import FIXTURE
+
+SCORES = [f"{side}_score{part}" for part in ("", *(f"_{period}" for period in PERIODS)) for side in SIDES]
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class Result:
     status: str
     home_score: float | None
     away_score: float | None
-    # home, away or draw. None in an event with no teams.
+    # home, away or draw. A field has `winners` instead.
     winner: str | None
     # The keys of the entrants who won a field, in order. A dead heat has several.
     winners: tuple[str, ...] = ()
@@ -32,7 +35,7 @@ class Result:
     def facts(self) -> dict[str, object]:
         """What it says of the game, leaving out what it is silent on."""
         score = None if self.home_score is None else (self.home_score, self.away_score)
-        said = {"score": score, "winner": self.winner or self.winners, "ending": self.ending}
+        said = {"score": score, "winner": self.winner, "winners": self.winners, "ending": self.ending}
         return {name: fact for name, fact in (*said.items(), *self.periods.items()) if fact}
 
     def agrees_with(self, other: "Result") -> bool:
@@ -48,6 +51,9 @@ class Ending(NamedTuple):
     home_score: float | None
     away_score: float | None
     winner: str | None
+
+    def turned(self) -> "Ending":
+        return Ending(self.away_score, self.home_score, OTHER_SIDE.get(self.winner or "", self.winner))
 
 
 def passed_over(result: Result, retracted: int, times: Timing, forward: bool) -> str | None:
@@ -76,29 +82,20 @@ def differ(ours: Sequence[Ending], theirs: Sequence[Ending]) -> bool:
 
 def results_by_game(rows: pl.DataFrame) -> dict[int, list[tuple[Result, int]]]:
     """Each game's results in the order of sealing, with when each was retracted."""
-    home, away = pl.col("home_score"), pl.col("away_score")
-    by_score = (home - away).sign().replace_strict({1: "home", -1: "away", 0: "draw"}, default=None)
-    named = pl.when(pl.col("reason").is_null(), pl.col("entrant").is_null()).then("winner")
-    scores = [f"{side}_score{part}" for part in ("", *(f"_{p}" for p in PERIODS)) for side in SIDES]
-    turned = (
-        pl.when("swapped").then(scores[n ^ 1]).otherwise(name).alias(name) for n, name in enumerate(scores)
-    )
-    oriented = (
-        rows.filter(pl.col("index").is_not_null())
-        .with_columns(turned)
-        .with_columns(winner=pl.coalesce(named.cast(pl.String), by_score))
-        .sort("entry", pl.col("status") == "final", maintain_order=True)
-    )
+    oriented = rows.filter(pl.col("index").is_not_null(), pl.col("reason").is_null())
+    oriented = oriented.sort("entry", pl.col("status") == "final", maintain_order=True)
     # The rows of a dead heat are one result.
     heats = oriented.drop_nulls("entrant").group_by("index", "entry").agg(pl.col("entrant").unique())
     winners = {(index, entry): tuple(sorted(keys)) for index, entry, keys in heats.iter_rows()}
     found = defaultdict(list)
-    columns = oriented.select("index", "retracted", "entry", "sealed", "status", "winner", "ending", *scores)
+    columns = oriented.select("index", "retracted", "entry", "sealed", "status", "winner", "ending", *SCORES)
     for index, retracted, entry, sealed, status, winner, ending, ours, theirs, *parts in columns.iter_rows():
         pairs = zip(PERIODS, zip(parts[::2], parts[1::2], strict=True), strict=True)
         periods = {period: pair for period, pair in pairs if None not in pair}
         won = winners.get((index, entry), ())
-        result = Result(entry, sealed, status, ours, theirs, winner, won, ending, periods)
+        result = Result(
+            entry, sealed, status, ours, theirs, None if won[1:] else winner, won, ending, periods
+        )
         found[index].append((result, retracted))
     return found
 
@@ -128,9 +125,14 @@ def _together(first: Result, second: Result) -> Result:
     )
 
 
-def corrected(results: Sequence[Result]) -> bool:
+def corrected(results: Sequence[Result], published: Container[int]) -> bool:
+    """Whether one final contradicts another, or the author said only later how the game had ended."""
     finals = [result for result in results if result.status == "final"]
-    return len(finals) > 1 and any(not one.agrees_with(other) for one, other in combinations(finals, 2))
+    if len(finals) < 2:
+        return False
+    now, first = last_result(finals), last_result(without_overrides(finals, 0, published))
+    changed = now and first and now.facts != first.facts
+    return bool(changed) or any(not one.agrees_with(other) for one, other in pairwise(finals))
 
 
 def without_overrides(results: list[Result], start: int, published: Container[int]) -> list[Result]:
@@ -139,14 +141,13 @@ def without_overrides(results: list[Result], start: int, published: Container[in
     for result in results:
         last = last_result(kept)
         if last is None or last.status == "postponed" or result.entry in published:
-            adds = True
+            kept.append(result)
         elif last.status == "cancelled":
-            adds = result.sealed < start
-        else:
+            kept += [result] * (result.sealed < start)
+        elif result.agrees_with(last):
             # How a game ended can change what its final settles, so that is more than an addition.
-            parts = {period: score for period, score in result.periods.items() if period != "regulation"}
-            added = replace(result, ending=None, periods=parts)
-            kept += [added] * (result.agrees_with(last) and not added.facts.keys() <= last.facts.keys())
-            continue
-        kept += [result] * adds
+            periods = dict(result.periods)
+            periods.pop("regulation", None)
+            added = replace(result, ending=None, periods=periods)
+            kept += [added] * bool(added.facts.keys() - last.facts.keys())
     return kept

@@ -1,241 +1,84 @@
-"""The games that a protocol counts, in the order that its stop takes them."""
+"""The games that a protocol counts, in the order that its stop takes them, and each table's rows on them."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
-from typing import Literal
 
 import polars as pl
 
-from harness.ledger.batches import FURTHER, Run, side_by_side
-from harness.matching.games import NO_GAME, UNKNOWN_ID, Game, Listing
-from harness.matching.match import as_questions, linked, links, told_apart, with_sides
-from harness.matching.results import (
-    Result,
-    corrected,
-    last_result,
-    passed_over,
-    results_by_game,
-    without_overrides,
-)
-from harness.matching.schedule import Schedule, made_up_id
+from harness.ledger.batches import Run, side_by_side
+from harness.ledger.files import digest
+from harness.matching.columns import Columns, further_names, meets
+from harness.matching.distributions import gathered
+from harness.matching.finals import matched_results
+from harness.matching.games import UNKNOWN_ID, Game
+from harness.matching.links import Linker, closest, linked, one_time_each, without_repeats
+from harness.matching.match import as_questions, with_players
+from harness.matching.names import fold_player
+from harness.matching.namesakes import Namesakes, folded_subject, shared_in_stats
+from harness.matching.played import History, Played, in_order, play
+from harness.matching.results import results_by_game
+from harness.matching.schedule import Schedule
 from harness.matching.sealed import Sealed
-from harness.matching.starts import Postponement, Timing, timing
-from harness.model.gaps import Gap
-from harness.model.instants import DAY, NEVER, NEXT_DAY, moment_of, start_of
-from harness.model.leagues import LEAGUES, League
-from harness.model.tables import references_of
-from harness.model.times import iso
+from harness.model.instants import NEVER
+from harness.model.leagues import League
+from harness.model.tables import REFERENCE, references_of
 from harness.protocol.forecasters import EVERY_SERVICE
-from harness.protocol.schema import Between, Condition
+from harness.protocol.schema import Between, Condition, Excluding
 
-EventKind = Literal["home and away", "two entrants", "no teams"]
-
-
-@dataclass(frozen=True)
-class Played:
-    """One game under one protocol's rules."""
-
-    game: Game = field(compare=False)
-    timing: Timing
-    start: int
-    # Nothing sealed from this moment on is in time: the start, or an earlier result.
-    closes: int
-    result: Result | None
-    void: Gap | None
-    corrected: bool
-    # Whether it was void, or bound to be, by what had been sealed when its start came.
-    called_off: bool
-    # Whether the author has brought it back since.
-    restored: bool
-    # Its id as it stood at the start, which orders the games of one moment.
-    first_id: str
-    # Whether it was listed in time, or by a publisher.
-    foreseen: bool
-    kind: EventKind
-    # The grace runs from here: the games column `end`, or else the start.
-    end: int
-
-    @property
-    def place(self) -> int:
-        """Its moment in the order of games. Only a postponement changes that once it has started."""
-        return self.start if self.void == Gap.POSTPONED else max(self.start, self.timing.promised)
-
-    @property
-    def order(self) -> tuple[int, str]:
-        return self.place, self.first_id
-
-    @property
-    def undated(self) -> bool:
-        """Whether it is postponed, and has no new start yet."""
-        put_off = self.result is not None and self.result.status == "postponed"
-        return put_off and self.timing.origin is not None and self.timing.start <= self.timing.origin
-
-    @property
-    def start_text(self) -> str:
-        """The start as its source gave it: a moment, or only a date."""
-        day = next((start.day for start in self.game.starts if start.at == self.start), None)
-        return date.fromordinal(day).isoformat() if day else iso(moment_of(self.start))
-
-    @property
-    def earliest(self) -> int:
-        return min(self.closes, self.timing.promised)
+__all__ = ["Played", "Sample", "in_order", "meets"]
 
 
 class Sample:
     def __init__(self, sealed: Sealed) -> None:
         self.sealed, self.terms = sealed, sealed.terms
-        self.schedule = Schedule(sealed)
-        self._columns: dict[str, list[str | None]] = {}
-        # Every reference met so far, by table, for telling the user which of them found no game.
-        self.references: dict[str, list[pl.DataFrame]] = defaultdict(list)
-        near = [g for g in self.schedule.games if any(self.terms.covers(start.at) for start in g.starts)]
-        if starts := [start.at for game in near for start in game.starts]:
-            sealed.widen(min(starts), max(starts))
         sealed.require("aliases")
         sealed.require("games")
-        # By game, each result with when it was retracted.
-        self.history = results_by_game(self._results())
+        self.schedule = Schedule(sealed)
+        self._linker = Linker(sealed, self.schedule)
+        self._columns = Columns(sealed.games)
+        self.results = matched_results(self.link("results"), self.schedule)
+        self.history = results_by_game(self.results)
         # Every game that was ever listed for the sample's days.
-        self.candidates = [self._played(game, self.history[game.index]) for game in near]
+        self.candidates = [
+            play(game, self.history[game.index], self._columns, self.terms, sealed.published)
+            for game in self.schedule.games
+            if any(map(self.terms.covers, game.starts))
+        ]
         self.games = in_order(list(filter(self.counts, self.candidates)))
 
-    def _results(self) -> pl.DataFrame:
-        """A result dated a day from a game that has its own is taken for the teams' next game, unlisted."""
-        fields = [game.index for game in self.schedule.games if not game.fixture.home]
-        in_field = pl.col("index").is_in(fields).fill_null(False)
-        rows = with_sides(self.link("results"), "winner", in_field, self.schedule)
-        if self.terms.without_overrides:
-            return rows
-        loose, final = pl.col("closeness") == NEXT_DAY, pl.col("status") == "final"
-        stray = loose & pl.col("index").is_not_null() & (final & ~loose).any().over("index")
-        reason = pl.lit(NO_GAME, pl.Categorical)
-        self.references["results"].append(
-            rows.filter(stray).select(self.references["results"][0].columns).with_columns(reason=reason)
-        )
-        return rows.filter(~stray)
-
-    def link(self, table: str, rows: pl.DataFrame | None = None) -> pl.DataFrame:
-        """A table's rows, or some of them, each with the game that it refers to."""
-        rows = self.sealed.rows(table) if rows is None else rows
-        found = links(references_of(rows), self.schedule, self.sealed, table)
-        self.references[table].append(found)
-        return linked(rows, found).collect()
-
-    @cached_property
-    def prices(self) -> list[tuple[Run, pl.DataFrame]]:
-        """Each run of prices, with the game that each of its references means. Never none."""
-        runs = list(self.sealed.runs("prices"))
-        found = [
-            links(each, self.schedule, self.sealed, "prices") for each in side_by_side(Run.references, runs)
-        ]
-        self.references["prices"] = found
-        return list(zip(runs, found, strict=True))
-
-    @cached_property
-    def forecasts(self) -> pl.DataFrame:
-        """Every row of the submitted forecasters, matched or not, with its name in lower case as `who`."""
-        wanted = [name.lower() for name in self.terms.protocol.submitted.values()]
-        rows = self.sealed.rows("forecasts", needed=bool(wanted))
-        rows = rows.with_columns(who=pl.col("forecaster").cast(pl.String).str.to_lowercase())
-        if EVERY_SERVICE not in wanted:
-            rows = rows.filter(pl.col("who").is_in(wanted))
-        rows = as_questions(told_apart(self.link("forecasts", rows)), self.schedule)
-        for batch in rows.filter(pl.col("reason") == UNKNOWN_ID)["entry"].unique():
-            self.sealed.require_games_of(batch)
-        return rows
+    # Which games count.
 
     def counts(self, played: Played) -> bool:
         return self.in_period(played) and self.passes(played, self.terms.protocol.sample.where)
 
     def in_period(self, played: Played) -> bool:
         known_before = self.terms.forward and played.closes <= self.terms.frozen_at
-        origin = played.timing.origin
-        return not known_before and (
-            self.terms.covers(played.start) or (origin is not None and self.terms.covers(origin))
-        )
+        starts = (played.game.start_at(at) for at in (played.start, played.timing.origin) if at is not None)
+        return not known_before and any(map(self.terms.covers, starts))
 
-    def _played(self, game: Game, results: list[tuple[Result, int]]) -> Played:
-        terms = self.terms
-        times = timing(game.listings, [], terms)
-        statuses = [r for r, retracted in results if not passed_over(r, retracted, times, terms.forward)]
-        if terms.without_overrides:
-            statuses = without_overrides(statuses, times.promised, self.sealed.published)
-        if postponements := [Postponement(r.entry, r.sealed) for r in statuses if r.status == "postponed"]:
-            times = timing(game.listings, postponements, terms)
-        kept = [r for r in statuses if not passed_over(r, NEVER, times, terms.forward)]
-        result, start, void = last_result(kept), times.start, None
-        window = terms.postponed
-        if result and result.status == "cancelled":
-            void = Gap.CANCELLED
-        elif result and times.origin is not None and terms.covers(times.origin):
-            unplayed = result.status == "postponed" and start <= times.origin
-            if (terms.now if unplayed else start) - times.origin > window:
-                start, void = times.origin, Gap.POSTPONED
-        finals = [r for r in kept if r.status == "final"]
-        known = min((r.sealed for r in finals if terms.forward), default=NEVER)
-        then = last_result([r for r in kept if r.sealed < min(times.promised, times.start)])
-        put_off = times.stood is not None and not 0 < times.stood - (times.origin or 0) <= window
-        called_off = put_off or (then is not None and then.status == "cancelled")
-        restored = called_off and not void and not (result and result.entry in self.sealed.published)
-        closes = min(start, known)
-        in_time = [one for one in game.listings if one.sealed < min(closes, times.promised)]
-        first_id = _id_from(in_time or game.listings) if terms.forward else game.id
-        foreseen = not terms.forward or bool(in_time) or any(one.published for one in game.listings)
-        earliest = min(closes, times.promised)
-        sides, _ = self._further(game, "sides", earliest)
-        kind: EventKind = "two entrants" if sides == "none" else "home and away"
-        end, late = self._further(game, "end", earliest)
-        return Played(
-            game,
-            times,
-            start,
-            closes,
-            result,
-            void,
-            corrected(kept),
-            called_off,
-            restored,
-            first_id,
-            foreseen,
-            kind if game.fixture.home else "no teams",
-            max(start, _end_of(end) if end and not late else start),
-        )
+    def passes(self, played: Played, where: Mapping[str, Condition]) -> bool:
+        """Whether a game meets those conditions that are about games."""
+        return all(self._meets(played, column.lower(), wanted) for column, wanted in where.items())
 
-    def league_of(self, played: Played) -> League | None:
-        """What is known of the game's league, if it is one that the package knows by name."""
-        return self._known_leagues.get(played.game.fixture.league)
+    def _meets(self, played: Played, column: str, wanted: Condition) -> bool:
+        if column not in self._columns.names and column in self.row_columns:
+            return True
+        if isinstance(wanted, Excluding):
+            return not self._meets(played, column, wanted.excluded)
+        text, _ = self.value(played, column)
+        if text and column in ("home", "away") and not isinstance(wanted, Between):
+            key, fixture = self.schedule.teams.key, played.game.fixture
+            return key(fixture, text) in {key(fixture, name) for name in wanted}
+        return meets(text, wanted)
 
     @cached_property
-    def _known_leagues(self) -> dict[str, League]:
-        return {self.sealed.league(name): league for name, league in LEAGUES.items()}
-
-    def value(self, played: Played, column: str) -> tuple[str | None, bool]:
-        """A game's value in a column, and whether that was sealed only after the start.
-
-        In a forward protocol, a value sealed before the start stands.
-        """
-        fixture = played.game.fixture
-        own = {"league": self.sealed.leagues[fixture.league], "home": fixture.home, "away": fixture.away}
-        if column in own:
-            return own[column] or None, False
-        return self._further(played.game, column, played.earliest)
-
-    def _further(self, game: Game, column: str, earliest: int) -> tuple[str | None, bool]:
-        if FURTHER + column not in self.schedule.rows.schema:
-            return None, False
-        if column not in self._columns:
-            self._columns[column] = self.schedule.rows[FURTHER + column].cast(pl.String).to_list()
-        cutoff = earliest if self.terms.forward else NEVER
-        values = [
-            (one.sealed < cutoff, one.row, text)
-            for one in game.listings
-            if (text := self._columns[column][one.row]) is not None
-        ]
-        in_time, _, text = max(values, default=(True, 0, None))
-        return text, not in_time
+    def row_columns(self) -> set[str]:
+        """The columns that have a value for each forecast, and none for a game."""
+        return {"subject", *further_names(self.submitted)} - self._columns.names
 
     def let_in(self, played: Played, where: Mapping[str, Condition]) -> bool:
         """Whether only a listing, status or `where` value from after its start puts it in the sample."""
@@ -243,38 +86,6 @@ class Sample:
         return (
             played.restored or not played.foreseen or any(self.value(played, column)[1] for column in columns)
         )
-
-    def fixture_of(self, played: Played) -> tuple[str, str, str | None, str | None]:
-        """A game's league, start, home and away, as a table shows them."""
-        fixture = played.game.fixture
-        return (
-            self.sealed.leagues[fixture.league],
-            played.start_text,
-            fixture.home or None,
-            fixture.away or None,
-        )
-
-    def passes(self, played: Played, where: Mapping[str, Condition]) -> bool:
-        """Whether a game meets those conditions that are about games."""
-        named = ((column.lower(), wanted) for column, wanted in where.items())
-        return all(self._meets(played, name, wanted) for name, wanted in named if not self._of_rows(name))
-
-    @cached_property
-    def row_columns(self) -> set[str]:
-        """The columns that have a value for each forecast, and none for a game."""
-        ours = set(self.sealed.rows("forecasts", needed=bool(self.terms.protocol.submitted)).columns)
-        further = (name for name in ours - set(self.schedule.rows.columns) if name.startswith(FURTHER))
-        return {"subject", *(name.removeprefix(FURTHER) for name in further)}
-
-    def _of_rows(self, column: str) -> bool:
-        return FURTHER + column not in self.schedule.rows.schema and column in self.row_columns
-
-    def _meets(self, played: Played, column: str, wanted: Condition) -> bool:
-        text, _ = self.value(played, column)
-        if text and column in ("home", "away") and not isinstance(wanted, Between):
-            fixture = played.game.fixture
-            return self.schedule.key(fixture, text) in {self.schedule.key(fixture, name) for name in wanted}
-        return meets(text, wanted)
 
     def as_promised(self) -> list[Played]:
         """The games whose start was moved after it had come, as they stood at that moment."""
@@ -289,36 +100,176 @@ class Sample:
             if played.timing.promised != played.timing.start
         ]
 
+    def announced(self) -> list[tuple[int, int]]:
+        """When each game was first listed, and for when."""
+        return self.schedule.announced()
 
-def in_order(games: list[Played]) -> list[Played]:
-    return sorted(games, key=lambda played: played.order)
+    # What is known of one game.
 
+    def value(self, played: Played, column: str) -> tuple[str | None, bool]:
+        """A game's value in a column, and whether that was sealed only after the start.
 
-def _id_from(listings: list[Listing]) -> str:
-    first = next((one for one in listings if one.official), listings[0])
-    return first.id or made_up_id(first.fixture)
+        In a forward protocol, a value sealed before the start stands.
+        """
+        if column in ("league", "home", "away"):
+            league, _, home, away = self.fixture_of(played)
+            return {"league": league, "home": home, "away": away}[column], False
+        return self._columns.value(played.game, column, played.earliest if self.terms.forward else NEVER)
 
+    def fixture_of(self, played: Played) -> tuple[str, str, str | None, str | None]:
+        """A game's league, start, home and away, as a table shows them."""
+        league, _, home, away = played.game.fixture
+        return self.sealed.leagues[league], played.start_text, home or None, away or None
 
-def _end_of(text: str) -> int:
-    """A bare date ends with its last moment. A column that only shares the name ends nothing."""
-    try:
-        end = start_of(text)
-    except (ValueError, TypeError):
-        return -NEVER
-    return end.at + DAY if end.day else end.at
+    def league_of(self, played: Played) -> League | None:
+        """What is known of the game's league, if it is one that the package knows by name."""
+        return self.sealed.known_leagues.get(played.game.fixture.league)
 
+    def day_of(self, played: Played) -> date:
+        return played.game.start_at(played.place).date_in(self.terms.zone)
 
-def meets(text: str | None, wanted: Condition) -> bool:
-    if text is None:
-        return False
-    value = _comparable(text)
-    if isinstance(wanted, Between):
-        return isinstance(value, float) and wanted.low <= value <= wanted.high
-    return value in map(_comparable, wanted)
+    def results_of(self, played: Played) -> History:
+        return self.history[played.game.index]
 
+    def named(self, text: str) -> list[Game]:
+        """The game with this id, or else the sample's games of teams that are written like `Jets @ Bills`."""
+        if (link := self.schedule.by_id.get(text)) and link.game:
+            return [link.game]
+        teams, names = self.schedule.teams, re.split(r" *@ *| +(?:at|vs?\.?) +", text)
+        return [game for game in self.schedule.games if game.id == text] or [
+            game
+            for game in (played.game for played in self.games)
+            if {teams.key(game.fixture, name, True) for name in names} <= set(teams.sides(game.fixture, True))
+        ]
 
-def _comparable(text: str) -> float | str:
-    try:
-        return float(text)
-    except ValueError:
-        return text.casefold()
+    # Each table's rows, matched or not, with their game's `index`.
+
+    def link(self, table: str, rows: pl.DataFrame | None = None) -> pl.DataFrame:
+        rows = self.sealed.rows(table) if rows is None else rows
+        return linked(rows, self._linker.links(references_of(rows), table)).collect()
+
+    def as_questions(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Linked prices or settlements, with each question in one form and a key for each `player`."""
+        rows = as_questions(rows, self.schedule)
+        return self._namesakes.apart(rows) if rows["subject"].count() else rows
+
+    @cached_property
+    def prices(self) -> list[tuple[Run, pl.DataFrame]]:
+        """Each run of prices, with the game that each of its references means. Never none."""
+        runs = list(self.sealed.runs("prices"))
+        found = [self._linker.links(each, "prices") for each in side_by_side(Run.references, runs)]
+        return list(zip(runs, found, strict=True))
+
+    @cached_property
+    def forecasts(self) -> pl.DataFrame:
+        """Every row of the submitted forecasters, with its name in lower case as `who`."""
+        for batch in self._forecasts.filter(pl.col("reason") == UNKNOWN_ID)["entry"].unique():
+            self.sealed.require_games_of(batch)
+        return self.as_questions(self._forecasts)
+
+    @cached_property
+    def submitted(self) -> pl.DataFrame:
+        """The forecasts of every forecaster, with no game yet."""
+        rows = self.sealed.dated(gathered(self.sealed.runs("forecasts")))
+        return rows.with_columns(who=pl.col("forecaster").cast(pl.String).str.to_lowercase())
+
+    @cached_property
+    def _forecasts(self) -> pl.DataFrame:
+        wanted = [name.lower() for name in self.terms.protocol.submitted.values()]
+        rows = self.submitted
+        rows = self.link(
+            "forecasts", rows if EVERY_SERVICE in wanted else rows.filter(pl.col("who").is_in(wanted))
+        )
+        rows = without_repeats(rows, "who", "market", "subject", "line", "outcome", "prob")
+        return one_time_each(closest(rows, self.schedule, "who", "market"))
+
+    @cached_property
+    def settlements(self) -> pl.DataFrame:
+        return self.as_questions(closest(self.link("settlements"), self.schedule, "market", "subject"))
+
+    @cached_property
+    def stats(self) -> pl.DataFrame:
+        """With a key for each `player`."""
+        return self._namesakes.in_stats(self._stats, self._shared_in_stats, self._priced_subjects)
+
+    @cached_property
+    def _stats(self) -> pl.DataFrame:
+        return with_players(closest(self.link("stats"), self.schedule, "market", "subject"), self.schedule)
+
+    @cached_property
+    def _shared_in_stats(self) -> pl.DataFrame:
+        trusted = pl.col("entry").is_in(self.sealed.published) | (not self.terms.without_overrides)
+        standing = pl.col("retracted") >= self.schedule.due.gather(self._stats["index"])
+        return shared_in_stats(self._stats.filter(standing), trusted)
+
+    @cached_property
+    def _namesakes(self) -> Namesakes:
+        rows = self._forecasts.drop_nulls("subject")
+        due = self.schedule.due.gather(rows["index"])
+        return Namesakes(rows.filter(pl.col("sealed") < due, pl.col("retracted") >= due))
+
+    def _priced_subjects(self) -> pl.DataFrame:
+        games = set(self._shared_in_stats["index"])
+        runs = self.prices if "prices" in self.sealed.tables else []
+        found = (linked(run.rows(), links) for run, links in runs if not games.isdisjoint(links["index"]))
+        columns = ["index", "subject"]
+        return pl.concat(
+            [self._stats[columns].clear(), *(each.select(columns).unique().collect() for each in found)]
+        )
+
+    @property
+    def unplaced(self) -> pl.DataFrame:
+        """The rows of the games table that belong to no game."""
+        return self.sealed.games[sorted(listing.row for listing in self.schedule.unplaced)]
+
+    def namesakes_of(self, game: Game, name: str) -> list[str]:
+        """The players in a game's stats who share this name, if there are several."""
+        if (game.index, folded := fold_player(name)) not in self._shared_in_stats.rows():
+            return []
+        subjects = self._stats.filter(index=game.index)["subject"].unique().drop_nulls()
+        return sorted(subject for subject in subjects if folded_subject(subject) == folded)
+
+    def league_meant(self, league: str, start: str, home: str, away: str) -> str | None:
+        """The sample's league that has a game of these teams at this start."""
+        return self._linker.league_meant(self.sealed.fixture(league, start, home, away))
+
+    # Whether work that was done before still holds.
+
+    def price_hashes(self, games: Sequence[Played]) -> list[str]:
+        """For each game, a hash of all that its quotes rest on: its names, times and runs of prices."""
+        facts: dict[int, list[object]] = defaultdict(list)
+        for run, links in self.prices:
+            history = digest(repr(self.sealed.history_of(run)).encode())
+            for index, *link in links.select("index", pl.exclude("index")).iter_rows():
+                facts[index].append((history, link))
+        for index, spellings in self._namesakes.by_game():
+            facts[index].append(spellings)
+        each = (
+            (p.game.id, p.game.fixture, p.start, p.closes, p.earliest, facts[p.game.index]) for p in games
+        )
+        return [digest(repr(one).encode()) for one in each]
+
+    def agrees_with(self, other: "Sample") -> bool:
+        """Whether another sample has the same games, names and results, and gives each row the same game."""
+        first = min((played.earliest for played in self.candidates), default=NEVER)
+        if (
+            self.games != other.games
+            or self.sealed.aliased_since(first)
+            or self.terms.protocol.uses_an_archive
+        ):
+            return False
+        return ("stats" not in self.sealed.tables or self._shared_in_stats.is_empty()) and all(
+            other._linker.links(found.select(*REFERENCE), table).equals(found)
+            for table, frames in self.references.items()
+            for found in frames
+        )
+
+    @cached_property
+    def references(self) -> dict[str, list[pl.DataFrame]]:
+        """Each way in which the forecasts, prices, stats and settlements name a game, with its link."""
+        tables = {"forecasts": self._forecasts, "settlements": self.settlements}
+        tables |= {"stats": self._stats} if "stats" in self.sealed.tables else {}
+        found = {table: [self._linker.links(references_of(rows), table)] for table, rows in tables.items()}
+        return found | (
+            {"prices": [links for _, links in self.prices]} if "prices" in self.sealed.tables else {}
+        )

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
-from typing import Any
 
 import polars as pl
 
@@ -12,12 +11,16 @@ from harness.errors import OutOfReach
 from harness.ledger import batches
 from harness.ledger.cache import Cache
 from harness.ledger.chain import Ledger
-from harness.ledger.entries import Entry
+from harness.ledger.entries import BatchEntry, Entry, RetractEntry, as_kind, of_kind
+from harness.ledger.kinds import Touches
 from harness.ledger.parts import lost_batches
 from harness.matching.aliases import EVERY_LEAGUE
+from harness.matching.games import Fixture
 from harness.matching.names import Names
 from harness.matching.terms import Terms
-from harness.model.instants import DAY, NEVER, start_of, ticks
+from harness.model.instants import DAY, NEVER, Start, start_of, ticks
+from harness.model.leagues import League
+from harness.model.markets import PROP, market_named
 
 # A row's own date may be this far from its game's.
 _SLACK = 2 * DAY
@@ -25,9 +28,15 @@ _MOMENTS = pl.col(pl.Datetime).dt.epoch("us")
 _PUBLISHERS = ("odds-api", "nflverse", "football-data", "espn", "squiggle")
 
 
-def _from_publisher(batch: Entry) -> bool:
+def _from_publisher(batch: BatchEntry) -> bool:
     """A batch that does not say goes by its feed's label, which by default starts with the feed's kind."""
     return batch.data.get("publisher", (batch.data["feed"] or "").partition(":")[0]) in _PUBLISHERS
+
+
+def share_days(one: Touches, other: Touches) -> bool:
+    if not (one["from"] and one["to"] and other["from"] and other["to"]):
+        return False
+    return one["from"] <= other["to"] and other["from"] <= one["to"]
 
 
 class Sealed:
@@ -35,39 +44,43 @@ class Sealed:
 
     def __init__(self, ledger: Ledger, entries: Sequence[Entry], terms: Terms, cache: Cache) -> None:
         self.ledger, self.entries, self.terms, self.cache = ledger, entries, terms, cache
-        self.used: dict[int, Entry] = {}
-        self._first, self._last = terms.opens, terms.ends
         self._leagues_as_of = terms.frozen_at if terms.forward else NEVER
         self._retracted = retracted = [NEVER] * (len(entries) + 1)
         self._misled: list[tuple[int, int]] = []
-        for entry in reversed(entries):
-            if entry.kind == "retract":
-                retracted[n := entry.data["entry"]] = ticks(entry.time)
-                self._misled += [(n, entry.n)] if batches.parts([entries[n - 1]], "games") else []
+        for entry in reversed(of_kind(RetractEntry, entries)):
+            retracted[n := entry.data["entry"]] = ticks(entry.time)
+            if batches.parts([as_kind(BatchEntry, entries[n - 1])], "games"):
+                self._misled.append((n, entry.n))
         self.times = {
             "sealed": pl.Series([0, *(ticks(entry.time) for entry in entries)]),
             "retracted": pl.Series(retracted),
         }
         # A retraction after a forward freeze spares started games. Any other takes the whole batch.
         spared_from = terms.frozen_at + 1 if terms.forward else NEVER
-        spared, lost = (
-            [e for e in entries if e.kind == "batch" and retracted[e.n] >= spared_from],
-            lost_batches(entries),
-        )
+        spared = [batch for batch in of_kind(BatchEntry, entries) if retracted[batch.n] >= spared_from]
+        lost = lost_batches(entries)
         self.batches = [batch for batch in spared if batch.n not in lost]
         self._lost = [batch for batch in spared if batch.n in lost]
         # The batches that are not the author's own word.
         self.published = {
             batch.n for batch in self.batches if batch.data["shipped"] or _from_publisher(batch)
         }
-        self._holding: dict[str, list[Entry]] = defaultdict(list)
+        self._holding: dict[str, list[BatchEntry]] = defaultdict(list)
         for batch in self.batches:
             for table in {part["table"] for part in batch.data["parts"]}:
                 self._holding[table].append(batch)
 
-    def widen(self, first: int, last: int) -> None:
-        """Reach batches back to `first` and up to `last`, as games that have moved require."""
-        self._first, self._last = min(self._first, first), max(self._last, last)
+    @cached_property
+    def _span(self) -> tuple[int, int]:
+        """The sample's days, and any from or to which one of its games has been moved."""
+        opens, ends = self.terms.opens, self.terms.ends
+        ours = [name for name in self.games["league"].unique() if self.league(name) in self.leagues]
+        rows = self.games.filter(pl.col("league").is_in(ours)).select("game", "start").drop_nulls().unique()
+        moved = rows.filter(pl.col("game").is_duplicated())
+        starts = [(game, start_of(start)) for game, start in moved.iter_rows()]
+        ever = {game for game, start in starts if self.terms.covers(start)}
+        moments = [opens, ends, *(start.at for game, start in starts if game in ever)]
+        return min(moments), max(moments)
 
     @cached_property
     def names(self) -> Names:
@@ -96,7 +109,7 @@ class Sealed:
         own = (batch for batch in self._holding["aliases"] if batch.n not in self.published)
         return any(ticks(batch.time) >= moment for batch in own)
 
-    def lost(self, *tables: str) -> Iterator[tuple[Entry, int]]:
+    def lost(self, *tables: str) -> Iterator[tuple[BatchEntry, int]]:
         """The lost batches that bear on the sample, of these tables or any, with when each was retracted."""
         for batch in self._lost:
             if self.concerns(batch) and (
@@ -112,6 +125,20 @@ class Sealed:
     def league(self, name: str) -> str:
         return self.every_name.league(name, self._leagues_as_of)
 
+    @cached_property
+    def known_leagues(self) -> dict[str, League]:
+        return self.every_name.known_leagues(self._leagues_as_of)
+
+    def start(self, league: str, text: str) -> Start:
+        """A start in the league with this key."""
+        known = self.known_leagues.get(league)
+        return start_of(text, known and known.zone)
+
+    def fixture(self, league: str, start: str, home: str, away: str) -> Fixture:
+        """The fixture that a row names."""
+        key = self.league(league)
+        return Fixture(key, self.start(key, start), home, away)
+
     def joined(self, name: str) -> int:
         """When an alias made this spelling mean one of the sample's leagues, or 0 if it always did."""
         own = self.leagues.get(self.league(name), name)
@@ -126,22 +153,22 @@ class Sealed:
         touched = (entry.data["touches"] for entry in self._holding["games"])
         return {self.league(name) for touches in touched for name in touches["leagues"]}
 
-    def _touches(self, batch: Entry) -> dict[str, Any] | None:
+    def _touches(self, batch: BatchEntry) -> Touches | None:
         """What a batch was filed under, unless that may rest on games rows that were then retracted."""
         misfiled = any(first < batch.n < last for first, last in self._misled)
         return None if misfiled else batch.data["touches"]
 
-    def reach(self, batch: Entry) -> tuple[int, int]:
+    def reach(self, batch: BatchEntry) -> tuple[int, int]:
         """The moments between which the games that a batch touches can start."""
         touches = self._touches(batch)
         if not (touches and touches["from"]) or touches["unlisted"]:
             return -NEVER, NEVER
-        first, last = (start_of(f"{touches[edge]}Z").at for edge in ("from", "to"))
+        first, last = (start_of(f"{day}Z").at for day in (touches["from"], touches["to"]))
         return first - _SLACK, last + DAY + _SLACK
 
-    def concerns(self, batch: Entry) -> bool:
+    def concerns(self, batch: BatchEntry) -> bool:
         first, last = self.reach(batch)
-        if first > self._last or last < self._first:
+        if first > self._span[1] or last < self._span[0]:
             return False
         if (touches := self._touches(batch)) is None or EVERY_LEAGUE in touches["leagues"]:
             return True
@@ -151,46 +178,65 @@ class Sealed:
             (touches["from"] or touches["unlisted"]) and leagues - self.listed_leagues
         )
 
+    @cached_property
     def games(self) -> pl.DataFrame:
         """Every games row within reach, since any of them may have moved a game into the sample."""
         return self._load(self._reachable("games"), "games")
 
-    def require(self, table: str) -> None:
-        """Fail if a batch of this table, which the sample needs, is out of reach."""
-        for entry in self._holding[table]:
-            if self.concerns(entry) and not entry.data["shipped"]:
-                self.used[entry.n] = entry
-                self._reach_for(entry, table)
+    @cached_property
+    def tables(self) -> list[str]:
+        """The tables that the protocol reads."""
+        protocol = self.terms.protocol
+        wanted = {
+            "forecasts": protocol.submitted,
+            "prices": protocol.quoted,
+            "stats": any(market_named(name) is PROP for name in protocol.sample.markets),
+        }
+        return ["aliases", "games", "results", "settlements", *filter(wanted.get, wanted)]
+
+    @cached_property
+    def relied_on(self) -> list[BatchEntry]:
+        """The lab's own batches that the protocol's figures can rest on."""
+        found = {batch.n: batch for table in self.tables for batch in self._concerning(table)}
+        return [found[n] for n in sorted(found)]
+
+    @property
+    def used(self) -> dict[int, BatchEntry]:
+        return {batch.n: batch for batch in self.relied_on}
+
+    def _concerning(self, table: str) -> list[BatchEntry]:
+        return [batch for batch in self._holding[table] if not batch.data["shipped"] and self.concerns(batch)]
+
+    def require(self, table: str) -> list[BatchEntry]:
+        """The batches of this table that the sample needs. It fails if one is out of reach."""
+        needed = self._concerning(table) if table in self.tables else []
+        for batch in needed:
+            self._reach_for(batch, table)
+        return needed
 
     def require_games_of(self, batch: int) -> None:
         """Fail if games rows that could list this batch's unknown ids are out of reach."""
-        own = self.entries[batch - 1].data["touches"]
+        own = as_kind(BatchEntry, self.entries[batch - 1]).data["touches"]
         for entry in self._holding["games"]:
             other = entry.data["touches"]
-            shared = own["from"] and own["from"] <= other["to"] and other["from"] <= own["to"]
-            if (shared and set(own["leagues"]) & set(other["leagues"])) or (
-                own["unlisted"] and entry.n > batch
-            ):
+            shared = share_days(own, other) and set(own["leagues"]) & set(other["leagues"])
+            if shared or (own["unlisted"] and entry.n > batch):
                 self._reach_for(entry, "games")
 
-    def _reach_for(self, batch: Entry, table: str) -> None:
+    def _reach_for(self, batch: BatchEntry, table: str) -> None:
         if not batches.within_reach(self.ledger, batch, table):
             raise OutOfReach(batch.n, batch.data["source"])
 
-    def rows(self, table: str, needed: bool = True) -> pl.DataFrame:
-        return self._load(self._needed(table) if needed else [], table)
+    def rows(self, table: str) -> pl.DataFrame:
+        return self._load(self.require(table), table)
 
     def runs(self, table: str) -> Iterator[batches.Run]:
-        return batches.runs(self.ledger, self._needed(table), table, self.cache)
+        return batches.runs(self.ledger, self.require(table), table, self.cache)
 
-    def _reachable(self, table: str) -> list[Entry]:
+    def _reachable(self, table: str) -> list[BatchEntry]:
         return [e for e in self._holding[table] if batches.within_reach(self.ledger, e, table)]
 
-    def _needed(self, table: str) -> list[Entry]:
-        self.require(table)
-        return [entry for entry in self._holding[table] if entry.n in self.used]
-
-    def _load(self, entries: list[Entry], table: str) -> pl.DataFrame:
+    def _load(self, entries: list[BatchEntry], table: str) -> pl.DataFrame:
         runs = batches.runs(self.ledger, entries, table, self.cache)
         return self.dated(pl.concat((run.rows() for run in runs), how="diagonal"))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from harness.matching.games import Listing
 from harness.matching.terms import Terms
-from harness.model.instants import SAME, Start, closeness
+from harness.model.instants import NEVER, SAME, Start, closeness
 
 
 class Postponement(NamedTuple):
@@ -28,45 +28,84 @@ def timing(listings: Sequence[Listing], postponements: Sequence[Postponement], t
 
     In a forward protocol, a start that has passed moves later only with a postponement.
     """
-    forward = terms.forward
-    listings = _that_count(listings, forward)
-    start = previous = first = listings[0].fixture.start
-    promised = origin = None
-    moves = [(0, start.at)]
-    refused: Start | None = None
-    postponed = False
-    events: list[Postponement | Listing] = [*postponements, *listings[1:]]
-    for event in sorted(events, key=lambda event: event.entry):
-        passed = forward and event.sealed >= start.at
-        if passed and promised is None:
-            promised = start.at
+    first, *later = _that_count(listings, terms.forward)
+    if not later and not postponements:
+        return Timing(first.fixture.start.at, first.fixture.start.at, None, None)
+    history = _History(first.fixture.start, terms)
+    news: list[Postponement | Listing] = [*postponements, *later]
+    for event in sorted(news, key=lambda event: event.entry):
         if isinstance(event, Postponement):
-            # The new start may be sealed just before the status that explains it.
-            moved = previous.at < start.at and event.sealed - previous.at < start.at - event.sealed
-            if origin is None:
-                origin = (first if not forward else previous if moved else start).at
-            start, postponed, refused = refused or start, not refused and not moved, None
-            moves.append((event.sealed, start.at))
-            continue
-        new = event.fixture.start
-        if new == start or (new.day and not start.day and closeness(new, start) is not None):
-            continue
-        gives_time = start.day and not new.day and closeness(new, start) == SAME
-        # A start that is moved into the past had come, whatever was listed.
-        if forward and event.sealed >= (new.at if gives_time else min(start.at, new.at)):
-            if terms.without_overrides and not event.published:
-                continue
-            promised = start.at if promised is None else promised
-        if passed and new.at > start.at and not postponed and not gives_time:
-            refused = new
+            history.postpone(event.sealed)
         else:
-            postponed = postponed and (new.at < start.at or bool(gives_time))
-            previous, start, refused = start, new, None
-            moves.append((event.sealed, start.at))
-    stood = None
-    if origin is not None and any(one.sealed < origin for one in postponements):
-        stood = [at for sealed, at in moves if sealed < origin][-1]
-    return Timing(start.at, start.at if promised is None else promised, origin, stood)
+            history.relist(event)
+    return history.timing()
+
+
+class _History:
+    """A game's start, as one entry after another changes it."""
+
+    def __init__(self, start: Start, terms: Terms) -> None:
+        self._terms = terms
+        self._start = start
+        # Each start that it has had, with when that was sealed.
+        self._moves = [(0, start.at)]
+        self._promised: int | None = None
+        self._origin: int | None = None
+        self._first_postponed = NEVER
+        # A postponement and its new start may be sealed in either order, so each can wait for the other.
+        self._waiting_for_a_start = False
+        self._waiting_start: Start | None = None
+
+    def postpone(self, sealed: int) -> None:
+        self._keep_promise(sealed, self._start.at)
+        start, before = self._start.at, self._moves[-2:][0][1]
+        # If it has been moved, a status that is nearer to the old start than to the new explains that move.
+        explained = before < start and sealed - before < start - sealed
+        if self._origin is None:
+            self._origin = self._moves[0][1] if not self._terms.forward else before if explained else start
+            self._first_postponed = sealed
+        self._waiting_for_a_start = not (explained or self._waiting_start)
+        if self._waiting_start:
+            self._move(self._waiting_start, sealed)
+
+    def relist(self, listing: Listing) -> None:
+        old, new, sealed = self._start, listing.fixture.start, listing.sealed
+        self._keep_promise(sealed, old.at)
+        if new == old or _only_a_date_for(listing, old):
+            return
+        gives_time = bool(old.day) and not new.day and closeness(new, old) == SAME
+        # A start that is moved into the past had come, whatever was listed.
+        begun = new.at if gives_time else min(old.at, new.at)
+        if self._terms.without_overrides and sealed >= begun and not listing.published:
+            return
+        self._keep_promise(sealed, begun)
+        later = new.at > old.at and not gives_time
+        if later and self._terms.forward and sealed >= old.at and not self._waiting_for_a_start:
+            self._waiting_start = new
+        else:
+            self._waiting_for_a_start &= not later
+            self._move(new, sealed)
+
+    def timing(self) -> Timing:
+        start, origin, stood = self._start.at, self._origin, None
+        if origin is not None and self._first_postponed < origin:
+            stood = [at for sealed, at in self._moves if sealed < origin][-1]
+        return Timing(start, start if self._promised is None else self._promised, origin, stood)
+
+    def _keep_promise(self, sealed: int, begun: int) -> None:
+        """The first entry that comes once the game has begun fixes the start that was promised."""
+        if self._terms.forward and sealed >= begun and self._promised is None:
+            self._promised = self._start.at
+
+    def _move(self, start: Start, sealed: int) -> None:
+        self._start, self._waiting_start = start, None
+        self._moves.append((sealed, start.at))
+
+
+def _only_a_date_for(listing: Listing, start: Start) -> bool:
+    """A date on or next to a game's day does not move a time, nor a date unless it comes with an id."""
+    new = listing.fixture.start
+    return bool(new.day) and closeness(new, start) is not None and not (start.day and listing.official)
 
 
 def _that_count(listings: Sequence[Listing], forward: bool) -> Sequence[Listing]:

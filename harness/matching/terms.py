@@ -6,8 +6,8 @@ from datetime import timedelta
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
-from harness.model.instants import NEVER, midnight, span
-from harness.protocol.forecasters import Market
+from harness.model.instants import NEVER, Start, midnight, span
+from harness.protocol.forecasters import Quoted
 from harness.protocol.schema import Protocol
 
 
@@ -50,9 +50,14 @@ class Terms:
     def postponed(self) -> int:
         return span(self.protocol.settle.postponed)
 
-    def lag(self, market: Market) -> int | None:
+    def lag(self, market: Quoted) -> int | None:
         """How much newer than this market's price a forecast may be, if there is a limit."""
         return span(market.max_lag) if self.forward and market.limits_lag else None
 
-    def covers(self, start: int) -> bool:
-        return self.opens <= start < self.ends
+    def covers(self, start: Start) -> bool:
+        """Whether a game with this start is in the sample's days. A bare date is that day in any zone."""
+        if start.day is None:
+            return self.opens <= start.at < self.ends
+        sample = self.protocol.sample
+        in_time = (self.frozen_at < start.at or not self.forward) and start.at <= self.withdrawn_at
+        return in_time and sample.first.toordinal() <= start.day <= sample.last.toordinal()

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.matching.sample import Played, Sample
+from harness.matching.played import Played
+from harness.matching.sample import Sample
 from harness.model.arrays import Integers
 from harness.model.instants import SAME, SECOND, Start, closeness
 
@@ -32,8 +33,8 @@ def twins(sample: Sample, games: Sequence[Played]) -> Twins:
         fixture = played.game.fixture
         if not fixture.home:
             continue
-        teams = fixture.league, frozenset(sample.schedule.sides(fixture, hindsight=True))
-        start = next((one for one in played.game.starts if one.at == played.place), Start(played.place))
+        teams = fixture.league, frozenset(sample.schedule.teams.sides(fixture, hindsight=True))
+        start = played.game.start_at(played.place)
         if not start.day:
             found.game[g] = minutes.setdefault((teams, start.at // _MINUTE), g)
         elif not sample.terms.forward:

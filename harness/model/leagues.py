@@ -9,6 +9,11 @@ class League(NamedTuple):
     sport: Sport
     zone: str
 
+    @property
+    def doubleheaders(self) -> bool:
+        """Whether two teams may meet twice in a day, and often meet on days that follow each other."""
+        return self.sport == "baseball"
+
 
 _AMERICA, _BRITAIN, _EUROPE = "America/New_York", "Europe/London", "Europe/Berlin"
 _BRITISH = ["epl", "championship", "league-one", "league-two", "scottish-premiership"]

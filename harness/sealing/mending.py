@@ -1,165 +1,187 @@
-"""Games with no ids that a mended sheet would leave behind, to be counted beside their corrections."""
+"""Rows with no id that could be a new game, or an earlier row put right. Only their author knows which."""
 
-from collections import defaultdict
-from collections.abc import Callable, Container, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
 
-import polars as pl
-
-from harness.matching.games import Kind
-from harness.matching.names import Names
-from harness.matching.results import Ending, differ, endings
-from harness.model.instants import DRIFTED, SAME, closeness, start_of
+from harness.errors import Problem
+from harness.matching.games import Source
+from harness.matching.likeness import alike
+from harness.model.instants import A_DAY_APART, DAY, HOURS_APART, SAME, closeness
 from harness.model.prose import some
-from harness.model.tables import REFERENCE, TEXT, Tables
+from harness.sealing.sheets import Facts, Meeting, Sheet, Sheets
 
-# A sheet is mended soon after it is added, and a season's versions of it would be slow to go through.
-_RECENT_BATCHES = 10
+_NEAR = 3 * DAY
+_RESULT = {"score", "winner"}
 
-Source = TypeVar("Source", bound=int | str)
-
-
-class _Key(NamedTuple):
-    made_up_id: str | None
-    start: str
-    teams: tuple[tuple[str, str], ...]
+_SECOND_GAME = "If it is the day's second game, give it `game_number` 2 or an id."
+_AS_SECOND_GAME = f"{_SECOND_GAME} If it is the same game, pass --again."
+_AS_OTHER_GAME = "If both were played, give each an id, or pass --again."
+_AS_OTHER_NAME = f"If it is another spelling, use `harness alias`. {_AS_OTHER_GAME}"
+_UNMATCHED = "Otherwise it is unmatched until it has an alias: see `harness alias`."
 
 
-class _Row(NamedTuple):
-    shown: str
-    endings: list[Ending]
-    # Its probabilities' sum of squares, which mending a name or a day leaves alone.
-    forecast: float | None
+class Doubt(NamedTuple):
+    new: Meeting
+    problem: Problem
+    # Whether a figure could be wrong. If not, one of the two rows is merely unmatched or left waiting.
+    matters: bool = True
 
 
-_Games = dict[_Key, _Row]
+class Comparison:
+    """One file against the earlier files that gave no ids."""
 
+    def __init__(self, sheet: Sheet, facts: Mapping[Meeting, Facts], earlier: Sheets, now: int) -> None:
+        self._sheet, self._facts, self._earlier, self._now = sheet, facts, earlier, now
+        self._versions: dict[Sheet, set[Meeting]] = {}
 
-class Sheet(NamedTuple):
-    kind: Kind
-    games: _Games
+    def doubts(self) -> Iterator[Doubt]:
+        for new in self._sheet.rows:
+            if new in self._earlier.holders:
+                doubt = self._another_result(new)
+            elif not any(_one_game(new, old) for old in self._earlier.of_the_same_teams(new)):
+                doubt = self._another_time(new) or self._another_day(new) or self._another_name(new)
+            else:
+                continue
+            if doubt:
+                yield doubt
 
+    def _another_result(self, new: Meeting) -> Doubt | None:
+        """The same teams and date, which have had their result, with another one or another forecast."""
+        if not (new.start.day and self._twice_a_day(new) and self._ended(new) and self._differ(new, new)):
+            return None
+        numbered = any(old.nth and old.start == new.start for old in self._earlier.of_the_same_teams(new))
+        if numbered or self._is_a_version(new):
+            return None
+        return self._doubt(new, new, "with another result or forecast", _AS_SECOND_GAME)
 
-def unnamed(rows: pl.DataFrame) -> pl.DataFrame:
-    """The rows whose source gave no id."""
-    return rows.filter(pl.col("game").cast(TEXT).str.starts_with("~").fill_null(True))
+    def _another_time(self, new: Meeting) -> Doubt | None:
+        gone = [old for old in self._gone(new) if closeness(old.start, new.start) == HOURS_APART]
+        if not gone or not self._twice_a_day(new) or (new.nth and (new.nth == 1 or new.nth != gone[-1].nth)):
+            return None
+        old = gone[-1]
+        if self._differ(new, old) & _RESULT:
+            # That makes two games, which a sheet that has dropped the first may not mean.
+            return (
+                self._doubt(new, old, "with another result", _AS_OTHER_GAME)
+                if self._is_a_version(old)
+                else None
+            )
+        in_turn = old.start.at <= self._now < new.start.at
+        if in_turn or self._is_a_version(old) or self._repeats(new, old) - {"winner"}:
+            return None
+        return self._doubt(new, old, "hours apart", _AS_SECOND_GAME)
 
+    def _another_day(self, new: Meeting) -> Doubt | None:
+        for old in self._gone(new):
+            if self._joined(new, old):
+                continue
+            repeated, near = self._repeats(new, old), abs(new.start.at - old.start.at) <= _NEAR
+            forecast, score = repeated - _RESULT, "score" in repeated
+            if "winner" in repeated and (
+                (forecast and (score or near))
+                or (score and near and self._only_repeats)
+                or ((score or forecast) and self._is_a_version(old))
+            ):
+                return self._doubt(new, old, "with the same result", _AS_OTHER_GAME)
+            # A sheet of the last few days loses its oldest games, and their teams may meet again.
+            if old.start.at >= self._first and self._is_a_version(old, self._sheet.source):
+                doubt = self._doubt(new, old, "which this file has dropped", _AS_OTHER_GAME)
+                return doubt._replace(matters=self._ended(old))
+        return None
 
-def has_unnamed(tables: Tables) -> bool:
-    return "games" in tables and not unnamed(tables["games"]).is_empty()
+    def _another_name(self, new: Meeting) -> Doubt | None:
+        for old in self._earlier.against_others(new):
+            if closeness(old.start, new.start) != SAME or self._has(old):
+                continue
+            holders = self._earlier.holders[old]
+            ours, theirs = self._sheet.rows[new].names, holders[-1].rows[old].names
+            like = any(alike(one, other) for one in ours - theirs for other in theirs - ours)
+            if like or all(sheet.source != self._sheet.source for sheet in holders):
+                return self._doubt(new, old, "under another name", _UNMATCHED)._replace(matters=False)
+            if "score" not in self._differ(new, old) or self._is_a_version(old):
+                return self._doubt(new, old, "against someone else", _AS_OTHER_NAME)
+        return None
 
+    def _doubt(self, new: Meeting, old: Meeting, how: str, otherwise: str) -> Doubt:
+        holders = self._earlier.holders[old]
+        entries = [sheet.entry for sheet in holders if sheet.entry]
+        where = f"{'entries' if entries[1:] else 'entry'} {some(entries)}" if entries else holders[-1].name
+        earlier = "it" if old == new else holders[-1].rows[old].shown
+        cause = f"{self._sheet.rows[new].shown} is here, and {earlier} is in {where}, {how}."
+        mend = f"pass --replaces {','.join(map(str, entries))}" if entries else f"leave out {where}"
+        return Doubt(new, Problem(cause, f"If this file mends that, {mend}. {otherwise}", self._sheet.name))
 
-def kind_of(format: str, tables: Container[str]) -> Kind:
-    return Kind(format, has_ids=False, has_prices="prices" in tables)
+    def _gone(self, new: Meeting) -> list[Meeting]:
+        """The earlier games of the same teams that this file does not have."""
+        return [old for old in self._earlier.of_the_same_teams(new) if not self._has(old)]
 
+    def _has(self, old: Meeting) -> bool:
+        return old in self._sheet.rows or any(_one_game(own, old) for own in self._by_teams.get(old[:2], ()))
 
-class LeftBehind(NamedTuple):
-    # Entries by number or, where they are not sealed yet, files by name.
-    sources: Sequence[int | str]
-    games: list[str]
-    # Whether one of them has ended alike in both versions, and so could be scored twice.
-    twice: bool
+    def _joined(self, new: Meeting, old: Meeting) -> bool:
+        """Whether matching takes them for one game, or else for a day's two."""
+        fit, holder = closeness(old.start, new.start), self._earlier.holders[old][-1]
+        one_source = holder.source.format == self._sheet.source.format
+        one_source &= holder.rows[old].names == self._sheet.rows[new].names
+        return fit in (SAME, HOURS_APART) or (fit == A_DAY_APART and not one_source)
 
-    @property
-    def cause(self) -> str:
-        first, *more = self.sources
-        kind = "" if isinstance(first, str) else "Entries " if more else "Entry "
-        return (
-            f"{kind}{some(self.sources)} {'have' if more else 'has'} {some(self.games, 3)}, "
-            "which would count beside this file's games."
+    def _is_a_version(self, old: Meeting, source: Source | None = None) -> bool:
+        """Whether this file repeats another game of a file that has `old`, as its next version would."""
+        for sheet in reversed(self._earlier.holders[old]):
+            if source not in (None, sheet.source):
+                continue
+            if sheet.feed and (sheet.feed, sheet.name) == (self._sheet.feed, self._sheet.name):
+                return bool(self._repeated - {old})
+            if sheet not in self._versions:
+                self._versions[sheet] = self._repeated & sheet.rows.keys()
+            if any(other != old for other in self._versions[sheet]):
+                return True
+        return False
+
+    def _twice_a_day(self, meeting: Meeting) -> bool:
+        league = self._earlier.leagues.get(meeting.league)
+        return league is None or league.doubleheaders
+
+    def _ended(self, old: Meeting) -> bool:
+        return "winner" in self._earlier.facts[old]
+
+    def _differ(self, new: Meeting, old: Meeting) -> set[str]:
+        theirs = self._earlier.facts[old]
+        return {name for name, fact in self._facts.get(new, {}).items() if theirs.get(name, fact) != fact}
+
+    def _repeats(self, new: Meeting, old: Meeting) -> set[str]:
+        """The facts that both state, if they differ in none."""
+        shared = self._facts.get(new, {}).keys() & self._earlier.facts[old].keys()
+        return shared if shared and not self._differ(new, old) else set()
+
+    @cached_property
+    def _repeated(self) -> set[Meeting]:
+        return {
+            one for one in self._sheet.rows if one in self._earlier.holders and not self._differ(one, one)
+        }
+
+    @cached_property
+    def _only_repeats(self) -> bool:
+        """Whether every score here is one that the same teams have had. Among many, a few agree by chance."""
+        return all(
+            any("score" in self._repeats(new, old) for old in self._earlier.of_the_same_teams(new))
+            for new, facts in self._facts.items()
+            if "score" in facts
         )
 
-    @property
-    def retraction(self) -> str:
-        return f"`harness retract {' '.join(map(str, self.sources))} --reason ...`"
+    @cached_property
+    def _first(self) -> int:
+        return min(meeting.start.at for meeting in self._sheet.rows)
+
+    @cached_property
+    def _by_teams(self) -> dict[tuple[object, ...], list[Meeting]]:
+        found: dict[tuple[object, ...], list[Meeting]] = {}
+        for meeting in self._sheet.rows:
+            found.setdefault(meeting[:2], []).append(meeting)
+        return found
 
 
-def left_behind(
-    sheet: Sheet, sources: Sequence[Source], load: Callable[[Source], Sheet]
-) -> LeftBehind | None:
-    """What a sheet seems to mend in earlier sources that gave no ids."""
-    new, recent = sheet.games, {source: load(source).games for source in sources[-_RECENT_BATCHES:]}
-    found = {source: mended for source, old in recent.items() if (mended := _mended(old, new))}
-    if not found:
-        return None
-    slips = {key: recent[source][key].shown for source, mended in found.items() for key in mended}
-    older = [s for s in sources[:-_RECENT_BATCHES] if not slips.keys().isdisjoint(load(s).games)]
-    holders = [*older, *found]
-    # Sheets of two kinds are two sources, whose spellings the grading reconciles.
-    akin = any(load(source).kind == sheet.kind for source in holders)
-    # A rival that is sealed already was let in as another game.
-    fresh = new.keys() - {key for old in recent.values() for key in old}
-    twice = akin and any(
-        _ended_alike(recent[source], new, mended) and any(fresh & rivals.keys() for rivals in mended.values())
-        for source, mended in found.items()
-    )
-    return LeftBehind(holders, list(slips.values()), twice)
-
-
-def _mended(old: _Games, new: _Games) -> dict[_Key, _Games]:
-    """Each game that the new sheet lacks, with those that may have taken its place."""
-    fresh = defaultdict(list)
-    for key in new.keys() - old.keys():
-        for team in key.teams:
-            fresh[team].append(key)
-    first = min(key.start for key in new)
-    mended: dict[_Key, _Games] = {}
-    for key, row in old.items():
-        if key not in new:
-            rivals = {k: new[k] for t in key.teams for k in fresh[t] if _mends(key, row, k, new[k])}
-            if key.start[:10] < first[:10]:
-                # A sheet of the last few days loses its oldest games, and their teams may meet again.
-                rivals = {k: r for k, r in rivals.items() if _repeats(row, r) and row.forecast == r.forecast}
-            if rivals:
-                mended[key] = rivals
-    # The next day's file has the same teams too, but neither these games nor these scores.
-    revision = len(old.keys() & new.keys()) >= len(mended) or 2 * _alike(old, mended, scores=True) > len(old)
-    return mended if revision else {}
-
-
-def _ended_alike(old: _Games, new: _Games, mended: dict[_Key, _Games]) -> bool:
-    """Whether the games that have gone are back with their results. Among many, a few agree by chance."""
-    gone = len(old.keys() - new.keys())
-    return _alike(old, mended, scores=False) == gone or 2 * _alike(old, mended, scores=True) >= gone
-
-
-def _mends(key: _Key, row: _Row, new_key: _Key, new: _Row) -> bool:
-    if key.teams != new_key.teams:
-        return key.start == new_key.start
-    if key.made_up_id == new_key.made_up_id is None:
-        # Another time that day is the same game, unless its result differs.
-        moved = closeness(start_of(key.start), start_of(new_key.start)) in (SAME, DRIFTED)
-        return not moved or differ(row.endings, new.endings)
-    return key.start != new_key.start or new_key.made_up_id is None
-
-
-def _alike(old: _Games, mended: dict[_Key, _Games], scores: bool) -> int:
-    """How many mended games a rival repeats."""
-    return sum(
-        any(_repeats(old[key], row, scores) for row in rivals.values()) for key, rivals in mended.items()
-    )
-
-
-def _repeats(row: _Row, other: _Row, scores: bool = False) -> bool:
-    """Whether two rows have one score or, unless `scores` are required, one winner and one forecast."""
-    shared = [ending for ending in row.endings if ending in other.endings]
-    if any(ending.home_score is not None for ending in shared):
-        return True
-    return bool(shared) and not scores and row.forecast == other.forecast
-
-
-def sheet_of(names: Names, kind: Kind, tables: Tables) -> Sheet:
-    finals = defaultdict(list)
-    for fixture, ending in endings(tables["results"]) if "results" in tables else ():
-        finals[fixture].append(ending)
-    sums = {}
-    if "forecasts" in tables:
-        each = unnamed(tables["forecasts"]).group_by(*REFERENCE).agg(pl.col("prob").pow(2).sum().round(9))
-        sums = {tuple(reference): total for *reference, total in each.iter_rows()}
-    found = {}
-    for game, league, start, home, away in unnamed(tables["games"]).select(*REFERENCE).iter_rows():
-        scope = names.league(league)
-        key = _Key(game, start, tuple((scope, names.meaning(scope, team).key) for team in (home, away)))
-        shown, forecast = f"{away} at {home} on {start[:10]}", sums.get((game, league, start, home, away))
-        found[key] = _Row(shown, finals[league, start, home, away], forecast)
-    return Sheet(kind, found)
+def _one_game(one: Meeting, other: Meeting) -> bool:
+    numbers_agree = one.nth == other.nth or None in (one.nth, other.nth)
+    return numbers_agree and closeness(one.start, other.start) == SAME

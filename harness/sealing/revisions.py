@@ -7,8 +7,9 @@ from pathlib import Path
 import polars as pl
 
 from harness.ledger import batches
-from harness.ledger.entries import Entry
+from harness.ledger.entries import BatchEntry, of_kind
 from harness.ledger.files import digest
+from harness.matching.sealed import share_days
 from harness.model.tables import Tables
 from harness.reading.source import Reading
 from harness.sealing.statements import contradicted
@@ -22,11 +23,13 @@ def place_of(workspace: Workspace, file: Path) -> str:
     return digest(workspace.ledger.entries[0].hash.encode() + os.fsencode(path.as_posix()))[:16]
 
 
-def changed_back(workspace: Workspace, twin: Entry, reading: Reading, together: Sequence[Reading]) -> bool:
+def changed_back(
+    workspace: Workspace, twin: BatchEntry, reading: Reading, together: Sequence[Reading]
+) -> bool:
     """Whether a source was revised after these rows were sealed, and now holds them again."""
-    since = [entry for entry in workspace.ledger.entries[twin.n :] if entry.kind == "batch"]
+    since = of_kind(BatchEntry, workspace.ledger.entries[twin.n :])
     if reading.place:
-        return any(e.data.get("source_place") == reading.place and _share_days(twin, e) for e in since)
+        return any(e.data.get("source_place") == reading.place and _may_share_days(twin, e) for e in since)
     # A frame has no identity, so it takes a contradiction, and one that this very call does not repeat.
     if any(other is not reading and other.tables.keys() & reading.tables.keys() for other in together):
         return False
@@ -36,10 +39,10 @@ def changed_back(workspace: Workspace, twin: Entry, reading: Reading, together: 
 
 
 def revised(
-    workspace: Workspace, batch: Entry, tables: Tables, later: Iterable[Entry]
+    workspace: Workspace, batch: BatchEntry, tables: Tables, later: Iterable[BatchEntry]
 ) -> dict[str, pl.Series]:
     """For each of a batch's tables that has any, which of its rows the `later` batches contradict."""
-    ledger, later = workspace.ledger, [entry for entry in later if _share_days(batch, entry)]
+    ledger, later = workspace.ledger, [entry for entry in later if _may_share_days(batch, entry)]
     found = {}
     for table, rows in tables.items():
         held = [e for e in later if batches.parts([e], table) and batches.within_reach(ledger, e, table)]
@@ -49,8 +52,6 @@ def revised(
     return {table: marks for table, marks in found.items() if marks.any()}
 
 
-def _share_days(one: Entry, other: Entry) -> bool:
+def _may_share_days(one: BatchEntry, other: BatchEntry) -> bool:
     ours, theirs = one.data["touches"], other.data["touches"]
-    if not all(each["from"] and not each["unlisted"] for each in (ours, theirs)):
-        return True
-    return bool(ours["from"] <= theirs["to"] and theirs["from"] <= ours["to"])
+    return any(each["unlisted"] or not each["from"] for each in (ours, theirs)) or share_days(ours, theirs)

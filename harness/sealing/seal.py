@@ -1,19 +1,20 @@
 """Seals what has been read: all of it, or nothing."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired, TypedDict, cast
 
 import polars as pl
 
 from harness.ledger import batches
 from harness.ledger.chain import Ledger
-from harness.ledger.entries import Entry
+from harness.ledger.entries import BatchEntry, as_kind
 from harness.ledger.files import Staged
+from harness.ledger.kinds import BatchData, SkippedRow, StoredPart
 from harness.ledger.parts import (
     WrongKeyError,
     check_key,
@@ -23,8 +24,9 @@ from harness.ledger.parts import (
     stage_part,
 )
 from harness.ledger.protocols import standing_batches
+from harness.model.prose import some
 from harness.reading.source import Reading
-from harness.sealing.admission import checked
+from harness.sealing.admission import admit
 from harness.sealing.known import Catalogue
 from harness.sealing.revisions import changed_back
 from harness.sealing.shipped import unsealed
@@ -41,6 +43,18 @@ def quietly(doing: str, share: float) -> None:
     pass
 
 
+class BatchSummary(TypedDict):
+    source: str
+    format: str
+    rows: dict[str, int]
+    skipped: list[SkippedRow]
+    notes: list[str]
+    entry: NotRequired[int]
+    new: NotRequired[bool]
+    withheld: NotRequired[bool]
+    first_rows: NotRequired[dict[str, list[dict[str, object]]]]
+
+
 def seal(
     workspace: Workspace,
     readings: Sequence[Reading],
@@ -48,45 +62,61 @@ def seal(
     withhold: bool | None = None,
     feed: str | None = None,
     again: bool = False,
+    skip: bool = False,
+    replaces: Sequence[BatchEntry] = (),
     progress: Progress = quietly,
     extra: Mapping[str, Any] | None = None,
-) -> list[dict[str, Any]]:
-    """Rows that are sealed already are left alone, unless `again` is set or a feed says they are new."""
-    ledger = workspace.ledger
+) -> list[BatchSummary]:
+    """Rows that are sealed already are left alone, unless `again` is set or a feed says they are new.
+
+    The batches in `replaces` are retracted, once nothing can refuse their mended copies.
+    """
+    ledger, replaced = workspace.ledger, {batch.n for batch in replaces}
     with ledger.staging() as folder:
-        catalogue = Catalogue(ledger, workspace.cache)
-        leagues = {
-            name for r in readings for t in r.tables.values() for name in t["league"].unique().drop_nulls()
-        }
-        shipped = unsealed(workspace.ledger, catalogue, leagues)
+        catalogue, shipped = catalogue_for(workspace, readings, replaced)
         readings = [r if withhold is None else replace(r, withheld=withhold) for r in readings]
         if any(reading.withheld for reading in readings):
             check_key(ledger)
-        readings = checked(catalogue, readings, workspace.clock(), again, skip=feed is not None)
+        # A feed gives only a file's new rows, and has asked about the whole file itself.
+        fed = feed is not None
+        readings = admit(catalogue, readings, workspace.clock(), again=again or fed, skip=skip or fed)
+        wrote = _tally(readings, progress)
+        staged = [_stage(workspace, folder, reading, catalogue, wrote) for reading in readings]
+        for n in sorted(replaced):
+            reason = f"Replaced by {some([reading.name for reading in readings])}."
+            ledger.append("retract", {"entry": n, "reason": reason, "lost": False})
         known = {_contents(entry.data): entry for entry in standing_batches(ledger.entries)}
         summaries, before = [], ledger.head.n
-        wrote = _tally(readings, progress)
-        for reading in readings:
-            data, files = _stage(workspace, folder, reading, wrote)
-            data |= {"feed": feed, "touches": catalogue.touches(reading.tables), **(extra or {})}
-            if data["touches"]["unlisted"]:
-                reading = replace(reading, notes=[*reading.notes, UNLISTED])
+        for reading, (data, files) in zip(readings, staged, strict=True):
+            data = cast(BatchData, {**data, "feed": feed, **(extra or {})})
             twin = None if again or (feed and reading.tables) else known.get(_contents(data))
-            if twin:
-                restored = _restore(ledger, twin, files)
-                twin = twin if restored or not changed_back(workspace, twin, reading, readings) else None
+            if (
+                twin
+                and not _restore(ledger, twin, files)
+                and changed_back(workspace, twin, reading, readings)
+            ):
+                twin = None
             if not twin:
                 _append_shipped(workspace, folder, catalogue, shipped)
-                known[_contents(data)], shipped = ledger.append("batch", data, files), []
-            entry, new = twin or ledger.head, twin is None
-            summaries.append(
-                summary(reading) | {"entry": entry.n, "new": new, "withheld": entry.data["withheld"]}
-            )
+                known[_contents(data)], shipped = as_kind(BatchEntry, ledger.append("batch", data, files)), []
+            entry = known[_contents(data)]
+            told = summary(replace(reading, notes=reading.notes + [UNLISTED] * data["touches"]["unlisted"]))
+            summaries.append(told | {"entry": entry.n, "new": not twin, "withheld": entry.data["withheld"]})
         batches.prepare(ledger, standing_batches(ledger.entries), workspace.cache, before)
         # With another key, only older parts can lack a copy, and they are warned of.
         with suppress(WrongKeyError):
             encrypt_withheld(ledger)
     return summaries
+
+
+def catalogue_for(
+    workspace: Workspace, readings: Sequence[Reading], replaced: Container[int] = ()
+) -> tuple[Catalogue, list[Reading]]:
+    """What the lab knows, with the shipped aliases that these readings need and it has yet to seal."""
+    catalogue = Catalogue(workspace.ledger, workspace.cache, replaced)
+    tables = (table for reading in readings for table in reading.tables.values())
+    leagues = {name for table in tables for name in table["league"].unique().drop_nulls()}
+    return catalogue, unsealed(workspace.ledger, catalogue, leagues)
 
 
 def seal_shipped(workspace: Workspace, leagues: Iterable[str]) -> None:
@@ -96,7 +126,7 @@ def seal_shipped(workspace: Workspace, leagues: Iterable[str]) -> None:
         _append_shipped(workspace, folder, catalogue, unsealed(workspace.ledger, catalogue, leagues))
 
 
-def summary(reading: Reading) -> dict[str, Any]:
+def summary(reading: Reading) -> BatchSummary:
     return {
         "source": reading.name,
         "format": reading.format,
@@ -108,10 +138,8 @@ def summary(reading: Reading) -> dict[str, Any]:
 
 def _append_shipped(workspace: Workspace, folder: Path, catalogue: Catalogue, shipped: list[Reading]) -> None:
     for reading in shipped:
-        data, files = _stage(workspace, folder, reading, _tally(shipped, quietly))
-        workspace.ledger.append(
-            "batch", data | {"shipped": True, "touches": catalogue.touches(reading.tables)}, files
-        )
+        data, files = _stage(workspace, folder, reading, catalogue, _tally(shipped, quietly))
+        workspace.ledger.append("batch", data | {"shipped": True}, files)
 
 
 def _tally(readings: Sequence[Reading], progress: Progress) -> Callable[[str, int], None]:
@@ -127,9 +155,13 @@ def _tally(readings: Sequence[Reading], progress: Progress) -> Callable[[str, in
 
 
 def _stage(
-    workspace: Workspace, folder: Path, reading: Reading, wrote: Callable[[str, int], None]
-) -> tuple[dict[str, Any], dict[str, Staged]]:
-    parts: list[dict[str, Any]] = []
+    workspace: Workspace,
+    folder: Path,
+    reading: Reading,
+    catalogue: Catalogue,
+    wrote: Callable[[str, int], None],
+) -> tuple[BatchData, dict[str, Staged]]:
+    parts: list[StoredPart] = []
     files: dict[str, Staged] = {}
 
     def write(piece: pl.DataFrame) -> list[tuple[str, dict[str, Staged], int]]:
@@ -158,15 +190,16 @@ def _stage(
         "shipped": False,
         "parts": parts,
         "skipped": summary(reading)["skipped"],
+        "touches": catalogue.touches(reading.tables),
     }, files
 
 
-def _contents(data: dict[str, Any]) -> str:
+def _contents(data: BatchData) -> str:
     """What makes two batches the same: their rows or, with none, what they skipped."""
     return " ".join(part["sha256"] for part in data["parts"]) or repr((data["skipped"], data["feed"]))
 
 
-def _restore(ledger: Ledger, twin: Entry, files: dict[str, Staged]) -> bool:
+def _restore(ledger: Ledger, twin: BatchEntry, files: dict[str, Staged]) -> bool:
     """Put back a withheld batch, if this copy of the lab lacks it."""
     if not twin.data["withheld"] or all(
         has_part(ledger, part["sha256"], True) for part in twin.data["parts"]

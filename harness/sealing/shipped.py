@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from harness.ledger.chain import Ledger
+from harness.ledger.entries import BatchEntry, of_kind
 from harness.ledger.files import digest
 from harness.matching import aliases
 from harness.model.tables import COLUMNS
@@ -14,18 +15,19 @@ from harness.sealing.known import Catalogue
 
 def unsealed(ledger: Ledger, catalogue: Catalogue, leagues: Iterable[str]) -> list[Reading]:
     """The shipped alias tables that these leagues need and the ledger lacks."""
-    sealed = {e.data["source_sha256"] for e in ledger.entries if e.kind == "batch" and e.data["shipped"]}
+    sealed = {e.data["source_sha256"] for e in of_kind(BatchEntry, ledger.entries) if e.data["shipped"]}
     found = []
 
-    def take(league: str) -> None:
-        if (path := aliases.shipped(league)) and (sha256 := digest(path.read_bytes())) not in sealed:
-            tables = {"aliases": pl.read_csv(path.read_bytes(), schema=COLUMNS["aliases"])}
-            found.append(
-                Reading(f"shipped aliases: {path.stem}", sha256, "shipped", tables, None, False, [], [])
-            )
-            catalogue.learn(tables)
+    def take(league: str, name: str) -> None:
+        if (content := aliases.table(league)) and (sha256 := digest(content)) not in sealed:
+            tables = {"aliases": pl.read_csv(content, schema=COLUMNS["aliases"])}
+            found.append(Reading(f"shipped aliases: {name}", sha256, "shipped", tables, None, False, [], []))
+            catalogue.learn_aliases(tables["aliases"])
 
-    take(aliases.EVERY_LEAGUE)
-    for league in sorted({catalogue.names.league(name) for name in leagues} - {aliases.EVERY_LEAGUE}):
-        take(league)
+    take(aliases.EVERY_LEAGUE, "leagues")
+    own_names = {
+        catalogue.names.league(name): name for name in aliases.spellings(aliases.EVERY_LEAGUE).values()
+    }
+    for key in sorted({catalogue.names.league(name) for name in leagues} & own_names.keys()):
+        take(own_names[key], own_names[key])
     return found

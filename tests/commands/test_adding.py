@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import select
 import shutil
 import subprocess
 import sys
@@ -165,10 +166,12 @@ def test_a_terminal_is_shown_a_progress_bar(world, tmp_path):
         "--json",
     ]
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=theirs, env=os.environ | {"TERM": "xterm"})
-    shown = os.read(ours, 100_000).decode()
+    shown = b""
+    while select.select([ours], [], [], 0.1)[0]:
+        shown += os.read(ours, 100_000)
     os.close(ours)
     os.close(theirs)
-    assert "Sealing [games].csv" in shown
+    assert b"Sealing [games].csv" in shown
     assert json.loads(done.stdout)["batches"][0]["rows"] == {"games": 2}
 
 

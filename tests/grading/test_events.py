@@ -87,16 +87,9 @@ def test_an_end_sealed_after_the_start_moves_nothing(frozen):
 def test_a_handicap_is_told_from_the_games_own_home_side(frozen):
     put(frozen, "games", GAME)
     tip = TURNED | {"forecaster": "model"}
-    put(
-        frozen,
-        "forecasts",
-        *(tip | {"market": m, "predicted": 3.0, "quantile": 0.1} for m in ("margin", "total")),
-    )
     put(frozen, "forecasts", tip | {"market": "spread_h1", "outcome": "home", "line": 2.5, "prob": 0.6})
-    assert sample_of(frozen).forecasts.select("predicted", "quantile", "outcome", "line").rows() == [
-        (3, 0.1, None, None),
-        (3, 0.1, None, None),
-        (None, None, "away", -2.5),
+    assert sample_of(frozen).forecasts.select("outcome", "line").rows() == [
+        ("away", -2.5),
     ]
 
 

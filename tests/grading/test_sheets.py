@@ -1,5 +1,7 @@
 """A sheet with a row a game and no ids, added again and again as its owner fills it in and mends it."""
 
+import re
+
 import pytest
 
 from harness.errors import InputError
@@ -55,14 +57,15 @@ def refusal(world, *tables, **options):
 
 
 def to_retract(message):
-    return message.split("harness retract ")[1].split(" --")[0].split()
+    return re.search(r"--replaces ([\d,]+)", message)[1].split(",")
 
 
 def test_a_mended_name_or_date_waits_until_its_slip_is_retracted(world):
     slips = [row(GAMES[1], home="Hmoe 1"), row(GAMES[2], 72)]
     world.end().add([row(GAMES[0]), *slips, *map(row, GAMES[3:])])
     message = refusal(world, list(map(row, GAMES)))
-    assert "Away 1 at Hmoe 1 on 2025-09-08, Away 2 at Home 2 on 2025-09-12" in message
+    assert "Away 1 at Hmoe 1 on 2025-09-08" in message
+    assert "Away 2 at Home 2 on 2025-09-12" in message
     assert refusal(world, list(map(row, GAMES)), dry_run=True) == message
     world.lab.retract(to_retract(message), "Two slips.")
     world.add(list(map(row, GAMES)))
@@ -137,8 +140,9 @@ def test_a_mended_sheet_never_holds_up_a_forecast(world):
     world.at(FIRST + 12 * HOUR).add([row(GAMES[0], home="Hmoe 0")])
     [batch] = world.at(GAMES[1].start - 2 * HOUR).add([row(GAMES[0]), row(GAMES[1], played=False)])["batches"]
     assert "Hmoe 0" in batch["notes"][-1]
+    assert (batch["rows"]["games"], len(batch["skipped"])) == (1, 1)
     world.at(GAMES[1].start + 12 * HOUR).add([row(GAMES[1])])
-    assert world.states() == {"scored": 2, "late": 1}
+    assert world.states() == {"scored": 2}
 
 
 @pytest.mark.parametrize(
@@ -146,7 +150,7 @@ def test_a_mended_sheet_never_holds_up_a_forecast(world):
     [
         ([row(game, 24) for game in GAMES], "refused"),
         ([*map(row, GAMES[:-1]), row(GAMES[-1], 72)], "refused"),
-        ([*map(row, GAMES[1:]), row(GAMES[0], 12, home_score=3)], "noted"),
+        ([*map(row, GAMES[1:]), row(GAMES[0], 12, home_score=3)], "refused"),
         ([*map(row, GAMES[1:]), row(GAMES[0], 72, played=False)], "noted"),
         ([row(game, -24, home_score=3) for game in GAMES], "sealed"),
         ([*map(row, GAMES[1:]), row(GAMES[0], home="Nick")], "sealed"),
