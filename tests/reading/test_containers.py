@@ -301,3 +301,8 @@ def test_what_is_no_table_or_past_a_limit_is_refused_by_name(problems, cause):
 
 def test_a_missing_file_is_named(problems, tmp_path):
     assert "cannot be read" in problems(tmp_path / "absent.csv")[0].cause
+
+
+def test_a_table_may_be_pasted_from_markdown(rows):
+    assert rows(f"```csv\n{CLEAN}```\n", "games", "game") == ["007", "12"]
+    assert rows("| game | winner |\n|---|:---:|\n| g1 | home |\n", "results", "winner") == ["home"]

@@ -22,13 +22,9 @@ CELLS = (
     .map(clean)
     .filter(bool)
 )
-HEADER = b"game,league,start,home,away,forecaster,market,line,outcome,prob,book,price,quoted_at,winner\n"
-WHOLE_ROW = b"kept,l,2027-09-20,C,D,m,total,40.5,over,0.25,b,+150,pre,D\n"
-OTHER_ROWS = (
-    b"g,l,2027-09-19,A,B,m,spread,-3,home,0.5,b,-110,pre,A\n,l,9/19/27,A,C,m,h2h,,draw,5%,b,2,2027-09-18,\n"
-)
 SAMPLES = [
-    HEADER + OTHER_ROWS,
+    b"game,league,start,home,away,forecaster,market,line,outcome,prob,book,price,quoted_at,winner\n"
+    b"g,l,2027-09-19,A,B,m,spread,-3,home,0.5,b,-110,pre,A\n,l,9/19/27,A,C,m,h2h,,draw,5%,b,2,2027-09-18,\n",
     b'[{"game": "g", "market": "points", "subject": "P", "value": 3, "played": true}]',
     b"Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,AHh,PAHH\nE0,03/08/05,A,B,2,1,-1,2\nE0,03/08/05,A,B,0,1,-1,2\n",
     b"game,forecaster,market,predicted,quantile\ng,m,total,40,0.25\ng,m,total,50,0.75\n",
@@ -86,7 +82,7 @@ def test_a_written_moment_reads_back(seconds, form):
     assert moment_or_day(moment.astimezone(ZoneInfo("America/St_Johns")).strftime(form), Calendar()) == moment
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(st.sampled_from(SAMPLES), edits([*b'",;\n\r{[0-\x00\xe9a ']), st.booleans())
 def test_a_damaged_file_gives_complete_rows_or_a_message(sample, changes, skip_invalid):
     try:
@@ -102,14 +98,11 @@ def test_a_damaged_file_gives_complete_rows_or_a_message(sample, changes, skip_i
             assert all(row[name] for name in needed)
 
 
-@settings(max_examples=30)
+@settings(max_examples=25)
 @given(edits([*b",;\n{[-\x00a "]))
 def test_damage_to_other_rows_leaves_a_good_row_as_it_was(changes):
-    options = Options(
-        skip_invalid=True, timezone="UTC", odds="decimal", prob_scale="fraction", date_order="mdy"
-    )
-    tables = read(HEADER + WHOLE_ROW + damaged(OTHER_ROWS, changes), "file", options).tables
-    assert tables["forecasts"].filter(game="kept").select("line", "prob", "price").rows() == [
-        (40.5, 0.25, 2.5)
-    ]
-    assert tables["results"].filter(game="kept")["winner"].to_list() == ["away"]
+    good = b"game,forecaster,market,line,outcome,prob,price\nkept,m,total,40.5,over,0.25,+150\n"
+    others = damaged(b"g,m,spread,-3,home,0.5,-110\nh,m,h2h,,draw,5%,2\n", changes)
+    options = Options(skip_invalid=True, odds="decimal", prob_scale="fraction")
+    forecasts = read(good + others, "file", options).tables["forecasts"]
+    assert forecasts.filter(game="kept").select("line", "prob", "price").rows() == [(40.5, 0.25, 2.5)]

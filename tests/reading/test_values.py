@@ -29,6 +29,7 @@ def starts(*cells):
         (["1.91"], {"odds": "american"}, [1.91]),
         (["+1,200", "-200"], {}, [13, 1.5]),
         (["1,909", "2,5"], {}, [1.909, 2.5]),
+        (["(200)", "150", "400-"], {}, [1.5, 2.5, 1.25]),
         (["$1.91", "@ 2.50", "A$3"], {}, [1.91, 2.5, 3]),
         (["5-2", "3 to 1", "6/4F", "Evens Fav"], {}, [3.5, 4, 2.5, 2]),
         (["–200", "(+150)", "+ 300"], {}, [1.5, 2.5, 4]),
@@ -142,7 +143,8 @@ def test_three_rounded_chances_may_miss_100_by_one(rows, problems):
 
 
 @pytest.mark.parametrize(
-    ("odd", "value"), [("−1.5", -1.5), (" 2.50 ", 2.5), ("3.0", 3), ("1e2", 100), ('"1,234.5"', 1234.5)]
+    ("odd", "value"),
+    [("−1.5", -1.5), (" 2.50 ", 2.5), ("3.0", 3), ("(2.5)", -2.5), ("1e2", 100), ('"1,234.5"', 1234.5)],
 )
 def test_an_odd_cell_among_many_different_numbers_is_still_read(rows, problems, odd, value):
     text = "game,forecaster,market,predicted\n" + "".join(f"g{n},m,total,{n}.25\n" for n in range(60))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from harness.model.prose import counted
-from harness.reading.cells import clean, cleaned, distinct, folded, remembered
+from harness.reading.cells import CELL, clean, cleaned, distinct, folded, remembered
 from harness.reading.layouts.columns import OUR_COLUMNS
 from harness.reading.problems import LINE, Findings, refusal
 
@@ -18,6 +18,7 @@ MAX_CELLS = 500_000_000
 MAX_TYPED_CELLS = 20_000_000
 # The header is looked for among this many rows.
 TOP_ROWS = 50
+_MARKDOWN = re.compile(r"```|:?-{3,}:?")
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,10 @@ def make_sheet(
     blank = cells.select(pl.all_horizontal(pl.exclude(LINE).is_null())).to_series()
     if blank.any():
         cells = cells.filter(~blank)
+    # Markdown puts a fence around a table, and a rule under its header.
+    first = cells.columns[1]
+    if cells[first].dtype == CELL and (marks := list(filter(_MARKDOWN.fullmatch, distinct(cells[first])))):
+        cells = cells.filter(~pl.col(first).is_in(marks).fill_null(False))
     # Files that were joined end to end repeat their header.
     again = pl.all_horizontal(pl.nth(n) == text for n, text in enumerate(list(headers.values())[:5], 1))
     cells = findings.leave_out(cells, again, "The header again")

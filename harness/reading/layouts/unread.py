@@ -9,9 +9,9 @@ from harness.reading.cells import distinct, shown
 from harness.reading.files.sheet import Sheet
 from harness.reading.layouts.headers import words_of
 from harness.reading.problems import Findings
+from harness.reading.values.outcomes import WHOLE_GAME
 
 _PERIOD = re.compile(r"((game|market|bet) )?(period|half|quarter|innings?|segment)( (name|type|number|id))?")
-_WHOLE = re.compile(r"0|all|fg|ft|full( ?time)?|((full|whole|entire) ?)?(game|match|event)")
 _IN_PLAY = re.compile(r"(is )?(live|in ?(play|game|running))( (bet|odds))?")
 _NO = re.compile(r"0|no?|f|false|pre ?(game|match)?")
 _NTH = r"(first|second|third|fourth|[1-4] ?(st|nd|rd|th))"
@@ -34,7 +34,7 @@ def meaning(header: str, cell: str) -> str | None:
     ('is on part of a game', None, 'is against its outcome', None)
     """
     name, text = words_of(header), words_of(cell[:60].lower())
-    if _PERIOD.fullmatch(name) and not _WHOLE.fullmatch(text):
+    if _PERIOD.fullmatch(name) and not WHOLE_GAME.fullmatch(text):
         return "is on part of a game"
     if _IN_PLAY.fullmatch(name) and not _NO.fullmatch(text):
         return "was made in play"
@@ -48,7 +48,8 @@ def check_unread(cells: pl.DataFrame, sheet: Sheet, explained: Collection[str], 
             continue
         fix = (
             f"Give the file a format with `headers: [{header}]` and a `leave_out` for such rows. "
-            f"If the column changes nothing, use `ignore: [{header}]`."
+            f"If it says which half, map it with `columns: {{period: {header}}}`. "
+            f"If it changes nothing, use `ignore: [{header}]`."
         )
         values = distinct(cells[key])
         # A column of free text or numbers, with a value for each row, names no kind of bet.

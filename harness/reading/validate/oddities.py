@@ -14,6 +14,7 @@ _FEWEST_WINS = 30
 # More than two books' fees and a day's movement.
 _CONTRADICTION = 0.08
 _ROWS_WEIGHED = 200_000
+_HANDICAP = among(lambda market: market.line == "handicap" and not market.period)
 # The columns of each table that some games should differ in, and those that say what a row is about.
 _VARYING = {
     "forecasts": (["line", "prob", "predicted"], ["forecaster", "market", "outcome", "quantile"]),
@@ -42,13 +43,12 @@ def _note_constants(table: str, rows: pl.DataFrame, findings: Findings) -> None:
 
 def _note_spreads(prices: pl.DataFrame, findings: Findings) -> None:
     """Getting points can only make a side likelier to win its bet, and giving them less likely."""
-    handicap = among(lambda market: market.line == "handicap" and not market.period)
     outright = among(lambda market: market.outcomes == SIDES and not (market.line or market.period))
     prices, chance = prices.head(_ROWS_WEIGHED), 1 / pl.col("price")
     sides = prices.group_by(hashed(prices).alias("about"), "label", "outcome").agg(
-        pl.col(LINE).filter(handicap).min(),
-        less=chance.filter(outright).min() - chance.filter(handicap, pl.col("line") > 0).max(),
-        more=chance.filter(handicap, pl.col("line") < 0).min() - chance.filter(outright).max(),
+        pl.col(LINE).filter(_HANDICAP).min(),
+        less=chance.filter(outright).min() - chance.filter(_HANDICAP, pl.col("line") > 0).max(),
+        more=chance.filter(_HANDICAP, pl.col("line") < 0).min() - chance.filter(outright).max(),
     )
     odd = sides.filter(pl.max_horizontal("less", "more") > _CONTRADICTION).group_by("about").agg(pl.min(LINE))
     what = "Games whose moneyline favourite gets points on the spread, as if its sign were wrong"
@@ -59,7 +59,7 @@ def note_oddities(tables: Tables, findings: Findings) -> None:
     for table in _VARYING:
         if table in tables and tables[table].height >= _FEWEST_GAMES:
             _note_constants(table, tables[table], findings)
-    if "prices" in tables and tables["prices"]["line"].count():
+    if "prices" in tables and tables["prices"].head(_ROWS_WEIGHED).select(_HANDICAP.any()).item():
         _note_spreads(tables["prices"], findings)
 
 

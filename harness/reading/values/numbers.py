@@ -34,6 +34,7 @@ _AMERICAN = re.compile(r"[+-].*|\d{3,}")
 _PARTS = {"1⁄2": ".5", "1⁄4": ".25", "3⁄4": ".75"}
 _VULGAR = re.compile(rf"([+-])?([0-9]{{0,6}}) ?({'|'.join(_PARTS)})")
 _SPLIT_LINE = re.compile(r"([+-]?[0-9]{1,3}(?:[.,][05])?)(?: ?/ ?|, )([+-]?[0-9]{1,3}(?:[.,][05])?)")
+_ACCOUNTED = re.compile(r"\(([0-9][0-9.,]*)\)|([0-9][0-9.,]*)-")
 _TERMS = re.compile(" [+-] ")
 _UNITS = re.compile(r"^(?:[a-z]{0,2}[$£€]) ?| ?(?:[$£€%]|u|units?)$")
 _EVENS = re.compile(r"(even|evens|evs|ev|even money)( ?[jc]?f(av)?)?")
@@ -180,6 +181,17 @@ def _bare(cells: list[str], parser: Callable[[str], float]) -> dict[str, float]:
     return values
 
 
+def _with_minus_signs(rows: pl.DataFrame, column: str) -> pl.DataFrame:
+    """Accountants write -3.5 as (3.5) or 3.5-. Brackets around every number say nothing of its sign."""
+    cells = distinct(rows[column])
+    found = {cell: parts[1] or parts[2] for cell in cells if (parts := _ACCOUNTED.fullmatch(cell))}
+    if not 0 < len(found) < len(cells):
+        return rows
+    return rows.with_columns(
+        rewritten(rows[column], lambda cell: f"-{found[cell]}" if cell in found else cell)
+    )
+
+
 def _plain_values(cells: pl.Series, least: float, most: float) -> pl.Series:
     """The cells that are bare numbers within these bounds, all at once. The others are null."""
     values = cells.cast(NUMBER, strict=False)
@@ -203,10 +215,14 @@ def read_numbers(
 ) -> pl.DataFrame:
     # Under any other column, `24 - 17` is a scoreline in the wrong place.
     signed = column in ("predicted", "line", "home_line")
-    if rows[column].dtype == pl.String:
+    if not rows[column].count():
+        return rows.with_columns(pl.lit(None, NUMBER).alias(column))
+    if rows[column].dtype == pl.String and parser is number and usual_mark != ",":
         values = _plain_values(rows[column], -_LARGEST, _LARGEST)
-        if usual_mark != "," and not rows[column].filter(values.is_null()).str.contains(",").any():
+        # How these marks are read depends on the whole column.
+        if not rows[column].filter(values.is_null()).str.contains("[,(]|-$").any():
             return _with_rest(rows, values, lambda rest: read_numbers(rest, column, parser, ".", findings))
+    rows = _with_minus_signs(rows, column)
     mark = _decimal_mark([term for cell in distinct(rows[column]) for term in _TERMS.split(cell)], usual_mark)
 
     def total(cell: str) -> float:
@@ -253,7 +269,9 @@ def _undressed(cell: str) -> str | None:
 def read_prices(
     rows: pl.DataFrame, column: str, odds: str | None, usual_mark: str | None, findings: Findings
 ) -> pl.DataFrame:
-    rows = rows.with_columns(rewritten(rows[column], _undressed))
+    if not rows[column].count():
+        return rows.with_columns(pl.lit(None, NUMBER).alias(column))
+    rows = _with_minus_signs(rows.with_columns(rewritten(rows[column], _undressed)), column)
     cells = distinct(rows[column])
     # Among American prices 1.250 may have thousands. Among decimal ones it cannot.
     whole = any(_AMERICAN.fullmatch(folded(cell)) for cell in cells)
