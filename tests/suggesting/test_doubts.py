@@ -163,9 +163,10 @@ def test_a_number_on_the_card_is_no_id(suggested):
     assert suggested("Date,Race,Horse,Win Prob\n2027-01-01,1,Dash,.3\n2027-01-02,1,Plod,.2").asked
 
 
-@pytest.mark.parametrize(("teams", "asked"), [("Celtics,Lakers", ["game"]), ("Mets,Cubs", [])])
-def test_only_baseball_has_doubleheaders(suggested, teams, asked):
-    assert suggested(f"Date,Home,Away,Home Prob\n{DAY},{teams},.6\n{DAY},{teams},.62").asked == asked
+@pytest.mark.parametrize(("days", "asked"), [(1, []), (4, ["game"])])
+def test_a_doubleheader_every_day_is_asked_about(suggested, days, asked):
+    rows = [f"2027-09-1{day},Mets,Cubs,{prob}" for day in range(days) for prob in (0.6, 0.62)]
+    assert suggested("\n".join(["Date,Home,Away,Home Prob", *rows])).asked == asked
 
 
 @pytest.mark.parametrize(
@@ -198,3 +199,34 @@ def test_a_seasons_points_are_no_score(suggested):
 def test_a_bet_whose_outcome_is_in_another_column_is_not_passed_over(suggested):
     text = f"Date,Home,Away,Bet Type,Team,Odds,Stake\n{GAME},ml,Jets,+170,1\n{GAME},over,,-110,1"
     assert "outcome" in suggested(text).asked
+
+
+def test_one_market_is_not_given_to_picks_in_two_sports(suggested):
+    rows = [f"{DAY},epl,Arsenal,Chelsea,ml,Draw", f"{DAY},nfl,Bills,Jets,ml,Jets"]
+    assert suggested("\n".join(["Date,League,Home,Away,Type,Pick", *rows])).asked == ["market"]
+
+
+def test_long_shots_keep_their_own_probabilities(suggested):
+    def row(edge, p, _, n):
+        # Some are picked with no edge at all.
+        return [["home", "draw", "away"][n % 3], round(0.1 + n / 300, 3), 5.5]
+
+    forecasts = suggested(season("Best Bet,Model Prob,Odds", row)[0]).rows("forecasts", "outcome prob")
+    assert forecasts[:3] == [("home", 0.1), ("draw", 0.103), ("away", 0.107)]
+
+
+def test_a_chance_of_winning_is_not_given_to_a_pick_on_the_spread(suggested):
+    found = suggested(f"Date,Home,Away,ATS Pick,Win Prob,ML\n{GAME},Bills -6.5,.72,-280")
+    assert found.rows("forecasts", "market prob price") == [("spread", None, None)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Date,Home,Away,Market,Line,Over Odds,Under Odds\n{DAY},Arsenal,Chelsea,corners:all,9.5,1.9,1.9",
+        f"Date,Home,Away,Market,Line,Side,Odds,Stake\n{DAY},Arsenal,Chelsea,corners:all,9.5,over,1.9,1",
+    ],
+)
+def test_corners_are_not_read_as_goals(suggested, text):
+    tables = suggested(text).tables()
+    assert set(tables.get("prices", tables.get("forecasts"))["market"]) == {"corners:all"}

@@ -129,6 +129,22 @@ def case(text, table, columns, *expected):
             "home outcome price",
             *[("Bills", "home", 1.5), ("Bills", "away", 2.7)],
         ),
+        case(
+            f"date,team1,team2,win,draw,loss\n{SEPT},Italy,Wales,.6,.25,.15",
+            "forecasts",
+            "outcome prob",
+            *[("home", 0.6), ("draw", 0.25), ("away", 0.15)],
+        ),
+        case(
+            "event_id,sport_key,home_team,away_team,bookmaker_key,market_key,outcome_name,outcome_price,outcome_point"
+            "\nabc123,nfl,Bills,Jets,north,spreads,Jets,1.9,6.5",
+            "prices",
+            "outcome line",
+            ("away", 6.5),
+        ),
+        case(
+            f"Date,Home,Away,Play Off,Home Odds,Away Odds\n{SEPT},A,B,Y,1.5,2.6", "prices", "price", 1.5, 2.6
+        ),
         case("Id,Home Win %,Away Win %\n1,61,39", "forecasts", "prob", 0.61, 0.39),
         case("Id,Home Prob,Home Odds,Draw Odds,Away Odds\n1,.55,2,3.4,4", "forecasts", "market", "1x2"),
         case("Id,Implied Home Prob,Elo Home Prob\n1,.7,.6", "forecasts", "prob", 0.6),

@@ -85,6 +85,7 @@ def _suggest_rows(survey: Survey, draft: Draft) -> bool:
         )
     picks = markets.suggest_market(survey, draft, picks, price)
     terms.suggest_line(survey, draft, picks)
+    price, prob = terms.is_for(price, picks), terms.is_for(prob, picks)
     if price:
         draft.read("price", price)
     if prob:

@@ -121,9 +121,9 @@ class Column:
 
     def is_price(self) -> bool:
         halves = not self.american and self.is_line() and len(self.kinds) > 5
-        # Exports write 0 for a price that is missing.
+        # Exports write 0 or 1 for a price that is missing.
         quoted = np.isfinite(self.implied)
-        return bool(quoted.any()) and self._most(quoted | (self.numbers == 0)) and not halves
+        return bool(quoted.any()) and self._most(quoted | np.isin(self.numbers, [0, 1])) and not halves
 
     def is_name(self) -> bool:
         return self.like(r"(?!(true|false|yes)$)[^:{]*[^\W\d][^:{]*")

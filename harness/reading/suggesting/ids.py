@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 
 import polars as pl
 
-from harness.model.leagues import LEAGUES
 from harness.model.markets import SIDES
 from harness.model.tables import Tables
 from harness.reading.suggesting.columns import MOSTLY, Column, Columns
@@ -42,9 +41,7 @@ def ask_about_repeats(tables: Tables, draft: Draft) -> None:
     """Rows with the same teams and date are read as a doubleheader, which a second run of a model is not."""
     ids = max(tables.values(), key=len)["game"].cast(pl.String) if tables else pl.Series(dtype=pl.String)
     repeated = ids.filter(ids.str.contains(r"^~.*-\d$"))
-    league = LEAGUES.get(str(draft.lines["league"].value)) if "league" in draft.lines else None
-    few = repeated.n_unique() <= 4 or len(repeated) < _DOUBLEHEADERS * len(ids)
-    if len(repeated) and not (few and (not league or league.sport == "baseball")):
+    if repeated.n_unique() > 4 and len(repeated) > _DOUBLEHEADERS * len(ids):
         question = "the same teams meet twice on a date. Give a game's id, or delete this line if they did"
         draft.ask("columns.game", question)
 

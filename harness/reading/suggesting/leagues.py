@@ -25,6 +25,8 @@ class League:
     sport: Sport | None = None
     # Each team by its folded spellings.
     teams: dict[str, str] = field(default_factory=dict)
+    # Whether the file has leagues with no draws beside others that may have them.
+    mixed: bool = False
 
 
 def _aliases(league: str, options: Options) -> dict[str, str]:
@@ -48,7 +50,8 @@ def _draws(columns: Columns, draft: Draft, texts: list[str]) -> bool | None:
         "score|total", "home away line actual final model market", lambda each: typical(each.numbers) > 12
     )
     signs = {
-        True: any(each.says("prob price percent") for each in drawn) or re.search(_SOCCER, text),
+        True: any(each.says("prob price percent") or each.is_fraction() for each in drawn)
+        or re.search(_SOCCER, text),
         False: high or re.search(_NO_DRAWS, text) or "sides" in draft.lines,
     }
     return next((draws for draws, sign in signs.items() if sign), None)
@@ -82,10 +85,12 @@ def suggest_league(columns: Columns, teams: Teams, draft: Draft, options: Option
         else by_teams or [spelled.get(fold(cell), "") for cell in (column.kinds if column else ())]
     )
     sports = {LEAGUES[name].sport if name in LEAGUES else None for name in names}
+    if column and len(sports) > 1 and sports - {"soccer", None}:
+        return League(None, mixed=True) if sports & {"soccer", None} else League(False)
     if not sports or None in sports:
         texts = [file, options.league or "", *(cell for each in stated for cell in each.kinds)]
         return League(_draws(columns, draft, texts))
     if "sides" in draft.lines:
         draft.put("games", "false", check="these games have a home side, which a schedule must give")
-    draws = None if "soccer" in sports and len(sports) > 1 else "soccer" in sports
-    return League(draws, sports.pop() if len(sports) == 1 else None, _aliases(names[0], options))
+    sport = next(iter(sports)) if len(sports) == 1 else None
+    return League(sport == "soccer", sport, _aliases(names[0], options))

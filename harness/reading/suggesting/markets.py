@@ -40,7 +40,9 @@ def find_market(survey: Survey) -> Column | None:
     def fits(column: Column) -> bool:
         known = any(_market_in(cell) for cell in column.kinds if not plain_side(cell))
         # Any word may name a prop, but not under a header that could as well say `single` or `parlay`.
-        return column.is_name() and (known or (column.says("market prop") and not column.mostly(plain_side)))
+        return not column.is_number() and (
+            known or (column.says("market prop") and not column.mostly(plain_side))
+        )
 
     found = survey.columns.find("market|prop|type|pick", "name id", fits)
     return min(found, key=lambda each: not each.says("prop" if survey.subject else "market"), default=None)
@@ -59,6 +61,14 @@ def suggest_prop(survey: Survey, draft: Draft, subject: Column) -> None:
 
 def suggest_one_market(draft: Draft, market: Column) -> None:
     """Where each row names its market, a plain `Home Odds` may be a price in any of them."""
+    if (
+        draft.has("total_line")
+        and not draft.has("(home|away)_.*(odds|prob)")
+        and set(map(_market_in, market.kinds)) != {THRESHOLD}
+    ):
+        # Beside a plain `line`, over and under are in the market that the row names.
+        draft.lines = {place.replace("total_line", "line"): line for place, line in draft.lines.items()}
+        draft.read("market", market)
     plain = [each for each in draft.columns("(home|away)_(odds|prob)") if not each.says("ml win")]
     others = [cell for cell in market.kinds if _market_in(cell) not in (HEAD_TO_HEAD, TWO_WAY, WITH_DRAW)]
     if plain and others and any(map(_market_in, market.kinds)):
@@ -66,19 +76,21 @@ def suggest_one_market(draft: Draft, market: Column) -> None:
 
 
 def _winner_market(survey: Survey, picks: Picks) -> str | None:
-    if survey.league.draws or DRAW in picks.sides:
-        return WITH_DRAW
+    """The market in which a team is backed to win, if the file shows whether a draw loses."""
+    if survey.league.draws is not None:
+        return WITH_DRAW if survey.league.draws else HEAD_TO_HEAD if DRAW in picks.sides else TWO_WAY
     # Rows that give both sides of a game would give its draw too.
     given, games = set(zip(survey.games, picks.sides, strict=True)), set(survey.games)
-    both = sum((game, HOME) in given and (game, AWAY) in given for game in games)
-    return TWO_WAY if survey.league.draws is False or 2 * both > len(games) else None
+    if 2 * sum((game, HOME) in given and (game, AWAY) in given for game in games) > len(games):
+        return HEAD_TO_HEAD
+    return WITH_DRAW if DRAW in picks.sides and not survey.league.mixed else None
 
 
 def _stated(survey: Survey, draft: Draft, picks: Picks, column: Column) -> Picks:
     winner, players = _winner_market(survey, picks), survey.subject
     props = set(column.whole.filter(players.whole.is_not_null()).unique()) if players else set()
     known = {cell: name for cell in column.kinds if cell not in props and (name := _market_in(cell))}
-    loose = (HEAD_TO_HEAD, TWO_WAY) if winner == WITH_DRAW else (HEAD_TO_HEAD,)
+    loose = (HEAD_TO_HEAD, TWO_WAY) if survey.league.draws or DRAW in picks.sides else (HEAD_TO_HEAD,)
     known |= {cell: winner or TO_FILL for cell, name in known.items() if name in loose}
     words = {cell: name for cell, name in known.items() if outcomes.market(cell) != name}
     others = [cell for cell in column.kinds if known and cell not in known and cell not in props]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.model.markets import OVER_UNDER, THREE_WAY
+from harness.model.markets import OVER_UNDER, THREE_WAY, YES_NO
 from harness.reading.suggesting.columns import Column, Rows
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.survey import SOME_TEAM, Survey, plain_sides
@@ -44,7 +44,9 @@ def _picks(survey: Survey, column: Column) -> Picks | None:
     sides = np.where(made & offered, survey.sides(column), "")
     # Under `Prediction`, a 1 may as well mean yes as the home side.
     numbered = column.is_number() and not (column.says("pick") and "2" in column.kinds)
-    if numbered or 2 * np.sum(sides != "") <= made.sum() or not made.any():
+    # A flag such as `Playoff` says yes to no question.
+    flag = np.isin(sides, YES_NO).sum() == np.sum(sides != "") and not survey.subject
+    if numbered or flag or 2 * np.sum(sides != "") <= made.sum() or not made.any():
         return None
     return Picks(column, sides, np.array(list(map(bool, lines))), np.zeros_like(made))
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from harness.model.sides import AWAY, DRAW, HOME, NO_SIDES, SIDE_WORDS
 from harness.reading.layouts.headers import AT, MATCHUPS, matchup_mark, words_of
 from harness.reading.suggesting.columns import Column, Columns
 from harness.reading.suggesting.draft import Draft
-from harness.reading.suggesting.words import plain_side, words_in
+from harness.reading.suggesting.words import OF_A_BOOK, plain_side, words_in
 from harness.reading.values.outcomes import WITH_DRAW
 
 # The words by which files tell two entrants apart when neither is at home.
@@ -44,9 +44,14 @@ class Teams:
 def _named(columns: Columns, side: str) -> list[Column]:
     found = columns.find(side, "team name player id", lambda each: each.is_name() and not each.like("@|vs.?"))
     return sorted(
-        (each for each in found if each.says("team") or not each.says("player id")),
+        (each for each in found if each.says("team") or not each.says("player")),
         key=lambda each: each.says("id"),
     )
+
+
+def _has_draws(columns: Columns) -> bool:
+    allows = f"prob percent price notation model {OF_A_BOOK}"
+    return bool(columns.find("draw", allows, lambda each: each.is_number() and not each.is_count()))
 
 
 def _two_columns(columns: Columns, draft: Draft) -> Teams | None:
@@ -55,9 +60,7 @@ def _two_columns(columns: Columns, draft: Draft) -> Teams | None:
         return None
     draft.read(HOME, homes[0])
     draft.read(AWAY, aways[0])
-    return Teams(
-        homes[0].cells, aways[0].cells, {"1": HOME, "2": AWAY} if columns.find("draw prob|price") else {}
-    )
+    return Teams(homes[0].cells, aways[0].cells, {"1": HOME, "2": AWAY} if _has_draws(columns) else {})
 
 
 def _halves(cell: str | None) -> list[str | None]:
@@ -79,7 +82,7 @@ def _one_column(columns: Columns, draft: Draft) -> Teams | None:
     place, versus = f"split.{column.header}", [mark for mark in marks if mark not in AT]
     draft.put(place, forms[0] if len(forms) == 1 else forms, column)
     words = {cell.lower() for each in columns.all if len(each.kinds) < 50 for cell in each.kinds}
-    drawn = words & {DRAW, WITH_DRAW} or columns.find("draw prob|price|percent", "model", named=True)
+    drawn = words & {DRAW, WITH_DRAW} or _has_draws(columns)
     # Where there are draws the host is named first. In American sports it is as often second.
     if versus and (drawn or len(versus) < len(marks)):
         draft.put(place, draft.lines[place].value, column, check="that the home side is named first")
@@ -136,16 +139,26 @@ def _no_host(columns: Columns, draft: Draft) -> Teams | None:
             draft.put("visiting", {site[0].header: site[1]}, site[0])
             return Teams(one[0].cells, other[0].cells, own=one[0])
         draft.put("sides", NO_SIDES, check="the file does not say that either is at home")
-        return Teams(
-            one[0].cells,
-            other[0].cells,
-            {HOME: "other", AWAY: "other"} | sides,
-            one[0] if a_row_each else None,
-        )
+        # Where there are draws, the first team is called the home side even on neutral ground.
+        unhosted = {} if _has_draws(columns) and not a_row_each else {HOME: "other", AWAY: "other"}
+        return Teams(one[0].cells, other[0].cells, unhosted | sides, one[0] if a_row_each else None)
     return None
 
 
 def suggest_teams(columns: Columns, draft: Draft) -> Teams:
-    found = _two_columns(columns, draft) or _one_column(columns, draft) or _no_host(columns, draft)
     nobody: list[str | None] = [None] * len(columns.all[0].cells)
-    return found or Teams(nobody, nobody)
+    found = _two_columns(columns, draft) or _one_column(columns, draft) or _no_host(columns, draft)
+    if not found:
+        return Teams(nobody, nobody)
+    # The later rounds of a cup are listed before their teams are known.
+    undecided = [each for each in draft.columns(f"{HOME}|{AWAY}") if each.whole.has_nulls()]
+    if len(undecided) == 2 and undecided[0].whole.null_count() < len(undecided[0].whole) / 10:
+        draft.put("leave_out.no teams", {each.header: "" for each in undecided})
+    lost = {word for each in columns.all for word in words_of(each.header).split()} & {"loss", "lose"}
+    if (
+        lost
+        and _has_draws(columns)
+        and not columns.with_sides(found.sides).find("away prob|price", "win", named=True)
+    ):
+        return replace(found, sides=found.sides | {"win": HOME} | dict.fromkeys(lost, AWAY))
+    return found

@@ -20,12 +20,12 @@ from harness.reading.values import spellings
 _SECOND = [pair[1] for pair in (SIDES, OVER_UNDER, YES_NO)]
 # A pick's probability may fall this far short of its price, through rounding and the fee.
 _SLACK = 0.03
-_FEWEST = 3
+_FEWEST, _MANY = 3, 10
 
 
 def find_price(columns: Columns) -> Column | None:
     """The price that was taken comes before the price at the close."""
-    allows = f"pick notation team win {OF_A_BOOK}"
+    allows = f"pick outcome notation team win {OF_A_BOOK}"
     found = columns.find("price|ml", allows, Column.is_price)
     found += columns.find("notation|line", allows, lambda each: each.american and not each.is_line())
     return min(found, key=lambda each: (each.says("close open"), not each.says("pick")), default=None)
@@ -39,6 +39,16 @@ def find_probability(columns: Columns) -> Column | None:
         for each in columns.find(needs, allows, Column.is_probability)
     ]
     return min(found, key=lambda each: (not each.says("pick"), not each.says("model")), default=None)
+
+
+def is_for(column: Column | None, picks: Picks) -> Column | None:
+    """A price or probability is not the pick's if the two are headed with different markets."""
+    if not column or column.says("pick"):
+        return column
+    lined = (picks.on_handicaps | picks.of_totals | picks.lined)[picks.sides != ""]
+    one_of_several = picks.column.says("handicap total") and column.says("win winner")
+    other = (column.says("ml") and lined.any()) or (column.says("handicap") and not lined.all())
+    return None if one_of_several or other else column
 
 
 def _settled(cell: str) -> str | None:
@@ -113,7 +123,7 @@ def _suggest_handicap(survey: Survey, draft: Draft, picks: Picks, line: Column, 
     as_own = survey.evidence.direction(values * np.where(picks.sides == AWAY, -1, 1))
     mirrored = _of_pairs(pairs, lambda one, other: values[one] == -values[other])
     # The Odds API gives each outcome its own `point`.
-    headed_own = line.says("pick") or line.words.meanings == {"point"}
+    headed_own = line.says("pick") or line.words.meanings - {"outcome"} == {"point"}
     if reading in ("home", "negated"):
         draft.read("home_line", line, negated=reading == "negated")
     elif reading or mirrored or headed_own or (as_own < 0 and not as_home):
@@ -140,7 +150,7 @@ def suggest_line(survey: Survey, draft: Draft, picks: Picks) -> None:
         apt = len(topics) == 1 or column.says("pick") or not column.says("handicap total home away")
         return lines > 0.5 and apt and not np.any(values[on_totals] < 0)
 
-    allows = f"pick {OF_A_BOOK} {'home away' if on_handicaps.any() else 'score prop'}"
+    allows = f"pick outcome {OF_A_BOOK} {'home away' if on_handicaps.any() else 'score prop'}"
     found = survey.columns.find("|".join(["line", "point", *topics]), allows, fits)
     line = min(found, key=lambda each: (not each.says("pick"), each.says("close open away")), default=None)
     if not line:
@@ -154,17 +164,22 @@ def suggest_line(survey: Survey, draft: Draft, picks: Picks) -> None:
 def _whose(chances: Numbers, prices: Numbers, picks: Picks, among: Rows) -> int:
     """1 if each probability is its pick's, -1 if all are the home side's or the over's, else 0."""
     among = among & np.isfinite(chances)
-    second = among & np.isin(picks.sides, _SECOND)
+    # Only these rows can tell: where the home side is picked, both readings are one.
+    second = among & np.isin(picks.sides, [*_SECOND, DRAW, SOME_TEAM])
     if not second.any():
         return 1
-    if direction := agreement(chances[second], prices[second]):
-        return direction
+    direction = agreement(chances[second], prices[second])
+    own_gap, other_gap = (typical(np.abs(each - prices)[second]) for each in (chances, 1 - chances))
     # Nobody picks an outcome that they think both unlikely and badly priced.
     least = np.fmin(prices, 1 / 3 if DRAW in picks.sides else 0.5) - _SLACK
     own, other = (share(each >= least, second) for each in (chances, 1 - chances))
-    if own >= MOSTLY > other:
+    near_its_price = second.sum() >= _FEWEST and 3 * own_gap < other_gap
+    # With draws there is no one other side, and the home side's chance would not beat every price.
+    always_an_edge = DRAW in picks.sides and second.sum() >= _MANY and share(chances > prices, second) == 1
+    if direction > 0 or own >= MOSTLY > other or near_its_price or always_an_edge:
         return 1
-    return -1 if other >= MOSTLY > own and min(second.sum(), (among & ~second).sum()) >= _FEWEST else 0
+    enough = min(second.sum(), (among & ~second).sum()) >= _FEWEST and DRAW not in picks.sides
+    return -1 if enough and own < 0.5 and (direction < 0 or other >= MOSTLY) else 0
 
 
 def suggest_probability(
@@ -177,11 +192,9 @@ def suggest_probability(
         _whose(chances, prices, picks, among) for among in (picks.of_teams, ~picks.of_teams) if among.any()
     }
     paired = _of_pairs(pairs, lambda one, other: abs(chances[one] + chances[other] - 1) < 0.02)
-    # Where the teams are not named, a team that is picked may be either side.
-    unplaced = SOME_TEAM in picks.sides and typical(chances) < 0.5 and not price
     plainly_own = prob.says("pick winner") or paired or picks.column == survey.teams.own
     to_win = not (picks.of_totals | picks.on_handicaps | picks.lined).any()
-    if plainly_own or (found == {1} and not unplaced):
+    if plainly_own or found == {1}:
         draft.read("prob", prob)
     elif found == {-1} and to_win and HOME in picks.sides:
         draft.read("home_prob", prob, "its values are the home side's, whichever side is picked")

@@ -68,9 +68,13 @@ def _read(survey: Survey, draft: Draft, found: OutcomeSet, kind: str, rivals: li
     if not _suggest_line(survey, draft, found):
         return
     others = [each.first.header for each in rivals if each is not found and each.topic == found.topic]
+    check = f"it could also be {some(others)}" if others else ""
+    if not check and found.topic == "ml" and len(found.columns) == 1 and survey.league.draws is None:
+        check = f"if a draw is a third outcome, add `market: {WITH_DRAW}` under `fixed`"
+    elif not check and kind == "prob" and found.first.words.unknown:
+        check = "that this is a forecast, and of the whole game"
     for side, column in found.columns.items():
-        check = f"it could also be {some(others)}" if others and column is found.first else ""
-        draft.read(found.ours(side, kind), column, check)
+        draft.read(found.ours(side, kind), column, check if column == found.first else "")
     if found.topic == "ml" and DRAW not in found.columns:
         two_way = len(found.columns) == 2 and typical(found.total) > 0.97
         if not two_way and (survey.league.draws or len(found.columns) == 2):

@@ -91,6 +91,7 @@ _PHRASES = {
     r"line value": "line",
     r"log (date|time)|(predicted|picked) (at|on)": "timestamp",
     r"(over|under|o|u) (\d+) 5": r"\1 \g<2>5",
+    r"play off": "playoff",
     r"point spread": "spread",
     r"b 365": "bet 365",
     r"bet (365|mgm|rivers|online)": r"bet\1",
