@@ -14,7 +14,7 @@ from harness.workspace.settings import Settings
 from tests.kit import follow, harness
 
 PROJECT = Path(__file__).parents[1]
-PAGES = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")])
+PAGES = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md"), PROJECT / "benchmarks/README.md"])
 
 
 def page(name):
@@ -29,6 +29,15 @@ def test_the_tutorial_goes_from_a_spreadsheet_to_a_report(tmp_path, monkeypatch)
     assert rows["against_prob"][2] == pytest.approx(0.5 / (0.5 + 120 / 220))
     assert "Inconclusive (exploratory)" in printed["harness grade"]
     assert Path("reports/this-season/registration.md").is_file()
+
+
+@pytest.mark.parametrize("name", ["numbers", "events", "choosing"])
+def test_a_pages_example_prints_what_its_comment_says(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    harness("init")
+    printed = follow(page(f"docs/{name}.md"), monkeypatch)
+    assert printed
+    assert [line for line, out in printed.items() if line.partition("# ")[2] not in " ".join(out.split())] == []
 
 
 def test_the_references_protocol_is_valid(tmp_path, monkeypatch):

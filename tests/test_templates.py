@@ -29,7 +29,13 @@ SHOWN = {
     "devig": ["Grid of 961 beta scores", "20–35%", "Gap"],
     "scorelines": ["Draw happened", "Root", "Home ↓", "Calibration: scorelines", "Calibration: home, draw"],
     "leaderboard": ["Against market", "Five Stars", "Return"],
+    "margins": ["Absolute error of “spread”", "Bias", "Taking its side"],
+    "distributions": ["Continuous ranked probability score", "Held", "Brier score of “book”"],
+    "two-entrants": ["90 matches", "first in the alphabet"],
+    "field": ["90 events", "Calibration: entrants"],
 }
+# These need a close, and are run in tests/grading/test_gain_templates.py.
+OF_GAINS = {"bets", "closing-line-value", "move"}
 
 
 def schedule(league):
@@ -91,6 +97,42 @@ def football(rng):
     return before, [games[["game"]].assign(home_score=goals[:, 0], away_score=goals[:, 1])]
 
 
+def numbers(rng):
+    """More about the games of `american_football`."""
+    games, early = schedule("nfl")[["game"]], (START - timedelta(hours=2)).isoformat()
+    catches = games.assign(market="player_receptions", subject="A Player")
+    draws = catches.merge(pd.DataFrame({"sample": range(20)}), how="cross")
+    spreads = quotes(games.assign(market="spread"), np.zeros(GAMES), ("home", "away"), early)
+    before = [
+        games.assign(forecaster="model", market="margin", predicted=rng.normal(1, 3, GAMES)),
+        spreads.assign(line=np.where(spreads["outcome"] == "home", -1.5, 1.5)),
+        *(draws.assign(forecaster=name, predicted=rng.poisson(mean, len(draws))) for name, mean in (("model", 4), ("rival", 5))),
+        quotes(catches.assign(line=3.5), np.zeros(GAMES), ("over", "under"), early),
+    ]
+    return before, [catches.assign(value=rng.poisson(4, GAMES))]
+
+
+def tennis(rng):
+    games, early = schedule("atp").rename(columns={"home": "player_1", "away": "player_2"}), START - timedelta(hours=2)
+    lines, lean = games[["game"]].assign(market="moneyline"), rng.normal(0, 1, GAMES)
+    sides = games["player_1"], games["player_2"]
+    picks = lines.assign(forecaster="model", outcome=sides[0], prob=expit(1.2 * lean))
+    winners = games[["game"]].assign(winner=np.where(rng.random(GAMES) < expit(lean), *sides))
+    return [games, picks, quotes(lines, lean, sides, early.isoformat())], [winners]
+
+
+def racing(rng):
+    races, names = schedule("racing").drop(columns=["home", "away"]), [f"Horse {letter}" for letter in "ABCDEF"]
+    runners = races[["game"]].assign(market="outright").merge(pd.DataFrame({"outcome": names}), how="cross")
+    truth = rng.dirichlet(np.full(6, 4), GAMES)
+    before = [
+        races,
+        runners.assign(forecaster="model", fair_price=(1 + rng.uniform(0.8, 1.2, truth.shape) * (1 / truth - 1)).ravel()),
+        runners.assign(book="b", price=0.9 / truth.ravel(), quoted_at=(START - timedelta(hours=2)).isoformat()),
+    ]
+    return before, [races[["game"]].assign(winner=[rng.choice(names, p=chances) for chances in truth])]
+
+
 @pytest.fixture(scope="module")
 def season(tmp_path_factory):
     """One lab that has frozen every template, untouched, and played the season: its folder and gradings."""
@@ -100,12 +142,12 @@ def season(tmp_path_factory):
 
     def freeze(mode):
         for template in sorted(TEMPLATES.glob("*.yaml")):
-            if f"\nmode: {mode}" in template.read_text(encoding="utf-8"):
+            if template.stem in SHOWN and f"\nmode: {mode}" in template.read_text(encoding="utf-8"):
                 lab.new(template.stem, template.stem)
                 lab.freeze(template.stem)
 
     rng = np.random.default_rng(3)
-    sports = [american_football(rng), football(rng)]
+    sports = [american_football(rng), football(rng), numbers(rng), tennis(rng), racing(rng)]
     freeze("forward")
     now[0] = START - timedelta(minutes=90)
     lab.add(*(table for before, _ in sports for table in before))
@@ -116,8 +158,8 @@ def season(tmp_path_factory):
     return root, {grading["protocol"]: grading for grading in lab.grade()["gradings"]}
 
 
-def test_the_eight_studies_are_shipped():
-    assert {template.stem for template in TEMPLATES.glob("*.yaml")} == set(SHOWN)
+def test_every_shipped_study_is_run():
+    assert {template.stem for template in TEMPLATES.glob("*.yaml")} == {*SHOWN, *OF_GAINS}
 
 
 @pytest.mark.parametrize("template", SHOWN)
@@ -145,7 +187,7 @@ def test_the_leaderboard_ranks_only_services_with_enough_probabilities(season):
 
 def test_the_manual_lists_every_template_and_its_example_runs(tmp_path, monkeypatch):
     page = (Path(__file__).parents[1] / "docs" / "studies.md").read_text(encoding="utf-8")
-    assert all(f"| `{template}`" in page for template in SHOWN)
+    assert all(f"| `{template}`" in page for template in {*SHOWN, *OF_GAINS})
     harness.Lab(tmp_path).init()
     monkeypatch.chdir(tmp_path)
     assert "player_pass_yds" in follow(page, monkeypatch)["harness check week-one"]
