@@ -6,6 +6,7 @@ import json
 import os
 import sys
 from dataclasses import asdict
+from functools import partial
 from io import TextIOWrapper
 from typing import Annotated
 
@@ -32,7 +33,9 @@ from harness.cli import (
     verify,
 )
 from harness.cli.console import warn
+from harness.cli.limits import within_limit
 from harness.errors import CheckError, HarnessError, Problem
+from harness.workspace.memory import FIX
 
 _COMMANDS = (
     start.demo,
@@ -84,6 +87,7 @@ def _harness(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    own_process = arguments is None
     if arguments is None:
         arguments = sys.argv[1:]
         # A command is short-lived, and sweeping its libraries' objects, at exit too, costs a tenth of it.
@@ -95,7 +99,10 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="harness")
+        work = partial(app, arguments, prog_name="harness")
+        within_limit(work) if own_process else work()
+    except MemoryError:
+        _fail(CheckError(Problem("The command ran out of memory.", FIX)), "--json" in arguments)
     except HarnessError as error:
         _fail(error, "--json" in arguments)
     except OSError as error:
