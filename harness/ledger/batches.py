@@ -4,7 +4,7 @@ import csv
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
@@ -14,7 +14,7 @@ import polars as pl
 from harness.errors import OutOfReach
 from harness.ledger.cache import Cache
 from harness.ledger.chain import Ledger
-from harness.ledger.entries import Entry
+from harness.ledger.entries import BatchEntry
 from harness.ledger.parts import has_part, read_part
 from harness.ledger.spreadsheet import ISO, to_csv, unguarded
 from harness.model.tables import COLUMNS, MOMENT, TEXT, Tables, references_of
@@ -35,7 +35,7 @@ _REFERENCES = "-games"
 
 
 class Part(NamedTuple):
-    entry: Entry
+    entry: BatchEntry
     sha256: str
     rows: int
 
@@ -59,12 +59,17 @@ def cut(rows: pl.DataFrame) -> Iterator[tuple[bytes, pl.DataFrame]]:
 def remember(cache: Cache, sha256: str, rows: pl.DataFrame) -> None:
     """Cache a part that has just been written, which saves the first grading from parsing it."""
     if rows.height >= LONG_PART:
-        rows = rows.cast({TEXT: _CODED})
+        rows = coded(rows)
         cache.put_frame(sha256, sha256, rows.with_columns(PART=pl.lit(0, pl.Int32)))
         cache.put_frame(sha256 + _REFERENCES, sha256, references_of(rows))
 
 
-def parts(entries: Iterable[Entry], table: str) -> list[Part]:
+def coded(rows: pl.DataFrame) -> pl.DataFrame:
+    """With text as it is held in a grading."""
+    return rows.cast({TEXT: _CODED})
+
+
+def parts(entries: Iterable[BatchEntry], table: str) -> list[Part]:
     return [
         Part(entry, part["sha256"], part["rows"])
         for entry in entries
@@ -73,7 +78,7 @@ def parts(entries: Iterable[Entry], table: str) -> list[Part]:
     ]
 
 
-def within_reach(ledger: Ledger, entry: Entry, table: str) -> bool:
+def within_reach(ledger: Ledger, entry: BatchEntry, table: str) -> bool:
     return not entry.data["withheld"] or all(
         has_part(ledger, part.sha256, True) for part in parts([entry], table)
     )
@@ -86,7 +91,7 @@ def _content(ledger: Ledger, part: Part) -> bytes:
     return content
 
 
-def tables_of(batch: Entry, read: Callable[[Part], bytes]) -> Tables:
+def tables_of(batch: BatchEntry, read: Callable[[Part], bytes]) -> Tables:
     """The tables of a batch that need not be in the ledger, as they were before it was sealed."""
     found = {}
     for table in dict.fromkeys(part["table"] for part in batch.data["parts"]):
@@ -123,32 +128,38 @@ class Run:
     table: str
     parts: list[Part]
     cache: Cache
-    _short: dict[str, pl.DataFrame] = field(default_factory=dict, init=False)
 
-    def _kept(self, name: str, work: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+    def _kept(self, name: str, work: Callable[["Run"], pl.DataFrame]) -> pl.DataFrame:
         """What `work` makes of these parts. That of a long run goes to the cache, and is not held."""
+        hashes = [part.sha256 for part in self.parts]
+        item, key = "".join(hashes[:1]) + name, " ".join(hashes)
         if sum(part.rows for part in self.parts) < LONG_PART:
-            if name not in self._short:
-                self._short[name] = work()
-            return self._short[name]
-        item, key = self.parts[0].sha256 + name, " ".join(part.sha256 for part in self.parts)
-        if (found := self.cache.get_frame(item, key)) is None:
-            self.cache.put_frame(item, key, found := work())
+            known, found = self.cache.at_hand.get(self.table + item, (None, None))
+            if found is None or known != hashes:
+                self.cache.at_hand[self.table + item] = hashes, (found := work(self))
+        elif (found := self.cache.get_frame(item, key)) is None:
+            self.cache.put_frame(item, key, found := work(self))
         return found
 
     def _parsed(self) -> pl.DataFrame:
-        return self._kept("", lambda: _parse(self.parts, self.table, partial(_content, self.ledger)))
+        """A run that has only grown since it was last at hand is parsed from there on."""
+        known, earlier = self.cache.at_hand.get(self.table + self.parts[0].sha256, ([], None))
+        read = partial(_content, self.ledger)
+        if earlier is None or known != [part.sha256 for part in self.parts[:-1][: len(known)]]:
+            return _parse(self.parts, self.table, read)
+        later = _parse(self.parts[len(known) :], self.table, read).with_columns(pl.col("PART") + len(known))
+        return pl.concat([earlier, later], how="diagonal", rechunk=True)
 
     def references(self) -> pl.DataFrame:
         """Each way in which its rows name a game."""
-        return self._kept(_REFERENCES, lambda: references_of(self.rows()))
+        return self._kept(_REFERENCES, lambda run: references_of(run.rows()))
 
     def rows(self) -> pl.DataFrame:
         """In ledger order, each with its `entry`. Text is categorical."""
         schema = {name: _CODED if kind == TEXT else kind for name, kind in COLUMNS[self.table].items()}
         if not self.parts:
             return pl.DataFrame(schema=schema | {"entry": pl.Int64()})
-        rows = self._parsed()
+        rows = self._kept("", Run._parsed)
         return rows.select(
             *(
                 name if name in rows.schema else pl.lit(None, kind).alias(name)
@@ -159,7 +170,7 @@ class Run:
         )
 
 
-def runs(ledger: Ledger, entries: Iterable[Entry], table: str, cache: Cache) -> Iterator[Run]:
+def runs(ledger: Ledger, entries: Iterable[BatchEntry], table: str, cache: Cache) -> Iterator[Run]:
     """Short parts go together, so that a thousand small batches cost no more than one large. Never none."""
     run: list[Part] = []
     rows = 0
@@ -180,7 +191,7 @@ def side_by_side(work: Callable[[Item], pl.DataFrame], items: Iterable[Item]) ->
         return list(pool.map(work, items))
 
 
-def prepare(ledger: Ledger, entries: Iterable[Entry], cache: Cache, since: int) -> None:
+def prepare(ledger: Ledger, entries: Iterable[BatchEntry], cache: Cache, since: int) -> None:
     """Cache each run of short price batches that an entry after `since` has completed."""
     reachable = [entry for entry in entries if within_reach(ledger, entry, "prices")]
     for run, following in pairwise(runs(ledger, reachable, "prices", cache)):
@@ -188,7 +199,7 @@ def prepare(ledger: Ledger, entries: Iterable[Entry], cache: Cache, since: int) 
             run.references()
 
 
-def load(ledger: Ledger, entries: Iterable[Entry], table: str, cache: Cache) -> pl.DataFrame:
+def load(ledger: Ledger, entries: Iterable[BatchEntry], table: str, cache: Cache) -> pl.DataFrame:
     """One table's rows in ledger order, as plain text under their own names, each with its `entry`."""
     rows = pl.concat((run.rows() for run in runs(ledger, entries, table, cache)), how="diagonal").cast(
         {_CODED: TEXT}

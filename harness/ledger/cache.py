@@ -22,6 +22,8 @@ class Cache:
 
     folder: Path | None = None
     _held: dict[str, bytes] = field(default_factory=dict)
+    # What is too small to be worth a file, by name, with the hashes of the parts that it was made from.
+    at_hand: "dict[str, tuple[list[str], pl.DataFrame]]" = field(default_factory=dict)
 
     def get(self, name: str, key: str) -> bytes | None:
         try:

@@ -49,7 +49,7 @@ class Workspace:
         """A folder that git ignores, and that may be deleted between commands."""
         return self.root / ".harness"
 
-    @property
+    @cached_property
     def cache(self) -> Cache:
         return Cache(self.scratch / "cache")
 
