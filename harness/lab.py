@@ -13,10 +13,14 @@ from typing import TYPE_CHECKING, Any
 from harness.model.times import Clock, system_clock
 from harness.workspace.drafts import stem
 from harness.workspace.folder import Workspace, find_root
+from harness.workspace.memory import check_room
 
 if TYPE_CHECKING:
+    from datetime import date
+
     import pandas as pd
 
+    from harness.commands.add import AddResult
     from harness.commands.check import CheckResult
     from harness.commands.collect import CollectResult
     from harness.commands.demo import DemoResult
@@ -34,9 +38,12 @@ if TYPE_CHECKING:
     from harness.commands.run import RunResult
     from harness.commands.stamp import StampResult
     from harness.commands.status import StatusResult
+    from harness.commands.suggest_aliases import SuggestResult
     from harness.commands.verify import VerifyResult
 
-Result = dict[str, Any]
+
+def _several(given: int | str | list[int | str] | None) -> list[int | str]:
+    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
 
 
 class Lab:
@@ -136,8 +143,10 @@ class Lab:
         dry_run: bool = False,
         withhold: bool | None = None,
         again: bool = False,
+        replaces: int | str | list[int | str] | None = None,
+        dates_from: date | str | None = None,
         progress: Callable[[str, float], None] = lambda doing, share: None,
-    ) -> Result:
+    ) -> AddResult:
         """Read, validate and seal paths, DataFrames or the bytes of a file."""
         from harness.commands.add import add, reading_options
 
@@ -152,25 +161,40 @@ class Lab:
             odds=odds,
             prob_scale=prob_scale,
             skip_invalid=skip_invalid,
+            dates_from=dates_from,
         )
         each = [
             one for source in sources for one in (source if isinstance(source, list | tuple) else [source])
         ]
+        check_room(Path(one).expanduser() for one in each if isinstance(one, str | PathLike))
         return add(
-            workspace, each, options, dry_run=dry_run, withhold=withhold, again=again, progress=progress
+            workspace,
+            each,
+            options,
+            dry_run=dry_run,
+            withhold=withhold,
+            again=again,
+            replaces=_several(replaces),
+            progress=progress,
         )
 
-    def alias(self, league: str, alias: str, name: str) -> Result:
+    def alias(self, league: str, alias: str, name: str) -> AddResult:
         """Seal that `alias` means the team or player `name`."""
         from harness.commands.add import alias as add_alias
 
         return add_alias(self.open(), league, alias, name)
 
+    def suggest_aliases(self, *, accept: bool = False) -> SuggestResult:
+        """The likely aliases for names that match nothing. With `accept`, seal them all."""
+        from harness.commands.suggest_aliases import suggest_aliases
+
+        return suggest_aliases(self.open(), accept)
+
     def retract(self, batch: int | str | list[int | str], reason: str) -> RetractResult:
         """Take back a batch, or a list of them, each named by its entry or its file."""
         from harness.commands.retract import retract
 
-        return retract(self.open(), batch if isinstance(batch, list | tuple) else [batch], reason)
+        return retract(self.open(), _several(batch), reason)
 
     def board(self, name: str | None = None) -> pd.DataFrame:
         """Upcoming questions with their lines and prices. Fill in `prob` and pass it to `add`."""
@@ -223,12 +247,37 @@ class Lab:
         return stamp(self.open())
 
     def verify(
-        self, *, recompute: bool = False, head: str | None = None, trust: Iterable[str | PathLike[str]] = ()
+        self,
+        *,
+        recompute: bool = False,
+        head: str | None = None,
+        trust: Iterable[str | PathLike[str]] = (),
+        against: Any = None,
+        format: str | None = None,
+        league: str | None = None,
+        sheet: str | None = None,
+        date_order: str | None = None,
+        timezone: str | None = None,
+        progress: Callable[[str, float], None] = lambda doing, share: None,
     ) -> VerifyResult:
-        """Check the chain, hashes, reports and stamps. `ok` says whether all hold."""
-        from harness.commands.verify import verify
+        """Check the chain, hashes, reports and stamps. `ok` says whether all hold.
 
-        return verify(self.open(), recompute=recompute, head=head, trust=[Path(root) for root in trust])
+        `against` is a file or DataFrame of facts to compare with. The options after it say how to read it.
+        """
+        from harness.commands.verify import trusted_file, verify
+
+        workspace, file = self.open(), None
+        if against is not None:
+            file = trusted_file(
+                workspace,
+                against,
+                format=format,
+                league=league,
+                sheet=sheet,
+                date_order=date_order,
+                timezone=timezone,
+            )
+        return verify(workspace, recompute, head, [Path(root) for root in trust], file, progress)
 
     def rejoin(self) -> RejoinResult:
         """Append this copy's unpushed entries after the published ones."""

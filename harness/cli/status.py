@@ -1,13 +1,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from harness.cli.console import JsonOption, LabOption, show
 from harness.lab import Lab
 
 if TYPE_CHECKING:
     from harness.commands.status import StatusResult
+    from harness.diagnosis.unmatched import Unmatched
 
 
 def status(lab: LabOption = None, as_json: JsonOption = False) -> None:
@@ -32,12 +33,12 @@ def _lines(result: StatusResult) -> Iterator[str]:
     yield from (f"Next: {step}" for step in result["next"])
 
 
-def unmatched_lines(rows: list[dict[str, Any]]) -> Iterator[str]:
-    shown = sorted(rows, key=lambda row: not row["commands"])[
-        : max(10, sum(bool(row["commands"]) for row in rows))
-    ]
+def unmatched_lines(rows: list[Unmatched]) -> Iterator[str]:
+    shown = sorted(rows, key=lambda row: not row["commands"])[:10]
     for row in shown:
         yield f"  Unmatched: {row['what']}. {row['reason']}"
         yield from (f"    If they are the same: {command}" for command in row["commands"])
     if len(rows) > len(shown):
         yield "  More are unmatched: --json lists them."
+    if sum(bool(row["commands"]) for row in rows) > 3:
+        yield "  `harness alias` lists the likely names, and `harness alias --accept` seals them all."

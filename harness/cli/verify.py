@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from harness.cli.console import JsonOption, LabOption, show
+from harness.cli.console import JsonOption, LabOption, SheetOption, progress_bar, show, source
 from harness.errors import Problem
 from harness.lab import Lab
 
@@ -23,16 +23,42 @@ def verify(
         list[Path] | None,
         typer.Option(metavar="ROOT", help="Also trust this root certificate for stamps. May be repeated."),
     ] = None,
+    against: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Compare starts, results, stats and voids with a file that you trust."
+        ),
+    ] = None,
+    format: Annotated[str | None, typer.Option(help="That file's layout, if it is not recognised.")] = None,
+    league: Annotated[str | None, typer.Option(help="Its league, where it does not say.")] = None,
+    sheet: SheetOption = None,
+    date_order: Annotated[str | None, typer.Option(help="How to read its 01/02/2027: dmy or mdy.")] = None,
+    timezone: Annotated[str | None, typer.Option(help="The zone of its times that give no offset.")] = None,
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Check the chain, hashes, reports and stamps, and say what is and is not proven."""
-    show(Lab(lab).verify(recompute=recompute, head=head, trust=trust or ()), as_json, _lines)
+    with progress_bar() as progress:
+        result = Lab(lab).verify(
+            recompute=recompute,
+            head=head,
+            trust=trust or (),
+            against=against and source(against),
+            format=format,
+            league=league,
+            sheet=sheet,
+            date_order=date_order,
+            timezone=timezone,
+            progress=progress,
+        )
+    show(result, as_json, _lines)
 
 
 def _lines(result: VerifyResult) -> Iterator[str]:
+    if compared := result.get("against"):
+        yield compared["summary"]
     if not result["ok"]:
-        yield "This lab fails verification."
+        yield "This lab differs from the file." if compared else "This lab fails verification."
         yield from (f"  {Problem(**problem)}" for problem in result["problems"])
         return
     yield f"This lab verifies. Its head is {result['head']}"

@@ -1,12 +1,12 @@
 """`harness check`: validate a protocol, restate it, and dry-run it without showing a score."""
 
-from typing import Any, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
 from harness.commands.studies import as_if_frozen, zone_for
 from harness.diagnosis.trace import why_unpriced
-from harness.diagnosis.unmatched import loose_ends
+from harness.diagnosis.unmatched import Unmatched, attention
 from harness.errors import InputError, OutOfReach, Problem
 from harness.grading.accounting import account, events_of, unmatched
 from harness.grading.coverage import just_missed, lacking, why_empty
@@ -41,7 +41,7 @@ class DryRun(TypedDict):
     just_missed: str | None
     hypotheses: dict[str, Counts]
     lacking: list[str]
-    unmatched: list[dict[str, Any]]
+    unmatched: list[Unmatched]
 
 
 class Checked(TypedDict):
@@ -117,7 +117,7 @@ def _dry_run(study: Study) -> DryRun:
         "just_missed": just_missed(study.sample),
         "hypotheses": views,
         "lacking": lacking(study.panel),
-        "unmatched": loose_ends(study)["unmatched"],
+        "unmatched": attention(study)["unmatched"],
     }
 
 

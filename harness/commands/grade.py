@@ -1,17 +1,17 @@
 """`harness grade`: write a dated report for each frozen protocol whose figures changed."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from itertools import count
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 from zoneinfo import ZoneInfo
 
 from harness.commands.closing import write_index
-from harness.commands.standing import Standing, mostly_lost, standing
+from harness.commands.standing import Standing, mostly_lost, on_demand, standing
 from harness.errors import OutOfReach
-from harness.ledger.entries import post_line
+from harness.ledger.entries import GradingEntry, as_kind, post_line
 from harness.ledger.kinds import GradingData
 from harness.ledger.protocols import Frozen, frozen_named, grading_path, latest_grading, protocol_json
 from harness.ledger.software import is_ours
@@ -21,6 +21,9 @@ from harness.model.times import duration, iso
 from harness.reports.verdict import headline, verdict_sentence
 from harness.workspace.drafts import edits
 from harness.workspace.folder import Workspace
+
+if TYPE_CHECKING:
+    from harness.grading.examination import Examination
 
 
 class Graded(Grading):
@@ -38,7 +41,12 @@ class GradeResult(TypedDict):
     ok: bool
 
 
-def grade(workspace: Workspace, names: Sequence[str] = ()) -> GradeResult:
+def grade(
+    workspace: Workspace,
+    names: Sequence[str] = (),
+    reported: Callable[[GradingEntry, Callable[[], "Examination"]], object] | None = None,
+) -> GradeResult:
+    """`reported` is told of each new report, while the work behind it is still at hand."""
     ledger = workspace.ledger
     gradings, ok = [], True
     with ledger.locked():
@@ -51,8 +59,9 @@ def grade(workspace: Workspace, names: Sequence[str] = ()) -> GradeResult:
                 warnings.append(why)
                 ok = False
                 continue
+            examine = on_demand(workspace, frozen.name, now)
             try:
-                found = standing(workspace, frozen.name, now)
+                found = standing(workspace, frozen.name, now, examine)
             except OutOfReach as error:
                 warnings.append(f"{frozen.name} cannot be graded here. {error}")
                 # A finished study whose data a clone lacks is no failure of the job that grades the rest.
@@ -61,6 +70,8 @@ def grade(workspace: Workspace, names: Sequence[str] = ()) -> GradeResult:
                 continue
             warnings += [*_warnings(frozen.name, found), *mostly_lost(frozen.name, found)]
             gradings.append(_graded(workspace, frozen, found, last, now))
+            if reported and gradings[-1]["new"]:
+                reported(as_kind(GradingEntry, ledger.head), examine)
         write_index(workspace)
     if not chosen:
         warnings.append("No protocol is frozen. Freeze one with `harness freeze NAME`.")
@@ -76,7 +87,7 @@ def _held_back(workspace: Workspace, frozen: Frozen) -> str | None:
 
 
 def _warnings(name: str, found: Standing) -> list[str]:
-    empty, strays = found["provenance"]["empty_because"], found["loose_ends"]["unmatched"]
+    empty, strays = found["provenance"]["empty_because"], found["attention"]["unmatched"]
     said = [f"The sample of {name} holds no game. {empty}"] if empty else []
     return said + ([f"Some rows for {name} match no game or name. See `harness status`."] if strays else [])
 

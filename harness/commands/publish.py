@@ -1,11 +1,12 @@
 """`harness publish`: build the static site in `site/`."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, TypedDict
 
 from harness.errors import OutOfReach
-from harness.ledger.entries import REDATE
+from harness.ledger.entries import REDATE, GradingEntry
 from harness.ledger.files import digest
 from harness.ledger.parts import WrongKeyError
 from harness.ledger.protocols import Frozen
@@ -16,6 +17,8 @@ from harness.workspace.folder import SETTINGS_FILE, Workspace
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from harness.grading.examination import Examination
 
 
 class PublishResult(TypedDict):
@@ -62,15 +65,23 @@ def _edition(workspace: Workspace) -> str:
 
 
 def _rows(workspace: Workspace, frozen: Frozen) -> "pl.DataFrame | None":
+    from harness.grading.redoing import examined
+
+    latest = frozen.gradings[-1]
+    return report_rows(workspace, latest, lambda: examined(workspace.ledger, latest, workspace.cache))
+
+
+def report_rows(
+    workspace: Workspace, report: GradingEntry, examine: Callable[[], "Examination"]
+) -> "pl.DataFrame | None":
     """Kept until the protocol's next report, since the rows take a whole grading to work out."""
-    item, latest = f"site-rows-{digest(frozen.name.encode())[:16]}", frozen.gradings[-1]
-    if (rows := workspace.cache.get_frame(item, latest.hash)) is None:
+    item = f"site-rows-{digest(report.data['protocol'].encode())[:16]}"
+    if (rows := workspace.cache.get_frame(item, report.hash)) is None:
         from harness.grading.public import public_rows
-        from harness.grading.redoing import examined
 
         with suppress(OutOfReach, WrongKeyError):
-            rows = public_rows(examined(workspace.ledger, latest, workspace.cache).study)
-            workspace.cache.put_frame(item, latest.hash, rows)
+            rows = public_rows(examine().study)
+            workspace.cache.put_frame(item, report.hash, rows)
     return rows
 
 

@@ -1,11 +1,12 @@
 """`harness run`: everything that a scheduler does, in order."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypedDict, TypeVar
 
 from harness.commands.collect import FeedResult, collect
 from harness.commands.grade import Graded, grade
-from harness.commands.publish import publish
+from harness.commands.publish import publish, report_rows
 from harness.commands.stamp import try_stamp
 from harness.errors import HarnessError
 from harness.feeds.web import Web
@@ -38,7 +39,9 @@ def run(workspace: Workspace, web: Web | None = None) -> RunResult:
 
     with workspace.alone("run"):
         collected = collect(workspace, web)
-        unstamped, graded, published = try_stamp(workspace), attempt(grade), attempt(publish)
+        unstamped = try_stamp(workspace)
+        graded = attempt(partial(grade, reported=partial(report_rows, workspace)))
+        published = attempt(publish)
     return {
         "ok": bool(collected["ok"] and graded and graded["ok"] and published),
         "feeds": collected["feeds"],

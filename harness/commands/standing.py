@@ -1,14 +1,19 @@
 """Where a frozen protocol stands now. It is kept until an entry or the clock could change it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import cache
 from hashlib import sha256
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 from harness.model.figures.grading import Figures, Provenance
 from harness.model.prose import counted
 from harness.model.times import iso
 from harness.workspace.folder import Workspace
+
+if TYPE_CHECKING:
+    from harness.diagnosis.unmatched import Attention
+    from harness.grading.examination import Examination
 
 # Entries of these kinds change no figure.
 _IDLE = ("grading", "encrypt", "poll")
@@ -17,7 +22,8 @@ _IDLE = ("grading", "encrypt", "poll")
 class Standing(TypedDict):
     figures: Figures
     provenance: Provenance
-    loose_ends: dict[str, Any]
+    attention: "Attention"
+    loose_ends: "Attention"
     since: str
     until: str | None
 
@@ -45,7 +51,22 @@ def mostly_lost(name: str, found: Standing) -> Iterator[str]:
         yield f"{name}: only {counts} can be paired with a price. See `harness check {name}`."
 
 
-def standing(workspace: Workspace, name: str, now: datetime) -> Standing:
+def on_demand(workspace: Workspace, name: str, now: datetime) -> Callable[[], "Examination"]:
+    """The protocol on today's entries, worked out at most once, and only if it is asked for."""
+    ledger, entries = workspace.ledger, workspace.ledger.entries
+
+    @cache
+    def examination() -> "Examination":
+        from harness.grading.examination import Examination
+
+        return Examination(ledger, entries, name, now, workspace.cache)
+
+    return examination
+
+
+def standing(
+    workspace: Workspace, name: str, now: datetime, examine: Callable[[], "Examination"] | None = None
+) -> Standing:
     ledger, item = workspace.ledger, f"standing-{sha256(name.encode()).hexdigest()[:16]}"
     key = f"{name} {next(entry.hash for entry in reversed(ledger.entries) if entry.kind not in _IDLE)}"
     kept: Standing | None = workspace.cache.get_json(item, key)
@@ -56,16 +77,16 @@ def standing(workspace: Workspace, name: str, now: datetime) -> Standing:
     ):
         return kept
 
-    from harness.diagnosis.unmatched import loose_ends
-    from harness.grading.examination import Examination
+    from harness.diagnosis.unmatched import attention
     from harness.model.instants import NEVER, moment_of
 
-    examination = Examination(ledger, ledger.entries, name, now, workspace.cache)
+    examination = (examine or on_demand(workspace, name, now))()
     until = min(study.next_change() for study in examination.studies)
     found = Standing(
         figures=examination.figures,
         provenance=examination.provenance,
-        loose_ends=loose_ends(examination.study),
+        attention=(pending := attention(examination.study)),
+        loose_ends=pending,
         since=iso(now),
         until=iso(moment_of(until)) if until < NEVER else None,
     )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import Any, NotRequired, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from harness.commands.grade import current, is_due
 from harness.commands.standing import Standing, mostly_lost, standing
@@ -17,6 +17,9 @@ from harness.reports.verdict import headline
 from harness.workspace.drafts import edits, is_edited
 from harness.workspace.folder import Workspace
 
+if TYPE_CHECKING:
+    from harness.diagnosis.unmatched import Unmatched
+
 SOON = timedelta(hours=24)
 
 
@@ -25,7 +28,7 @@ class ProtocolStatus(TypedDict):
     state: str
     summary: str
     report: str | None
-    unmatched: list[dict[str, Any]]
+    unmatched: "list[Unmatched]"
     # A draft has none of these.
     overdue: NotRequired[bool]
     progress: NotRequired[str]
@@ -108,20 +111,20 @@ def _live(
         "progress": progress(grading, stored),
         "summary": found["provenance"]["empty_because"] or headline(grading, stored),
         "ungraded": is_due(workspace, frozen, grading, last, now),
-        "unmatched": found["loose_ends"]["unmatched"],
+        "unmatched": found["attention"]["unmatched"],
     }
 
 
 def _warnings(workspace: Workspace, name: str, found: Standing, now: datetime) -> Iterator[str]:
     lacking: dict[str, dict[str, timedelta]] = defaultdict(dict)
-    for game in found["loose_ends"]["upcoming"]:
+    for game in found["attention"]["upcoming"]:
         if timedelta(0) < (left := datetime.fromisoformat(game["due"]) - now) <= SOON:
             lacking[game["lacks"]][game["game"]] = left
     for lacks, games in lacking.items():
         first = min(games, key=games.__getitem__)
         lack = f"no {lacks} is sealed for {counted(len(games), 'game')}"
         yield f"{name}: {lack}. That for {first} is due in {in_words(games[first])}."
-    if workspace.about.has_feeds and (unsettled := found["loose_ends"]["unsettled"]):
+    if workspace.about.has_feeds and (unsettled := found["attention"]["unsettled"]):
         from harness.feeds.reach import reach_warnings
 
         yield from reach_warnings(workspace.settings.feeds, unsettled, now)

@@ -1,8 +1,8 @@
 """`harness verify`: check a lab as a stranger would, and say what that does and does not prove."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypedDict
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 from harness.errors import HarnessError, InputError, Problem
 from harness.ledger import journal
@@ -20,10 +20,15 @@ from harness.verify.stamps import check_stamps
 from harness.verify.times import check_times
 from harness.workspace.folder import Workspace
 
-_NEVER_PROVEN = [
-    "That the prices, results and start times were true when they were sealed.",
-    f"Anything outside the ledger: {LIVE_PAGE}, the site, lab.yaml and the drafts in protocols/.",
-]
+if TYPE_CHECKING:
+    from harness.reading.source import Reading
+    from harness.verify.against.report import Against
+
+_UNCHECKED_FACTS = (
+    "That the prices, results and start times were true when they were sealed. "
+    "--against compares all but the prices with a file that you trust."
+)
+_UNSEALED = f"Anything outside the ledger: {LIVE_PAGE}, the site, lab.yaml and the drafts in protocols/."
 
 
 class Failure(TypedDict):
@@ -40,10 +45,16 @@ class VerifyResult(TypedDict):
     protocols: list[LatestVerdict]
     proven: list[str]
     not_proven: list[str]
+    against: NotRequired["Against"]
 
 
 def verify(
-    workspace: Workspace, recompute: bool = False, head: str | None = None, trust: Sequence[Path] = ()
+    workspace: Workspace,
+    recompute: bool = False,
+    head: str | None = None,
+    trust: Sequence[Path] = (),
+    against: "Reading | None" = None,
+    progress: Callable[[str, float], None] = lambda doing, share: None,
 ) -> VerifyResult:
     posted = None if head is None else read_post(head)
     if head is not None and not posted:
@@ -61,11 +72,18 @@ def verify(
         check_stamps(ledger, trust, outcome)
         check_withheld(ledger, present, outcome)
         check_headlines(ledger, outcome)
-        check_figures(ledger, recompute, outcome)
+        check_figures(ledger, recompute, outcome, progress)
         check_head(entries, posted, outcome)
 
+    compared = None
+    if against and not outcome.problems:
+        from harness.verify.against.report import check_against
+
+        compared = check_against(ledger, against, outcome)
+    facts = "That the prices were true." if compared else _UNCHECKED_FACTS
+
     ok = not outcome.problems
-    return {
+    result: VerifyResult = {
         "ok": ok,
         "entries": len(entries),
         "head": post_line(entries[-1]) if ok else None,
@@ -74,8 +92,37 @@ def verify(
         ],
         "protocols": standings(ledger, outcome) if ok else [],
         "proven": outcome.proven if ok else [],
-        "not_proven": outcome.not_proven + _NEVER_PROVEN if ok else ["Anything, until the lab is put right."],
+        "not_proven": [*outcome.not_proven, facts, _UNSEALED]
+        if ok
+        else ["Anything, until the lab is put right."],
     }
+    if compared:
+        result["against"] = compared
+    return result
+
+
+def trusted_file(workspace: Workspace, source: Any, **options: str | None) -> "Reading":
+    """A path, bytes or a DataFrame, read as `add` would read it."""
+    from harness.commands.add import reading_options
+    from harness.reading.files.containers import named
+    from harness.reading.source import read
+
+    if zone := options["timezone"]:
+        _check_zone(zone)
+    reading = read(*named(source), reading_options(workspace, **options))
+    if not reading.tables.keys() & {"games", "results", "stats", "settlements"}:
+        cause = "This holds no games, results, stats or settlements to compare with."
+        raise InputError(Problem(cause, "Give a schedule or a file of results.", reading.name))
+    return reading
+
+
+def _check_zone(name: str) -> None:
+    from harness.reading.layouts.layout import known_zone
+
+    try:
+        known_zone(name)
+    except ValueError as error:
+        raise InputError(Problem(str(error))) from None
 
 
 def _check_storage(root: Path, outcome: Outcome) -> tuple[list[Entry], set[str]]:

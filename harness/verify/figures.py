@@ -1,5 +1,6 @@
 """The sealed figures follow from the sealed rows, and are still current."""
 
+from collections.abc import Callable
 from typing import TypedDict, cast
 
 from harness.errors import OutOfReach
@@ -24,7 +25,9 @@ class LatestVerdict(TypedDict):
     headline: str
 
 
-def check_figures(ledger: Ledger, recompute: bool, outcome: Outcome) -> None:
+def check_figures(
+    ledger: Ledger, recompute: bool, outcome: Outcome, progress: Callable[[str, float], None]
+) -> None:
     gradings = [(one, entry) for one in frozen_protocols(ledger.entries).values() for entry in one.gradings]
     if not recompute:
         if gradings:
@@ -34,7 +37,9 @@ def check_figures(ledger: Ledger, recompute: bool, outcome: Outcome) -> None:
             )
         return
     skipped, redone, parsed = [], 0, Cache()
-    for frozen, entry in gradings:
+    # In the order of the ledger, each reads the parts that the one before did, and a few more.
+    for done, (frozen, entry) in enumerate(sorted(gradings, key=lambda pair: pair[1].n)):
+        progress(f"Recomputing {entry.data['report']}", done / len(gradings))
         with outcome.checking(entry):
             try:
                 redone += _follows(ledger, frozen, entry, parsed, outcome)
@@ -46,7 +51,7 @@ def check_figures(ledger: Ledger, recompute: bool, outcome: Outcome) -> None:
         )
     if skipped:
         outcome.not_proven.append(f"The figures of {some(skipped)}, which rest on withheld batches.")
-    check_pages(ledger, outcome)
+    check_pages(ledger, outcome, progress)
 
 
 def _follows(ledger: Ledger, frozen: Frozen, entry: GradingEntry, parsed: Cache, outcome: Outcome) -> bool:

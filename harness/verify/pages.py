@@ -5,7 +5,7 @@ can write it again, so other software's pages are named, with the release that c
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
 from harness.ledger.chain import Ledger
@@ -57,10 +57,11 @@ def check_headlines(ledger: Ledger, outcome: Outcome) -> None:
         )
 
 
-def check_pages(ledger: Ledger, outcome: Outcome) -> None:
+def check_pages(ledger: Ledger, outcome: Outcome, progress: Callable[[str, float], None]) -> None:
     """Write each page and chart of this software's again, and compare their bytes."""
-    pages = 0
-    for frozen, entry in _with_pages(ledger):
+    pages, entries = 0, list(_with_pages(ledger))
+    for done, (frozen, entry) in enumerate(entries):
+        progress(f"Writing the pages of {frozen.name} again", done / len(entries))
         if is_ours(entry.data):
             with outcome.checking(entry):
                 due = _rewrite(ledger, frozen, entry)
