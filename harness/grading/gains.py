@@ -79,7 +79,7 @@ class Gains(Pairing):
             record=None,
             favourites=None,
             head_start=float(found.allowance.sum() / weight) if weight else 0.0,
-            ignored=int((self.given.ignored & asked).sum()),
+            ignored=int((self.panel.ignored & asked).sum()),
         )
         return Details(mean=float(-found.d.sum() / weight) if weight else None, bets=figures)
 

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from harness.ledger.batches import FURTHER
 from harness.matching.sample import Played, Sample
 from harness.model.arrays import Flags, Floats
 from harness.model.instants import NEVER, span
@@ -38,18 +39,30 @@ class Firm(Betting):
         """The share of each question's price that still stands."""
         return np.ones(self.questions.count)
 
-    def rows_of(self, key: str) -> pl.DataFrame:
-        return self.held(super().rows_of(key), key).filter(~pl.col("too_late"))
+    @cached_property
+    def _sent(self) -> pl.DataFrame:
+        """A row that came too late is as good as retracted. No other forecaster gives a value to `where`."""
+        rows = self.held(super()._sent)
+        further = [name for name in rows.columns if name.startswith(FURTHER) and self.terms.forward]
+        return rows.with_columns(
+            *(pl.when(self._tested).then(name) for name in further),
+            retracted=pl.when("too_late").then(0).otherwise("retracted"),
+        )
 
-    def numbers_of(self, key: str) -> pl.DataFrame:
-        return self.held(super().numbers_of(key), key).filter(~pl.col("too_late"))
+    @property
+    def _tested(self) -> pl.Expr:
+        keys = self.protocol.sources(self.hypothesis.forecaster)
+        return pl.col("who").is_in(
+            [name.lower() for key, name in self.protocol.submitted.items() if key in keys]
+        )
 
-    def ignored(self, key: str) -> Flags:
+    @property
+    def ignored(self) -> Flags:
         """The questions on which a replacement or a retraction came too late."""
-        rows = self.held(super().rows_of(key), key).filter(pl.col("too_late") | pl.col("unretracted"))
+        rows = self._sent.filter(self._tested, pl.col("too_late") | pl.col("unretracted"))
         return np.isin(np.arange(self.questions.count), self.questions.numbered(rows)["q"])
 
-    def held(self, rows: pl.DataFrame, key: str) -> pl.DataFrame:
+    def held(self, rows: pl.DataFrame, key: str = "") -> pl.DataFrame:
         """With `too_late` on rows that replace nothing, and `unretracted` on those that still stand."""
         if not self.terms.forward or rows.is_empty():
             return rows.with_columns(too_late=False, unretracted=False)
@@ -63,15 +76,15 @@ class Firm(Betting):
             own_price = (
                 pl.col("price").is_not_null()
                 & (self.hypothesis.form == "picks")
-                & (key == self.hypothesis.forecaster)
+                & (self.hypothesis.forecaster in self.protocol.submitted)
             )
             rows = rows.with_columns(
                 quoted=pl.when(own_price).then(at).otherwise(pl.coalesce(quoted, "of_game"))
             ).drop("of_game")
         held = (RETRACTED & (pl.col("retracted") > quoted.clip(self.terms.frozen_at))).fill_null(False)
         rows = rows.with_columns(unretracted=held, retracted=pl.when(held).then(NEVER).otherwise("retracted"))
-        first = entry.filter(~RETRACTED & (at >= quoted)).min().over(KEY)
-        earliest = entry.filter(~RETRACTED).min().over(KEY)
+        first = entry.filter(~RETRACTED & (at >= quoted)).min().over(*KEY, "who")
+        earliest = entry.filter(~RETRACTED).min().over(*KEY, "who")
         too_late = (entry > first) | ((entry > earliest) & (at - quoted > self.lag))
         return rows.with_columns(too_late=too_late.fill_null(False)).drop("quoted")
 

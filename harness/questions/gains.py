@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from harness.model.arrays import Flags, Floats
+from harness.model.arrays import Floats
 from harness.model.gaps import Gap, Gaps, in_state
 from harness.protocol.forecasters import Bets, Market, Submitted
 from harness.questions import picks as bets
@@ -25,12 +25,10 @@ class Priced:
     answers: Answer
     # How much newer than its price a forecast could be, as a share of the time from that price to the close.
     head_start: Floats
-    # Whether a replacement or a retraction came too late.
-    ignored: Flags
 
 
 def priced(panel: Firm) -> Priced:
-    hypothesis, count = panel.hypothesis, panel.questions.count
+    hypothesis = panel.hypothesis
     company = hypothesis.forecaster, hypothesis.against
     own, market = (panel.answer(key, company) for key in company)
     # A price that is labelled as the close is as late as can be.
@@ -45,12 +43,7 @@ def priced(panel: Firm) -> Priced:
     needed = [forecast, _unless_withheld(panel, price, np.fmax(own.at, quoted))]
     if hypothesis.score != "return":
         needed.append(_open_if_missing(close, needed[-1], panel.terms.forward))
-    ignored = np.zeros(count, bool)
-    for key in panel.protocol.sources(hypothesis.forecaster).keys() & panel.protocol.submitted:
-        ignored |= panel.ignored(key)
-    return Priced(
-        own, market, close, picks, together(needed), _head_start(panel, own.at, quoted, close), ignored
-    )
+    return Priced(own, market, close, picks, together(needed), _head_start(panel, own.at, quoted, close))
 
 
 def _picks(panel: Firm, own: Answer, market: Answer, quoted: Floats) -> pl.DataFrame:

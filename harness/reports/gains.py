@@ -45,9 +45,7 @@ def gain_sentence(finding: Finding, hypothesis: Stored, over: str) -> str:
         way = "towards" if mean >= 0 else "away from"
         size = amount(abs(mean), score, "")
         return f"by the close, {against} moved {way} {forecaster} by an average of {size}{se}{so_far} {over}"
-    return (
-        f"the picks of {forecaster} had a {SCORES[score].title} of {amount(mean, score)}{se}{so_far} {over}"
-    )
+    return f"{forecaster} had a {SCORES[score].title} of {amount(mean, score)}{se}{so_far} {over}"
 
 
 def gain_sureness(finding: Finding, hypothesis: Stored, level: str) -> Iterator[str]:
@@ -93,11 +91,11 @@ def gain_notes(finding: Finding, hypothesis: Stored, moment: str) -> Iterator[st
         yield "Where a price has a label and no time, nothing shows that the forecast did not see later ones."
     if (record := bets["record"]) and record["luck"]:
         profit, luck = record["profit"], record["luck"]
-        yield (
-            f"Picks that only break even would typically end {figure(luck, 1)} up or down by luck. The "
-            f"chance that they end as far from zero as this {'profit' if profit >= 0 else 'loss'} of "
-            f"{figure(abs(profit), 1)} is {chance(erfc(abs(profit) / luck / 2**0.5))}."
-        )
+        usual = f"Picks that only break even would typically end {figure(luck, 1)} up or down by luck."
+        ours = f"{'profit' if profit >= 0 else 'loss'} of {figure(abs(profit), 1)}"
+        rarity = f"The chance of ending so far from zero is {chance(erfc(abs(profit) / luck / 2**0.5))}."
+        # Before the end, that chance would be a p-value by another name.
+        yield " ".join([usual, f"These have a {ours}.", *[rarity] * (finding["verdict"] != "pending")])
     if bets["head_start"]:
         yield (
             f"A forecast that is newer than its price could have copied a later line, which would be worth "

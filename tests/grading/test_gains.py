@@ -261,3 +261,13 @@ def test_bets_on_a_field_lose_the_chance_of_a_non_runner(world):
     )
     assert world.finding()["mean"] == pytest.approx(4 * 0.75 - 1)
     assert list(world.lab.rows("test")["outcome"]) == ["Ash"]
+
+
+def test_a_later_row_cannot_move_a_priced_forecast_out_of_the_sample(world):
+    games = together(60)
+    freeze(world, "move", claim={"where": {"tier": ["a"]}})
+    a_day_before(world, games, [g.listing(tier="a") for g in games], [g.forecast(prob=0.6) for g in games])
+    close(world, games, wandering(games))
+    world.add([g.listing(tier="b") for g in games[1::2]])
+    found = world.end().finding()
+    assert (found["mean"], found["games"]) == pytest.approx((0, 60))
