@@ -66,8 +66,13 @@ class CollectResult(TypedDict):
     warnings: list[str]
 
 
-def collect(workspace: Workspace, web: Web | None = None, refresh: bool = False) -> CollectResult:
-    """With `refresh`, free publishers are asked for everything, whether or not it is due."""
+def collect(
+    workspace: Workspace, web: Web | None = None, refresh: bool = False, look_over: bool = True
+) -> CollectResult:
+    """With `refresh`, free publishers are asked for everything, whether or not it is due.
+
+    A caller that is about to grade can leave `attention_warnings` until then, with `look_over` off.
+    """
     ledger, said, errors = workspace.ledger, [], []
     feeds = workspace.settings.feeds if workspace.about.has_feeds else []
     needs_at = cache(lambda _news: _needs(workspace))
@@ -86,7 +91,7 @@ def collect(workspace: Workspace, web: Web | None = None, refresh: bool = False)
                 pulled[-1]["notes"] += learnt.notes
                 said += learnt.warnings
             encrypt_withheld(ledger)
-            said += _loose_ends(workspace) if feeds else ()
+            said += attention_warnings(workspace) if look_over else ()
         except HarnessError as error:
             errors = [str(problem) for problem in error.problems]
     own = (f"{feed['feed']}: {warning}" for feed in pulled for warning in feed["warnings"])
@@ -156,14 +161,16 @@ def _pull(
     }
 
 
-def _loose_ends(workspace: Workspace) -> Iterator[str]:
+def attention_warnings(workspace: Workspace) -> Iterator[str]:
     """What is unmatched or about to be lost. A scheduler's owner may never run `status`."""
+    if not workspace.about.has_feeds:
+        return
     now = workspace.ledger.now()
     for name, frozen in frozen_protocols(workspace.ledger.entries).items():
         if frozen.gradings and frozen.gradings[-1].data["state"] != "interim":
             continue
         with suppress(OutOfReach):
-            found = standing(workspace, name, now)["loose_ends"]
+            found = standing(workspace, name, now)["attention"]
             for row in found["unmatched"][:_MOST_TOLD]:
                 fixes = "".join(f" Try `{command}`." for command in row["commands"])
                 yield f"{name}: unmatched: {row['what']}. {row['reason']}{fixes}"

@@ -40,7 +40,7 @@ class Month(NamedTuple):
 MONTHS = {
     "nfl": Month(73, 17, 36, 205),
     "ncaaf": Month(280, 18, 90, 45),
-    "nba": Month(238, 31, 145, 30),
+    "nba": Month(237, 31, 145, 30),
     "wnba": Month(64, 21, 53, 120),
     "ncaab": Month(1500, 31, 420, 30),
     "mlb": Month(410, 31, 320, 25),

@@ -107,7 +107,16 @@ class _Inbox:
 def _keep(
     pull: Pull, feed: OfFiles, name: str, content: bytes, earlier: Sequence[Entry] | None = None
 ) -> None:
+    from harness.sealing.admission import without_doubts
+    from harness.sealing.known import Catalogue
+    from harness.sealing.sheets import lists_without_ids
+
     reading = pull.read(
         content, name, format=feed.format, forecaster=feed.forecaster, league=feed.league, sheet=feed.sheet
     )
+    # Only new rows are sealed, so only here is it seen that the sheet may mend others.
+    if lists_without_ids(reading.tables):
+        catalogue, known = Catalogue(pull.ledger, pull.workspace.cache), len(reading.skipped)
+        reading = without_doubts(catalogue, reading, pull.ledger.now(), feed.label)
+        pull.outcome.warnings += (f"{doubt} Do so with `harness add`." for doubt in reading.skipped[known:])
     pull.keep(reading, earlier)

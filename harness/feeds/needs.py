@@ -19,11 +19,10 @@ from harness.model.markets import MARKETS
 from harness.protocol.forecasters import Market, Offset, Quoted
 from harness.protocol.schema import Protocol
 from harness.questions.block import KEY, RETRACTED
+from harness.questions.picks import near_the_start
 
 # How long a finished protocol's results are still watched for corrections.
 WATCH = timedelta(hours=max(CORRECTIONS), days=1)
-# How old a close may be for the scores that need one.
-CLOSE_AGE = "1h"
 
 
 @dataclass(frozen=True)
@@ -126,9 +125,9 @@ def _corrections(need: Need, ended: datetime) -> Need:
 
 def _moments(protocol: Protocol) -> list[Quoted]:
     closes = [
-        protocol.quoted[hypothesis.against].model_copy(update={"at": "close", "max_age": CLOSE_AGE})
+        near_the_start(protocol.priced[hypothesis.against])
         for hypothesis in protocol.hypotheses.values()
-        if hypothesis.score in ("clv", "move") and hypothesis.against in protocol.quoted
+        if hypothesis.score in ("clv", "move") and hypothesis.against in protocol.priced
     ]
     return [*protocol.quoted.values(), *closes]
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from harness.feeds.archives import file, seasons_file
 from harness.feeds.needs import WATCH, Need, NeededGame
-from harness.feeds.players import keep_stats, namesakes
+from harness.feeds.players import keep_stats, namesakes, same_initial
 from harness.feeds.pull import Pull
 from harness.feeds.trim import is_near, needed, only
 from harness.model.names import fold
@@ -62,20 +62,26 @@ def _keep(
         return
     played = snaps.tables["stats"].join(rows, on="game", how="semi", maintain_order="left")
     counted = {id for id, players in played["game"].value_counts().rows() if players >= BOTH_TEAMS}
-    both = pl.concat([rows, _without_respelt(played, rows)])
+    both = pl.concat([rows, _respelt(played, rows)])
     complete = {id: game for id, game in games.items() if id in counted}
     reading = replace(stats, tables={"stats": both}, credit=f"{stats.credit}; {snaps.credit}")
     keep_stats(pull, reading, complete, league, zeros_listed=False)
 
 
-def _without_respelt(snaps: pl.DataFrame, stats: pl.DataFrame) -> pl.DataFrame:
-    """A player with snaps and no stats scored zero, unless the two files spell the name differently."""
+def _respelt(snaps: pl.DataFrame, stats: pl.DataFrame) -> pl.DataFrame:
+    """The snap counts under the names that the stats use, such as Gabe Davis for Gabriel Davis."""
     with_stats, with_snaps = (
         dict(t.group_by("game").agg(pl.col("subject").unique()).rows()) for t in (stats, snaps)
     )
-    doubtful = set()
+    names = {}
     for game, players in with_snaps.items():
         keys, snapped = set(map(fold, with_stats[game])), set(map(fold, players))
-        spare = [subject for subject in with_stats[game] if fold(subject) not in snapped]
-        doubtful |= {f"{game} {one}" for one in players if fold(one) not in keys and namesakes(one, spare)}
-    return snaps.filter(~pl.concat_str("game", "subject", separator=" ").is_in(doubtful))
+        spare = [player for player in players if fold(player) not in keys]
+        # Whoever has stats had snaps, so one namesake who lacks stats is that player.
+        for subject in (subject for subject in with_stats[game] if fold(subject) not in snapped):
+            if len(alike := [one for one in namesakes(subject, spare) if same_initial(one, subject)]) == 1:
+                names[f"{game} {alike[0]}"] = subject
+    given = pl.concat_str("game", "subject", separator=" ")
+    return snaps.with_columns(
+        subject=given.replace_strict(names, default=pl.col("subject"), return_dtype=pl.String)
+    )

@@ -16,6 +16,8 @@ DRIFT = timedelta(minutes=30)
 # How far a game can move when it is given a new id. In these sports two teams also meet on days running.
 _SERIES_SPORTS = ("baseball", "basketball", "hockey")
 _WITHIN_A_SERIES, _OTHERWISE = timedelta(hours=12), timedelta(days=7)
+# Three days, less a margin.
+_AMONG_THE_SCORES = timedelta(hours=66)
 _TEAMS = ["home", "away"]
 
 
@@ -63,8 +65,8 @@ def _follow_reissues(client: Client, reading: Reading, with_finished: bool) -> N
     pairs = gone.join(newer.select(*_TEAMS, "since", new=pl.col("start"), becomes=START), on=_TEAMS)
     league = LEAGUES.get(client.league)
     series = league is not None and league.sport in _SERIES_SPORTS
-    # A game also leaves the list when it is over, but stays for three days among the scores.
-    dropped = pl.col("was") > (now - timedelta(days=2) if with_finished else now)
+    # A game also leaves the list when it is over, but stays among the scores.
+    dropped = pl.col("was") > (now - _AMONG_THE_SCORES if with_finished else now)
     distance = (pl.col("becomes") - pl.col("was")).abs()
     same = pl.col("since").is_null() & (distance <= (_WITHIN_A_SERIES if series else _OTHERWISE))
     moves = pairs.filter(same, dropped | (not series)).sort(distance)

@@ -50,7 +50,7 @@ def keep_stats(
 
     known = set(map(key, seen))
     # Someone with stats in other games is not the namesake in this one, unless two files spell names apart.
-    doubt = _is_short_for if zeros_listed else _same_initial
+    doubt = _is_short_for if zeros_listed else same_initial
     for (id,), own in rows.filter(pl.col("game").is_in(list(asked))).group_by("game", maintain_order=True):
         game, subjects = own.select(*REFERENCE).row(0, named=True), sorted({one for _, one in asked[id]})
         listed = {key(subject): subject for subject in own["subject"]}
@@ -95,7 +95,7 @@ def _is_short_for(one: str, other: str) -> bool:
     return rest == others and len(short) >= _SHORTEST_NAME and long.startswith(short)
 
 
-def _same_initial(one: str, other: str) -> bool:
+def same_initial(one: str, other: str) -> bool:
     return fold(one)[0] == fold(other)[0]
 
 

@@ -30,6 +30,10 @@ class FedLab:
         (self.root / "lab.yaml").write_text(yaml.safe_dump(settings), encoding="utf-8")
 
     def freeze(self, name="test", market=None, sample=None, **more):
+        self.draft(name, market, sample, **more)
+        freeze(self.workspace, name)
+
+    def draft(self, name="test", market=None, sample=None, **more):
         protocol = {
             "title": "Does the model beat the market?",
             "seen": "Nothing.",
@@ -41,12 +45,11 @@ class FedLab:
             "hypotheses": {"beats": {"claim": "It does.", "forecaster": "model", "against": "market"}},
         }
         (self.root / f"protocols/{name}.yaml").write_text(yaml.safe_dump(protocol | more), encoding="utf-8")
-        freeze(self.workspace, name)
 
-    def collect(self, at=None):
+    def collect(self, at=None, **options):
         """The outcome of the first feed."""
         self.clock.now = at or self.clock.now
-        return collect(self.workspace, PROMPT)["feeds"][0]
+        return collect(self.workspace, PROMPT, **options)["feeds"][0]
 
     @property
     def batches(self):

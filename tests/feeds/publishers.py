@@ -124,6 +124,9 @@ class OddsApi:
     clock: Clock
     games: list
     books: tuple = ("draftkings", "fanduel", "betmgm")
+    sport: str = "americanfootball_nfl"
+    plan: int = 500
+    ahead: timedelta = timedelta(days=12)
     spent: Counter = field(default_factory=Counter)
     # Each paid call: when, what, and its query.
     calls: list = field(default_factory=list)
@@ -137,9 +140,9 @@ class OddsApi:
     def __call__(self, path, query):
         if query.get("apiKey") != KEY:
             return FAULTS["bad key"]
-        past, what = "/historical/" in path, path.partition("/americanfootball_nfl/")[2].split("/")
+        past, what = "/historical/" in path, path.partition(f"/{self.sport}/")[2].split("/")
         at = datetime.fromisoformat(query["date"]) if past else self.clock()
-        listed = [game for game in self.games if -3.25 * HOUR < game.start - at < timedelta(days=12)]
+        listed = [game for game in self.games if -3.25 * HOUR < game.start - at < self.ahead]
         markets, cost = query.get("markets", "h2h").split(","), 0
         if what == ["events"]:
             body = [self._event(game, at) for game in listed]
@@ -158,17 +161,19 @@ class OddsApi:
             )
             body = body if what == ["odds"] else body[0]
         month = self.clock().month
+        if self.spent[month] + cost > self.plan:
+            return FAULTS["spent"]
         if cost:
             self.spent[month] += cost
             self.calls.append((self.clock(), "/".join(what), query))
-        counts = {"last": cost, "used": self.spent[month], "remaining": 500 - self.spent[month]}
+        counts = {"last": cost, "used": self.spent[month], "remaining": self.plan - self.spent[month]}
         body = {"timestamp": iso(at - 2 * MINUTE), "data": body} if past else body
         return Answer(body, headers={f"x-requests-{name}": count for name, count in counts.items()})
 
     def _event(self, game, at):
         # A game that has begun shows the time of its first whistle.
         start = game.start + timedelta(seconds=163 if at > game.start + 3 * MINUTE else 0)
-        return event(game.id, iso(start), game.home, game.away)
+        return event(game.id, iso(start), game.home, game.away, sport_key=self.sport)
 
     def _quoted(self, game, at, markets):
         def offer(key, name):

@@ -1,7 +1,9 @@
+import shutil
 from datetime import UTC, datetime
 
 import pytest
 
+from harness import Lab
 from tests.feeds.publishers import FAULTS, HOUR
 from tests.feeds.replies import afl_game, afl_tip, espn_event
 
@@ -50,6 +52,45 @@ def test_espn_goes_on_from_where_a_failure_or_a_long_gap_left_it(lab, scoreboard
     assert days_asked(publisher)[0] == "0908"
     assert lab.collect()["sealed"] == {"games": 1, "results": 1}
     assert days_asked(publisher) == [f"09{day}" for day in range(11, 27)]
+
+
+@pytest.mark.parametrize("cache_kept", [True, False])
+def test_out_of_season_a_run_asks_for_nothing_but_once_a_day(
+    lab, scoreboard, publisher, monkeypatch, cache_kept
+):
+    if not cache_kept:
+        monkeypatch.setenv("HARNESS_EPHEMERAL", "1")
+    lab.freeze(sample={"to": "2028-06-30"})
+    counts = []
+    for at in (START + 160 * DAY, START + 160 * DAY + HOUR, START + 161 * DAY):
+        if not cache_kept:
+            shutil.rmtree(lab.root / ".harness")
+        lab.collect(at)
+        counts.append(len(days_asked(publisher)))
+    assert counts == [172, 0, 11]
+
+
+def test_a_correction_is_found_a_week_after_the_final_report(lab, scoreboard, publisher):
+    lab.freeze(sample={"to": "2027-09-12"})
+    scoreboard["20270912"] = [espn_event()]
+    lab.collect(START + 2 * DAY)
+    assert Lab(lab.root, lab.clock).grade()["gradings"][0]["state"] == "final"
+    scoreboard["20270912"] = [espn_event(scores=(24, 27))]
+    assert lab.collect(START + 9 * DAY)["sealed"] == {"results": 1}
+    days_asked(publisher)
+    lab.collect(START + 30 * DAY)
+    assert publisher.asked == []
+
+
+def test_a_whole_file_is_not_fetched_again_on_the_same_day_unless_asked(lab, feed, publisher):
+    feed("nflverse")
+    lab.freeze()
+    publisher.routes["/schedules/games.csv"] = NFLVERSE.format("", "")
+    for hours in (-50, -49, -48):
+        lab.collect(START + hours * HOUR)
+    assert len(publisher.asked) == 1
+    lab.collect(refresh=True)
+    assert len(publisher.asked) == 2
 
 
 def test_a_misspelt_league_is_an_error_though_no_protocol_needs_it(lab, feed):

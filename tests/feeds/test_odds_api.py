@@ -9,7 +9,7 @@ from harness.commands.collect import collect
 from harness.model.times import iso
 from tests.feeds.labs import PROMPT
 from tests.feeds.publishers import FAULTS, HOUR, KEY, MINUTE, Answer, Game, OddsApi, refusal
-from tests.feeds.replies import book, event, market
+from tests.feeds.replies import book, espn_event, event, market
 
 START = datetime(2027, 9, 12, 17, tzinfo=UTC)
 SPORT = "/v4/sports/americanfootball_nfl"
@@ -121,6 +121,27 @@ def test_props_are_bought_game_by_game(lab, api):
         assert lab.collect(START + hours * HOUR)["ok"]
     assert bought(api) == [(-2, "events/a1/odds"), (0.5, "events/a2/odds")]
     assert set(lab.rows("prices", "market", "subject", "line")) == {("player_pass_yds", "A. Passer", 44.5)}
+
+
+def test_no_credit_goes_on_a_yes_only_prop_or_a_result_that_a_free_feed_gave(lab, api, publisher):
+    final = [espn_event(start=f"{START:%FT%RZ}", scores=(25, 17))]
+    publisher.routes["/apis/site/v2/sports/football/nfl/scoreboard"] = {"events": final}
+    del api.games[1]
+    lab.freeze(sample={"markets": ["player_anytime_td"]})
+    lab.collect(START - 2 * HOUR)
+    lab.set_feeds(api.feed, {"kind": "espn", "base_url": publisher.url})
+    for hours in (5, 30):
+        lab.collect(START + hours * HOUR)
+    assert (api.calls, lab.rows("results", "home_score")) == ([], [(25,)])
+
+
+def test_a_score_on_the_close_buys_one_beside_the_markets_own_prices(lab, api):
+    del api.games[1]
+    claim = {"claim": "It does.", "forecaster": "model", "against": "market", "score": "move"}
+    lab.freeze(market={"at": "6h"}, hypotheses={"moves": claim})
+    for hours in (-7, -4, -0.5):
+        lab.collect(START + hours * HOUR)
+    assert bought(api) == [(-7, "odds"), (-0.5, "odds")]
 
 
 def test_past_prices_are_bought_once_for_each_start(lab, api):

@@ -90,14 +90,14 @@ def test_a_rewritten_file_is_sealed_again_and_a_retracted_one_is_not(lab, inbox)
     assert lab.rows("forecasts", "game", "prob") == [("a", 0.6), ("b", 0.5), ("a", 0.7), ("a", 0.6)]
 
 
-def test_a_mended_row_with_no_id_is_pointed_out_once(lab, inbox):
+def test_a_mended_row_with_no_id_is_held_out_until_the_author_says(lab, inbox):
     text = "league,start,home,away,home_score,away_score\ntest,2025-08-01,A,B,3,1\ntest,2025-08-{},C,D,2,0\n"
     assert not inbox("games.csv", text.format(20))["warnings"]
     slip = lab.batches[-1].n
     [warning] = inbox("games.csv", text.format("02"))["warnings"]
     assert "D at C on 2025-08-20" in warning
-    assert f"harness retract {slip} " in warning
-    assert not lab.collect()["warnings"]
+    assert f"--replaces {slip}" in warning
+    assert lab.rows("results", "start", "home")[-1][0].startswith("2025-08-20")
 
 
 def test_a_file_that_cannot_be_read_stops_no_other(inbox):

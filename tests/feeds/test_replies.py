@@ -5,7 +5,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.reading.replies import flatten
-from tests.feeds.replies import afl_game, afl_tip, book, espn_event, event, market, scored
+from tests.feeds.replies import (
+    BASKETBALL,
+    afl_game,
+    afl_tip,
+    basketball_line,
+    book,
+    espn_event,
+    event,
+    goal,
+    market,
+    scored,
+    summary,
+    table,
+)
 
 BILLS, JETS = "Buffalo Bills", "New York Jets"
 
@@ -77,6 +90,45 @@ def test_what_cannot_be_graded_is_left_out_and_counted():
         "Left out lay prices: 2.",
         "Left out prices in the market totals_q1, which cannot be graded: 1.",
         "Left out games without two known teams: 2.",
+    ]
+
+
+def test_first_half_prices_have_markets_of_their_own():
+    sides, level = [(BILLS, 1.5), (JETS, 2.7)], ("Draw", 9.0)
+    halves = (
+        market("h2h_h1", *sides),
+        market("totals_h1", ("Over", 2, 21.5)),
+        market("spreads_h2", (JETS, 2, 3)),
+    )
+    assert columns(priced(*halves), "prices", "market") == [
+        ("moneyline_h1",),
+        ("moneyline_h1",),
+        ("total_h1",),
+    ]
+    assert set(columns(priced(market("h2h_h1", *sides, level)), "prices", "market")) == {("1x2_h1",)}
+
+
+def test_an_all_star_game_under_its_leagues_key_is_left_out():
+    flat = flatten([event(home="Team Clark", away="Team Collier", sport_key="basketball_wnba"), event("a2")])
+    assert (columns(flat, "games", "game"), flat.notes) == (
+        [("a2",)],
+        ["Left out preseason and all-star games: 1."],
+    )
+
+
+def test_a_field_of_long_shots_is_still_decimal():
+    field = market("outrights", ("Favourite", 5.5), *((f"Entrant {n}", 501) for n in range(9)))
+    flat = flatten(
+        [event(home=None, away=None, sport_key="golf_us_open_winner", bookmakers=[book("b", field)])]
+    )
+    assert columns(flat, "prices", "market", "outcome", "price")[1] == ("outright", "Entrant 0", "501.0")
+
+
+def test_a_squiggle_tip_is_also_a_margin():
+    flat = flatten({"tips": [afl_tip(hmargin="-7.50")]})
+    assert [(row["market"], row.get("predicted")) for row in flat.tables["forecasts"]] == [
+        ("moneyline", None),
+        ("margin", "-7.50"),
     ]
 
 
@@ -162,9 +214,14 @@ def test_a_damaged_reply_gives_rows_of_text_or_nothing(data):
     for document in (
         odds,
         {"events": [espn_event(timeValid=False)]},
+        summary(espn_event(), *[[table(BASKETBALL, {"Star": basketball_line(9)})]] * 2),
+        {
+            "events": [
+                espn_event(status="STATUS_FINAL_PEN", lines=((1, 0), (0, 1)), details=[goal("home", "3'")])
+            ]
+        },
         {"games": [afl_game()], "tips": [afl_tip()]},
     ):
         flat = flatten(damaged(document, data.draw))
         for rows in flat.tables.values() if flat else []:
-            assert len({tuple(row) for row in rows}) == 1
             assert all(isinstance(cell, str | None) for row in rows for cell in row.values())

@@ -56,10 +56,3 @@ def table(league: str) -> bytes | None:
     content = StringIO()
     csv.writer(content, lineterminator="\n").writerows([("league", "alias", "name"), *rows])
     return content.getvalue().encode() if rows else None
-
-
-def shipped(league: str) -> Path | None:
-    """The CSV (`league,alias,name`) for a league's teams or, given `*`, for the names of leagues."""
-    tables = {path.stem: path for path in Path(__file__).parent.glob("*.csv")}
-    tables[EVERY_LEAGUE] = tables.pop("leagues")
-    return tables.get(league)

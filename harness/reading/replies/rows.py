@@ -7,13 +7,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from harness.model.markets import SIDES
+from harness.model.sides import undecided
 from harness.model.times import iso
 
 Row = dict[str, str | None]
 EXHIBITIONS = "preseason and all-star games"
-_UNDECIDED = re.compile(
-    r"tb[acd]|to be (announced|confirmed|determined)|(winner|loser)\b.*|.* (winner|loser)"
-)
 
 
 @dataclass
@@ -33,7 +31,7 @@ class Flattened:
 
     def has_teams(self, game: Row) -> bool:
         """Whether both teams are decided. A game whose teams are not is counted in the notes."""
-        decided = all(game[side] and not _UNDECIDED.fullmatch(f"{game[side]}".lower()) for side in SIDES)
+        decided = all(game[side] and not undecided(f"{game[side]}") for side in SIDES)
         if not decided:
             self.left_out["games without two known teams"] += 1
         return decided
