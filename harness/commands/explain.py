@@ -1,6 +1,5 @@
 """`harness explain`: for one game, each row used or left out and why, down to the score."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from difflib import get_close_matches
@@ -104,21 +103,12 @@ def explain(workspace: Workspace, name: str, game: str) -> ExplainResult:
 
 def _find(sample: Sample, wanted: str) -> Game:
     """The game with this id, or else the one sample game of teams written like `Jets @ Bills`."""
-    schedule = sample.schedule
-    if (link := schedule.by_id.get(wanted)) and link.game:
-        return link.game
-    if made_up := [game for game in schedule.games if game.id == wanted]:
-        return made_up[0]
-    teams = re.split(r" *@ *| +(?:at|vs?\.?) +", wanted)
-    games = [
-        played.game
-        for played in sample.games
-        if {schedule.key(played.game.fixture, team, True) for team in teams}
-        <= set(schedule.sides(played.game.fixture, True))
-    ]
+    games = sample.named(wanted)
     if len(games) == 1:
         return games[0]
-    ids = [game.id for game in games] or get_close_matches(wanted, [game.id for game in schedule.games])
+    ids = [game.id for game in games] or get_close_matches(
+        wanted, [played.game.id for played in sample.candidates]
+    )
     fix = f"Did you mean one of these? {', '.join(ids[-20:])}" if ids else "Take an id from `harness rows`."
     raise InputError(
         Problem(f"`{wanted}` names {'several games' if games else 'no game'} of this protocol.", fix)
@@ -145,7 +135,7 @@ def _starts(played: Played) -> Iterator[Told]:
 
 
 def _results(study: Study, played: Played) -> Iterator[Told]:
-    for result, retracted in study.sample.history[played.game.index]:
+    for result, retracted in study.sample.results_of(played):
         used = result is played.result or bool(played.result and result.agrees_with(played.result))
         why = passed_over(result, retracted, played.timing, study.terms.forward)
         told = {key: value for key, value in asdict(result).items() if value not in (None, (), {})}

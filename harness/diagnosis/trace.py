@@ -8,7 +8,6 @@ import polars as pl
 
 from harness.grading.told import OWN_LINE
 from harness.matching.distributions import POINT
-from harness.matching.match import as_questions
 from harness.model.gaps import Gap
 from harness.model.instants import moment_of
 from harness.model.markets import SCORELINES, numbers_of
@@ -93,9 +92,7 @@ def forecast_rows(panel: Panel, key: str, company: Company) -> list[Told]:
 def price_rows(panel: Panel, spec: Quoted, company: Company) -> list[Told]:
     """Every price on the panel's games in the protocol's markets."""
     sample = panel.sample
-    rows = as_questions(
-        quotes.scan(sample, panel.times, panel.price_markets, pl.LazyFrame.collect), sample.schedule
-    )
+    rows = sample.as_questions(quotes.scan(sample, panel.times, panel.price_markets, pl.LazyFrame.collect))
     counted = panel.quotes(spec, company).select(*_PRICE, _counted=pl.col("price").is_not_null()).unique()
     rules = {
         "its outcome is neither of the game's teams": pl.col("reason").is_not_null(),

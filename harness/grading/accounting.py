@@ -13,7 +13,7 @@ from harness.model.arrays import Integers
 from harness.model.figures.findings import STATES, Period, Reason
 from harness.model.figures.grading import EventKind
 from harness.model.gaps import WORDING, Gap, Gaps
-from harness.model.instants import NEVER, day_of, start_of
+from harness.model.instants import NEVER
 from harness.model.markets import SCORELINES, market_named, numbers_of
 from harness.model.tables import REFERENCE
 from harness.protocol.forecasters import EVERY_SERVICE, Quoted, Summed
@@ -24,13 +24,14 @@ from harness.questions.view import View
 
 def unmatched(panel: Panel, keys: Sequence[str], markets: Sequence[str], stop: Stop) -> pl.DataFrame:
     """One row for each unmatched question of these forecasters that could belong to the sample."""
-    protocol, terms = panel.protocol, panel.terms
+    protocol, terms, sealed = panel.protocol, panel.terms, panel.sample.sealed
     sources = protocol.sources(*keys)
     names = [name.lower() for key, name in protocol.submitted.items() if key in sources]
     if any(isinstance(spec, Summed) for spec in sources.values()):
         markets = [*markets, SCORELINES]
     markets = [*markets, *filter(None, map(numbers_of, markets))]
     rows = panel.sample.forecasts.filter(pl.col("reason").is_not_null(), pl.col("market").is_in(markets))
+    rows = rows.drop("values", "levels", strict=False)
     if EVERY_SERVICE not in names:
         rows = rows.filter(pl.col("who").is_in(names))
     ends = int(panel.place[stop.limit - 1]) + 1 if stop.at_a_game else terms.ends
@@ -45,7 +46,8 @@ def unmatched(panel: Panel, keys: Sequence[str], markets: Sequence[str], stop: S
             g = places.get(row["index"], NEVER)
             return g < stop.limit and row["retracted"] >= panel.start[g]
         if row["start"]:
-            return terms.opens <= (at := start_of(row["start"]).at) < ends and bool(row["retracted"] >= at)
+            start = sealed.start(sealed.league(row["league"] or ""), row["start"])
+            return terms.covers(start) and start.at < ends and bool(row["retracted"] >= start.at)
         # An unknown id has no date, so it counts against every test that it could belong to.
         made = max(row["sealed"] if terms.forward else 0, row["made_at"] or 0)
         return bool(row["retracted"] == NEVER and made < ends and row.get("season") in (None, *seasons))
@@ -111,8 +113,8 @@ def events_of(games: Sequence[Played], protocol: Protocol) -> EventKind:
 
 
 def period(panel: Panel, g: Integers) -> Period | None:
-    starts = panel.start[g]
-    if not len(starts):
+    if not len(g):
         return None
-    first, last = (day_of(start, panel.terms.zone).isoformat() for start in (starts.min(), starts.max()))
+    ends = (panel.games[g[place]] for place in (panel.start[g].argmin(), panel.start[g].argmax()))
+    first, last = (panel.sample.day_of(played).isoformat() for played in ends)
     return Period(first=first, last=last)

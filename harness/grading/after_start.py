@@ -77,7 +77,7 @@ def _late_history(panel: Panel, played: Played) -> Iterator[tuple[Effect, str]]:
         return
     if played.called_off and not played.void:
         yield "let in", "it stood cancelled or postponed until after its start"
-    if played.game.fixture in panel.sample.schedule.doubleheaders.split_late:
+    if played.game.split_late:
         yield "changed", "a row sealed after the start made it one of a doubleheader"
     if played.corrected:
         yield "changed", "its result was corrected"

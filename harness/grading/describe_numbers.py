@@ -80,7 +80,7 @@ def _scores(table: Table, q: Integers, misses: Floats, means: Floats, held: Floa
 
 def _held(answer: Answer, result: Floats) -> Floats:
     """For each level and question, whether the interval held the result. NaN where there is no interval."""
-    found, rows = np.full((len(LEVELS), len(result)), np.nan), chosen(answer, "spread")
+    found, rows = np.full((len(LEVELS), len(result)), np.nan), chosen(answer, "intervals")
     for places, numbers in by_size(rows):
         q = rows["q"].to_numpy()[places]
         for row, level in enumerate(LEVELS):

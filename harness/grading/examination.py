@@ -94,7 +94,7 @@ class Examination:
     @cached_property
     def provenance(self) -> Provenance:
         witnessed = self.figures["evidence"] == "witnessed"
-        used = {n: entry.data for study in self.studies for n, entry in study.sealed.used.items()}
+        used = {entry.n: entry.data for study in self.studies for entry in study.sealed.relied_on}
         stamps = of_kind(StampEntry, self.entries[self.version.n :])
         retractions = [
             (entry, as_kind(BatchEntry, self.entries[entry.data["entry"] - 1]))

@@ -46,9 +46,7 @@ def _by_the_schedule(contest: Pairing, g: Integers) -> tuple[Floats, Integers]:
     """With no plan: the games listed so far are all, or more come at their pace. Also each game's place."""
     panel = contest.panel
     sample, terms = panel.sample, panel.terms
-    listed = [
-        (at, start) for at, start in sample.schedule.announced() if terms.opens <= start < terms.planned_end
-    ]
+    listed = [(at, start) for at, start in sample.announced() if terms.opens <= start < terms.planned_end]
     sealed, starts = np.array([(0, terms.opens), *listed]).T
     count = np.searchsorted(sealed[1:], panel.place[g])
     first = np.minimum.accumulate(np.r_[terms.planned_end, starts[1:]])[count]

@@ -39,7 +39,7 @@ _OF_FORECASTER = [
 
 def public_rows(study: Study) -> pl.DataFrame:
     found = list(sections(study, whole=True))
-    withheld = [batch for batch in study.sealed.used.values() if batch.data["withheld"]]
+    withheld = [batch for batch in study.sealed.relied_on if batch.data["withheld"]]
     tables = {part["table"] for batch in withheld for part in batch.data["parts"]}
     rows = [_without(tables, section) for section in found]
     if "games" in tables:

@@ -23,7 +23,6 @@ from harness.grading.table import Table, scores
 from harness.grading.trial import Trial
 from harness.grading.verdicts import findings, weaken
 from harness.ledger.entries import BatchEntry, RetractEntry, VersionEntry, WithdrawEntry, as_kind
-from harness.matching.match import links
 from harness.matching.sample import Sample
 from harness.matching.sealed import Sealed
 from harness.model.arrays import Integers
@@ -31,7 +30,6 @@ from harness.model.figures.findings import Finding, Reason
 from harness.model.figures.grading import AfterStart, Analysis, Progress
 from harness.model.figures.services import Service
 from harness.model.instants import NEVER, day_of, midnight
-from harness.model.tables import REFERENCE
 from harness.protocol.forecasters import Favourite
 from harness.questions.lost import lost_entries
 from harness.questions.numbers import NumberPanel
@@ -95,22 +93,7 @@ class Study:
         terms = replace(self.terms, without_overrides=True)
         other = Study(Sealed(sealed.ledger, sealed.entries, terms, sealed.cache), self.frozen_in, waiting)
         contested = any(view.panel.settled.contested.any() for view in self.views)
-        return other if contested or not self._same_rows(other.sample) else None
-
-    def _same_rows(self, other: Sample) -> bool:
-        """Whether another sample has the same games, names and results, and gives each row the same game."""
-        first = min((played.earliest for played in self.sample.candidates), default=NEVER)
-        return (
-            self.sample.games == other.games
-            and not self.sealed.aliased_since(first)
-            and not self.protocol.uses_an_archive
-            and all(
-                links(found.select(*REFERENCE), other.schedule, other.sealed, table).equals(found)
-                for table, frames in self.sample.references.items()
-                for found in frames
-                if table != "results"
-            )
-        )
+        return other if contested or not self.sample.agrees_with(other.sample) else None
 
     @property
     def named_views(self) -> dict[str, View]:

@@ -73,7 +73,7 @@ WORDING = {
     Gap.NO_CLOSE: ("unpriced", "no close near the start is later than the pick and its price"),
     Gap.NO_RESULT: ("pending", "no result that settles it is sealed"),
     Gap.NO_PERIOD: ("pending", "its result does not give the score for the part of the game that counts"),
-    Gap.UNKNOWN_WINNER: ("pending", "its winner is none of the entrants"),
+    Gap.UNKNOWN_WINNER: ("unmatched", "its result names a winner that is none of its entrants"),
     Gap.NO_STAT: ("pending", "no stat is sealed for the player"),
     Gap.NONE: ("scored", "scored"),
 }

@@ -8,6 +8,7 @@ from harness.model.leagues import LEAGUES
 from harness.model.markets import SCORELINES, market_named
 from harness.model.prose import counted, listing, quoted, share
 from harness.model.times import duration, in_words
+from harness.protocol.english_of_gains import rules_of_gains
 from harness.protocol.forecasters import (
     EVERY_SERVICE,
     Bets,
@@ -124,7 +125,7 @@ def forecaster(protocol: Protocol, key: str) -> str:
         case Bets():
             meaning = (
                 f"bets 1 wherever the probability from {quoted(spec.of)} makes the offered price worth "
-                f"at least {share(spec.edge)} more than its stake"
+                f"over {share(spec.edge)} more than its stake"
             )
     return f"{quoted(key)} {meaning}."
 
@@ -250,6 +251,7 @@ def _testing(protocol: Protocol) -> Iterator[str]:
         "Two forecasters are compared only on questions that both answered, and all the questions of one "
         f"{protocol.cluster} count as one piece of evidence."
     )
+    yield from rules_of_gains(protocol)
 
 
 def endings(protocol: Protocol) -> Iterator[str]:

@@ -156,7 +156,7 @@ class FieldPanel(Panel):
         settled.gap[self._of(unknown)] = Gap.UNKNOWN_WINNER
 
         # Calling an entrant a non-runner after the start rests on the author's word alone.
-        own = ~pl.col("entry").is_in(self.sample.sealed.published)
+        own = ~pl.col("entry").is_in(self.published)
         late = self._settlements.filter(own, pl.col("sealed") >= pl.col("earliest"), result="void")
         settled.unbacked[self._of(late.join(self._lists, on=_RUNNER, how="semi"))] = True
         settled.contested[self._of(self._settlements.filter("twice"))] = True

@@ -1,6 +1,5 @@
 """A market's consensus on all that it offered, worked out again only for games where that could differ."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -31,7 +30,7 @@ def offers(
     item, key = CACHED_AS + digest(rules.encode())[:16], f"{rules} {sample.sealed.alias_history}"
     times = timetable(games).with_columns(
         game=pl.Series([played.game.id for played in games], dtype=pl.Categorical),
-        basis=pl.Series(_basis(sample, games), dtype=pl.Categorical),
+        basis=pl.Series(sample.price_hashes(games), dtype=pl.Categorical),
     )
     known = cache.get_frame(item, key)
     stale = times if known is None else times.join(known, on="basis", how="anti", maintain_order="left")
@@ -45,14 +44,3 @@ def offers(
         known = pl.concat([*spared, fresh], how="diagonal")
         cache.put_frame(item, key, known)
     return known.drop_nulls("market").join(times.select("basis", "g"), on="basis").drop("game", "basis")
-
-
-def _basis(sample: Sample, games: Sequence[Played]) -> list[str]:
-    """For each game, a hash of all that its quotes rest on: its teams, times and runs of prices."""
-    priced = defaultdict(list)
-    for run, links in sample.prices:
-        history = digest(repr(sample.sealed.history_of(run)).encode())
-        for index, *link in links.select("index", pl.exclude("index")).iter_rows():
-            priced[index].append((history, link))
-    facts = ((p.game.id, p.game.fixture, p.start, p.closes, p.earliest, priced[p.game.index]) for p in games)
-    return [digest(repr(each).encode()) for each in facts]

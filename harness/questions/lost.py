@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from harness.ledger.entries import Entry
+from harness.ledger.entries import BatchEntry
 from harness.matching.sealed import Sealed
 from harness.model.arrays import Flags
 from harness.model.gaps import Gap
@@ -14,7 +14,7 @@ from harness.protocol.forecasters import Quoted
 from harness.questions.block import Answer
 
 
-def lost_entries(sealed: Sealed, last: int, *tables: str) -> list[Entry]:
+def lost_entries(sealed: Sealed, last: int, *tables: str) -> list[BatchEntry]:
     """The lost batches that could have counted for a game that started by `last`, listed or not."""
     return [
         batch for batch, retracted in sealed.lost(*tables) if sealed.reach(batch)[0] <= min(last, retracted)
@@ -43,7 +43,7 @@ def unknown(answer: Answer, questions: Flags) -> Answer:
     return replace(answer.lacking(questions, Gap.LOST), entry=entry, awaited=answer.awaited | questions)
 
 
-def _reached(sealed: Sealed, batch: Entry, retracted: int, times: pl.DataFrame) -> Flags:
+def _reached(sealed: Sealed, batch: BatchEntry, retracted: int, times: pl.DataFrame) -> Flags:
     first, last = sealed.reach(batch)
     return times.select(pl.col("start").is_between(first, last) & (pl.col("earliest") <= retracted))[
         "start"

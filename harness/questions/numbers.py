@@ -26,7 +26,7 @@ _FORMS = {
     "mean": [POINT, SAMPLES, QUANTILES],
     "quantiles": [QUANTILES, POINT],
     "samples": [SAMPLES, POINT],
-    "spread": [SAMPLES, QUANTILES],
+    "intervals": [SAMPLES, QUANTILES],
 }
 
 

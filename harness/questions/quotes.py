@@ -7,7 +7,7 @@ from itertools import pairwise
 import polars as pl
 
 from harness.ledger.batches import Run, side_by_side
-from harness.matching.match import as_questions, linked
+from harness.matching.links import linked
 from harness.matching.sample import Sample
 from harness.model.instants import NEVER, span
 from harness.model.markets import markets_where
@@ -113,7 +113,7 @@ def quotes(sample: Sample, times: pl.DataFrame, markets: Sequence[str], spec: Qu
         return chosen(counting, ["g", "market", "subject", "book"])
 
     def merged(rows: pl.DataFrame) -> pl.DataFrame:
-        found = chosen(as_questions(rows, sample.schedule).lazy(), QUOTE)
+        found = chosen(sample.as_questions(rows).lazy(), QUOTE)
         return _without_impossible(
             found.with_columns(outcome_index(sample.terms.protocol.sample.cells)), spec
         )

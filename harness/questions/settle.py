@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from harness.matching.contradictions import contradictory
-from harness.matching.match import as_questions
+from harness.matching.games import UNKNOWN_WINNER
 from harness.matching.sample import Played, Sample
 from harness.matching.sealed import Sealed
 from harness.model.gaps import UNSETTLED, Gap
@@ -37,6 +37,7 @@ def _from_results(settled: Settled, sample: Sample, games: Sequence[Played], que
     entries = np.array([r.entry if (r := p.result) and r.status == "final" else 0 for p in games], np.int64)
     # A subject, such as one team, makes it a question that the final score does not answer.
     whole_game = (questions.frame["player"] == "").to_numpy()
+    misnamed = np.isin([p.game.index for p in games], sample.results.filter(reason=UNKNOWN_WINNER)["index"])
     cells = {cell: k for k, cell in enumerate(questions.cells)}
     for name in MARKETS.keys() & questions.markets:
         market, rows = market_named(name), np.flatnonzero(questions.of(name) & whole_game)
@@ -47,6 +48,7 @@ def _from_results(settled: Settled, sample: Sample, games: Sequence[Played], que
             values = [getattr(score, market.quantity) for score, _ in found]
         number, gap = np.array(values, float)[g], np.array([gap for _, gap in found], np.int8)[g]
         settled.number[rows], settled.entry[rows] = number, entries[g]
+        gap[(gap == Gap.NO_RESULT) & misnamed[g]] = Gap.UNKNOWN_WINNER
         settled.gap[rows] = np.where(np.isnan(number), gap, Gap.NONE)
 
 
@@ -78,8 +80,7 @@ def _void_with_the_game(
 
 
 def settlements(sample: Sample, times: pl.DataFrame) -> pl.DataFrame:
-    rows = in_games(sample.link("settlements"), times)
-    return as_questions(rows.filter(~RETRACTED).collect(), sample.schedule).filter(pl.col("reason").is_null())
+    return in_games(sample.settlements, times).filter(~RETRACTED, pl.col("reason").is_null()).collect()
 
 
 def _from_settlements(settled: Settled, questions: Questions, rows: pl.DataFrame, sealed: Sealed) -> None:

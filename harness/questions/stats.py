@@ -3,7 +3,6 @@
 import numpy as np
 import polars as pl
 
-from harness.matching.match import with_players
 from harness.matching.sample import Sample
 from harness.matching.sealed import Sealed
 from harness.model.arrays import Flags
@@ -15,8 +14,7 @@ ANY_STAT = "*"
 
 
 def stats(sample: Sample, times: pl.DataFrame) -> pl.DataFrame:
-    rows = in_games(sample.link("stats"), times)
-    return with_players(rows.filter(~RETRACTED).collect(), sample.schedule)
+    return in_games(sample.stats, times).filter(~RETRACTED).collect()
 
 
 def from_stats(

@@ -8,7 +8,7 @@ import numpy as np
 from harness.matching.sample import Played, Sample
 from harness.matching.twins import Twins, twins
 from harness.model.arrays import Flags, Integers
-from harness.model.instants import NEVER, day_of
+from harness.model.instants import NEVER
 from harness.questions.block import timetable
 
 
@@ -16,7 +16,7 @@ class Timetable:
     def __init__(self, sample: Sample, games: Sequence[Played], awaited: Flags | None = None) -> None:
         """`awaited` marks the games whose missing results a stop waits for. By default that is all."""
         self.sample, self.games, self.terms = sample, games, sample.terms
-        self.protocol = sample.terms.protocol
+        self.protocol, self._sealed = sample.terms.protocol, sample.sealed
         self.times = timetable(games)
         self.start = self.times["start"].to_numpy()
         self.end = np.array([played.end for played in games], np.int64)
@@ -38,7 +38,7 @@ class Timetable:
         if self.protocol.cluster == "game":
             return self.twins.cluster
         if self.protocol.cluster == "day":
-            numbers = [day_of(place, self.terms.zone).toordinal() for place in self.place]
+            numbers = [self.sample.day_of(played).toordinal() for played in self.games]
         else:
             # The games with no value, or with one that came after their start, are one cluster.
             values = (self.sample.value(played, self.protocol.cluster) for played in self.games)
@@ -46,6 +46,14 @@ class Timetable:
             names = ("" if late or text is None else text.casefold() for text, late in values)
             numbers = [firsts.setdefault(name, g) for g, name in enumerate(names)]
         return np.array(numbers, np.int64)[self.twins.cluster]
+
+    def sealed_at(self, entries: Integers) -> Integers:
+        return np.asarray(self._sealed.times["sealed"].to_numpy()[entries])
+
+    @property
+    def published(self) -> set[int]:
+        """The entries that are not the author's own word."""
+        return self._sealed.published
 
     def last_start(self, limit: int) -> int:
         """When the last game before this limit starts, or NEVER if the limit leaves none out."""

@@ -44,7 +44,7 @@ class View:
     def voided_late(self) -> Flags:
         """Questions that were answered, and first declared void after their game's start."""
         panel, g = self.panel, self.panel.questions.g
-        sealed = panel.sample.sealed.times["sealed"].to_numpy()[panel.settled.entry]
+        sealed = panel.sealed_at(panel.settled.entry)
         void = np.array([played.void is not None for played in panel.games], bool)[g]
         foreseen = np.array([played.called_off for played in panel.games], bool)[g]
         late = np.where(void, ~foreseen, sealed >= panel.times["earliest"].to_numpy()[g])

@@ -81,7 +81,7 @@ def test_a_dead_heat_is_shared(tmp_path):
         (MODELLED, prices({"Ash": 1.6, "Box": 3.0}), "Box", "unpriced"),
         (MODELLED, prices(PRICES | {"Oak": 50.0}), "Box", "scored"),
         (MODELLED, prices(PRICES | {"Oak": 50.0}), "Oak", "push"),
-        (MODELLED, None, "Bocks", "pending"),
+        (MODELLED, None, "Bocks", "unmatched"),
     ],
 )
 def test_lists_that_differ(tmp_path, probs, odds, winner, state):
