@@ -230,3 +230,17 @@ def test_a_chance_of_winning_is_not_given_to_a_pick_on_the_spread(suggested):
 def test_corners_are_not_read_as_goals(suggested, text):
     tables = suggested(text).tables()
     assert set(tables.get("prices", tables.get("forecasts"))["market"]) == {"corners:all"}
+
+
+@pytest.mark.parametrize("form", ["4/{}/2027", "{}/4/2027"])
+def test_days_in_a_row_show_the_order_of_a_date(suggested, form):
+    rows = [f"{form.format(day)},Mets,Cubs,.6" for day in (1, 2, 3)]
+    starts = suggested("\n".join(["Date,Home,Away,Home Prob", *rows])).rows("forecasts", "start")
+    assert [start[:10] for start in starts] == ["2027-04-01", "2027-04-02", "2027-04-03"]
+
+
+def test_bets_whose_lines_the_file_lacks_are_left_out_and_counted(suggested):
+    rows = [f"{GAME},north,h2h,Bills,1.5", f"{GAME},north,h2h,Jets,2.7", f"{GAME},north,totals,Over,1.9"]
+    found = suggested("\n".join(["Date,Home,Away,Bookmaker,Market,Selection,Odds", *rows]))
+    assert found.rows("prices", "price") == [1.5, 2.7]
+    assert "Other markets: 1 left out" in found.said

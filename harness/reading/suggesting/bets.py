@@ -87,7 +87,7 @@ def _suggest_rows(survey: Survey, draft: Draft) -> bool:
     terms.suggest_line(survey, draft, picks)
     price, prob = terms.is_for(price, picks), terms.is_for(prob, picks)
     if price:
-        draft.read("price", price)
+        draft.read("price", price, "that a pick was taken at this price" * (price.moment != "pre"))
     if prob:
         terms.suggest_probability(survey, draft, picks, prob, price)
     elif price and _is_a_log_of_prices(survey, draft, picks):

@@ -1,11 +1,13 @@
 """The market of each row: from a column that names it, or else from what the row picks."""
 
+from collections import Counter
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from harness.model.markets import HEAD_TO_HEAD, MARKETS, OVER_UNDER
-from harness.model.sides import AWAY, DRAW, HOME
+from harness.model.sides import DRAW
 from harness.reading.layouts.layout import TO_FILL
 from harness.reading.suggesting.columns import Column
 from harness.reading.suggesting.draft import Draft
@@ -13,7 +15,7 @@ from harness.reading.suggesting.evidence import share
 from harness.reading.suggesting.lines import handicaps
 from harness.reading.suggesting.picks import Picks
 from harness.reading.suggesting.survey import Survey
-from harness.reading.suggesting.words import plain_side, words_in
+from harness.reading.suggesting.words import OF_A_BOOK, plain_side, words_in
 from harness.reading.values import outcomes
 from harness.reading.values.outcomes import HANDICAP, THRESHOLD, TWO_WAY, WITH_DRAW
 from harness.reading.values.spellings import BY_PICK
@@ -80,8 +82,10 @@ def _winner_market(survey: Survey, picks: Picks) -> str | None:
     if survey.league.draws is not None:
         return WITH_DRAW if survey.league.draws else HEAD_TO_HEAD if DRAW in picks.sides else TWO_WAY
     # Rows that give both sides of a game would give its draw too.
-    given, games = set(zip(survey.games, picks.sides, strict=True)), set(survey.games)
-    if 2 * sum((game, HOME) in given and (game, AWAY) in given for game in games) > len(games):
+    given = Counter(
+        game for game, _ in set(compress(zip(survey.games, picks.column.cells, strict=True), picks.of_teams))
+    )
+    if 2 * sum(count > 1 for count in given.values()) > len(given):
         return HEAD_TO_HEAD
     return WITH_DRAW if DRAW in picks.sides and not survey.league.mixed else None
 
@@ -90,6 +94,14 @@ def _stated(survey: Survey, draft: Draft, picks: Picks, column: Column) -> Picks
     winner, players = _winner_market(survey, picks), survey.subject
     props = set(column.whole.filter(players.whole.is_not_null()).unique()) if players else set()
     known = {cell: name for cell in column.kinds if cell not in props and (name := _market_in(cell))}
+    if not (
+        picks.lined.any()
+        or survey.columns.find(
+            "line|point|handicap|total", f"pick outcome {OF_A_BOOK}", Column.is_number, named=True
+        )
+    ):
+        # No bet on a handicap or total can be read from a file that gives no lines.
+        known = {cell: name for cell, name in known.items() if not outcomes.kind_of(name).line} or known
     loose = (HEAD_TO_HEAD, TWO_WAY) if survey.league.draws or DRAW in picks.sides else (HEAD_TO_HEAD,)
     known |= {cell: winner or TO_FILL for cell, name in known.items() if name in loose}
     words = {cell: name for cell, name in known.items() if outcomes.market(cell) != name}
@@ -99,6 +111,8 @@ def _stated(survey: Survey, draft: Draft, picks: Picks, column: Column) -> Picks
         draft.ask("values.market", f"{TWO_WAY}, or {WITH_DRAW} if a draw loses the bet", value=words)
     elif words:
         draft.put("values.market", words)
+    if any(cell is None for cell in compress(column.cells, picks.sides)):
+        draft.ask("fixed.market", f"the market of the rows where {column.header} is blank")
     if others:
         check = "to read one, give it a market of ours under `values`"
         draft.put("leave_out.other markets", {column.header: others}, check=check)

@@ -96,7 +96,7 @@ def probability_sets(survey: Survey) -> list[OutcomeSet]:
     def adds_up(found: OutcomeSet) -> bool:
         column = found.first
         if len(found.columns) == 1:
-            return column.says("prob") or (column.says("win model over under") and not column.words.unknown)
+            return column.says("prob") or (column.says("win model over under") and not column.words.names)
         return found.sums_between(0.975, 1.025) or (
             column.says("prob") and draws and found.sums_between(0.5, 1)
         )

@@ -25,7 +25,7 @@ _FEWEST, _MANY = 3, 10
 
 def find_price(columns: Columns) -> Column | None:
     """The price that was taken comes before the price at the close."""
-    allows = f"pick outcome notation team win {OF_A_BOOK}"
+    allows = f"pick outcome stamp notation team win {OF_A_BOOK}"
     found = columns.find("price|ml", allows, Column.is_price)
     found += columns.find("notation|line", allows, lambda each: each.american and not each.is_line())
     return min(found, key=lambda each: (each.says("close open"), not each.says("pick")), default=None)

@@ -120,12 +120,21 @@ def _open_order(column: Column) -> bool:
     return not any(len(each) == 1 for each in readings) and any(len(set(r.values())) > 1 for r in readings)
 
 
+def _suggest_order(column: Column, draft: Draft) -> None:
+    """Three days of one fortnight would be, the other way round, one day in each of three months."""
+    for order in _ORDERS:
+        days = {found[order].toordinal() for cell in column.kinds if (found := _readings(cell))}
+        if len(days) >= 3 and max(days) - min(days) < 14:
+            return draft.put("date_order", order)
+    return draft.ask("date_order", f"dmy or mdy, for {column.filled[0]}", "mdy")
+
+
 def suggest_calendar(draft: Draft, options: Options) -> None:
     """The settings that the dates and times which are read need."""
     timed = draft.columns("start|made_at|quoted_at")
     _suggest_zone(timed, draft, options)
     if not options.date_order and (unordered := next(filter(_open_order, timed), None)):
-        draft.ask("date_order", f"dmy or mdy, for {unordered.filled[0]}", "mdy")
+        _suggest_order(unordered, draft)
     if any(column.mostly(lambda cell: YEARLESS.fullmatch(folded(cell))) for column in timed):
         draft.ask(
             "dates_from", "the dates have no year, so give a day just before the first, like 2027-09-01"

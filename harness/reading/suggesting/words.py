@@ -74,7 +74,7 @@ _WORDS = {
     "movement rank rating record streak form season prev previous prior rolling std sd lower upper low high "
     "min public money tickets bets handle btts corners cards shots fg half advance qualify top place quarter "
     "period inning innings nrfi yrfi first live lay settled graded resolved log logit value alt push ot "
-    "clean not",
+    "clean not sharp",
     # Words that say nothing.
     "": "at of the to on vs strong slight weak official",
 }
