@@ -122,14 +122,19 @@ def tabulate(sheet: Sheet, name: str, plan: Plan, options: Options, findings: Fi
     for table in dict.fromkeys(part.table for part in plan.parts):
         rows = table_rows(table, plan, cells, games, by_row if table == "forecasts" else [])
         found[table] = CHECKS[table](rows, context)
-    if "results" in found and "sides" not in plan.sources and (side := always_wins(found["results"])):
+    if "results" in found and (side := always_wins(found["results"])):
         said = f"The {side} side wins every game, so the file seems to put the winner there."
-        if "game" not in plan.sources:
+        if "sides" in plan.sources:
+            findings.notes.append(
+                "The order of the names tells the winner of every game. Check how they were made."
+            )
+        elif "game" in plan.sources:
+            findings.notes.append(f"{said} If so, head its teams `winner` and `loser`, or set `sides: none`.")
+        else:
             findings.notes.append(f"{said} It was read as two entrants with no home side.")
             return tabulate(
                 sheet, name, replace(plan, sources=plan.sources | {"sides": NO_SIDES}), options, findings
             )
-        findings.notes.append(f"{said} If so, head its teams `winner` and `loser`, or set `sides: none`.")
     check_for_draws(found, context)
     note_oddities(found, findings)
     moved = found["results"].filter(status="postponed") if "results" in found else games.clear()

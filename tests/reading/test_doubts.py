@@ -55,6 +55,8 @@ def test_a_column_that_always_wins_is_no_home_side(reading):
     tables = reading("league,start,home,away,winner\n" + body).tables
     assert tables["games"]["sides"].to_list() == ["none"] * 30
     assert tables["results"]["winner"].to_list() == ["home"] * 15 + ["away"] * 15
+    by_name = "league,start,winner,loser\n" + lines("x,2027-01-01,P{n}a,P{n}b", 30)
+    assert "tells the winner of every game" in reading(by_name).notes[0]
     assert "wins every game" in reading("game,winner\n" + lines("g{n},home", 30)).notes[0]
 
 

@@ -97,6 +97,7 @@ def test_a_field_keeps_its_entrants_names_and_may_have_a_dead_heat(rows):
     """
     assert rows(text, "forecasts", "outcome prob") == [("Under", 0.5), ("O 2", 0.25), ("X", 0.8)]
     assert rows("game,winner\nr,Ajax\nr,Bolt", "results", "winner") == ["Ajax", "Bolt"]
+    assert rows("game,winner\nr,1\nr,2\ns,D", "results", "winner") == ["1", "2", "D"]
     assert rows("game,market,outcome,result\nr,outright,Ajax,NR", "settlements", "result") == ["void"]
 
 

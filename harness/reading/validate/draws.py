@@ -6,7 +6,7 @@ which turns a perfect model into a poor one.
 
 import polars as pl
 
-from harness.model.sides import DRAW, winner_by_score
+from harness.model.sides import DRAW, SIDE_WORDS, winner_by_score
 from harness.model.tables import Tables
 from harness.reading.cells import CELL, distinct
 from harness.reading.problems import BAD, LINE
@@ -104,7 +104,8 @@ def check_for_draws(tables: Tables, context: Context) -> None:
         unknown = [league for league in unsaid["league"] if not (league and context.sport(league))]
         finals = tables["results"].filter(pl.col("league").is_in(unknown, nulls_equal=True), status="final")
         winner = pl.coalesce(
-            pl.col("winner").cast(pl.String), winner_by_score(pl.col("home_score"), pl.col("away_score"))
+            pl.col("winner").cast(pl.String).str.to_lowercase().replace(SIDE_WORDS),
+            winner_by_score(pl.col("home_score"), pl.col("away_score")),
         )
         drawn = finals.unique(about()).select(winner == DRAW).to_series()
         if len(drawn) >= _FEWEST_RESULTS and drawn.sum() > _MOST_DRAWS * len(drawn):

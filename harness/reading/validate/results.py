@@ -15,6 +15,7 @@ from harness.reading.values import endings, numbers, outcomes, spellings
 _FINAL = pl.col("status") == "final"
 _SCORES = [name for pair in SCORES for name in pair]
 _WHOLE, *_PARTS = SCORES
+_TWO_SIDED = given(*SIDES, *_WHOLE)
 # After these, whoever led need not be the winner.
 _STOPPED = pl.col("ending").is_in(["retired", "walkover", "no contest"]).fill_null(False)
 _KEEP_ONE = "Keep the right one. Two games of a doubleheader each need an id, or a time."
@@ -67,7 +68,12 @@ def _scores(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     )
 
 
-def _winner(cell: str | None, home: str | None, away: str | None, turned: bool) -> tuple[str | None]:
+def _winner(
+    cell: str | None, home: str | None, away: str | None, turned: bool, two_sided: bool
+) -> tuple[str | None]:
+    # `1` or `D` may be an entrant, which only the event itself can tell.
+    if cell and len(cell) == 1 and not two_sided:
+        return (cell,)
     word = cell and spellings.side(cell, home, away)
     return (OTHER_SIDE.get(word, word) if word and turned else word,)
 
@@ -78,7 +84,13 @@ def _winners(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
         doubt = "names no side, so its column may say whether one team won"
         fix = "Say what each means in a format, such as `values: {winner: {'1': home, '0': away}}`."
         rows = unsettled(rows, "winner", flags, doubt, fix, context.findings)
-    rows = derive(rows, rows.select("winner", *AS_FILED, TURNED), _winner, {"winner": CELL}, context.findings)
+    rows = derive(
+        rows,
+        rows.select("winner", *AS_FILED, TURNED, _TWO_SIDED.alias("two")),
+        _winner,
+        {"winner": CELL},
+        context.findings,
+    )
     cause = "The game was not played out, and the score does not say who won."
     return context.findings.reject(rows, _FINAL & _STOPPED & ~given("winner"), cause, "Name the `winner`.")
 
@@ -88,10 +100,9 @@ def _check(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     placed = pl.when(pl.col("winner").is_in(THREE_WAY)).then(pl.col("winner").cast(pl.String))
     by_score = winner_by_score(*map(pl.col, _WHOLE))
     # Several winners of an event with no teams are a dead heat.
-    two_sided = given(*SIDES, *_WHOLE)
     rows = rows.with_columns(
         won=pl.coalesce(pl.when(~_STOPPED, by_score != DRAW).then(by_score), placed),
-        named=pl.when(placed.is_null(), two_sided).then("winner"),
+        named=pl.when(placed.is_null(), _TWO_SIDED).then("winner"),
     )
     values, what = ["status", "ending", *_SCORES, "won", "named"], "a different result for this game"
     rows = reject_differing(rows, pl.col("status") != "postponed", about(), values, what, _KEEP_ONE, findings)

@@ -163,8 +163,10 @@ def price(cell: str, mark: str | None = ".", american: bool = False) -> float:
         return NO_QUOTE
     if signed or american:
         if abs(value) < 100:
-            fix = f"Mend it. If the whole column is decimal: {how_to_set('odds', 'decimal')}"
-            raise Unreadable("is not an American price, which is 100 or more", _PRICE_FIX if signed else fix)
+            raise Unreadable(
+                "is not an American price, which is 100 or more",
+                "Write it like -110 or +150, as the rest of its column is.",
+            )
         return float(from_american(value))
     if value < 1:
         raise Unreadable("is below 1, which no decimal price is", _PRICE_FIX)
