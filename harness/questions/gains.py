@@ -99,7 +99,7 @@ def _unless_withheld(panel: Firm, price: Answer, due: Floats) -> Answer:
     """Once prices come late, the author could be sealing only those that suit. The rest are then open."""
     if not panel.terms.forward:
         return price
-    sealed = panel.sample.sealed.times["sealed"].to_numpy()[price.entry]
+    sealed = panel.sealed_at(price.entry)
     late = np.maximum.accumulate((price.gap == Gap.NONE) & (sealed > due + panel.lag))
     return replace(price, awaited=price.awaited | (late & in_state(price.gap, "unpriced")))
 
