@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from harness.commands.demo import DemoResult
     from harness.commands.init import InitResult
 
+_TEMPLATES = sorted(file.stem for file in (Path(__file__).parents[1] / "protocol/templates").glob("*.yaml"))
 Folder = Annotated[Path | None, typer.Argument(metavar="[DIR]", help="Where to make the lab.")]
 
 
@@ -65,13 +66,7 @@ def _init_lines(result: InitResult) -> Iterator[str]:
 
 def new(
     name: ProtocolName,
-    template: Annotated[
-        str,
-        typer.Option(
-            help="model-vs-market, market-baseline, props, line-movement, blend, devig, scorelines "
-            "or leaderboard."
-        ),
-    ] = "model-vs-market",
+    template: Annotated[str, typer.Option(help=f"One of: {', '.join(_TEMPLATES)}.")] = "model-vs-market",
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -32,7 +32,7 @@ from harness.ledger.parts import (
     without_copy,
 )
 from harness.ledger.protocols import frozen_protocols, standing_batches, version_path
-from harness.ledger.rejoin.fork import Side, Unpushed, origin, take_published
+from harness.ledger.rejoin.fork import Snapshot, Unpushed, origin, take_published
 from harness.ledger.rejoin.git import Git
 from harness.model.prose import counted
 from harness.protocol.documents import load
@@ -125,7 +125,7 @@ class _Replay:
                 continue
             row = Moved(was=entry.n, kind=entry.kind, about=_about(entry))
             try:
-                if placed := self._replay(entry, item.side):
+                if placed := self._replay(entry, item.snapshot):
                     self.placed[first_hash] = placed
                 else:
                     self.dropped.append(row)
@@ -134,7 +134,7 @@ class _Replay:
                 self.left_out.append(row | {"cause": str(error)})
                 self.warnings.append(
                     f"Entry {entry.n} ({entry.kind} {row['about']}) was left out. {error} "
-                    f"Git still has it, in commit {item.side.commit[:10]}."
+                    f"Git still has it, in commit {item.snapshot.commit[:10]}."
                 )
             if self.ledger.head is not head:
                 self.appended.append(row | {"entry": self.ledger.head.n})
@@ -143,33 +143,33 @@ class _Replay:
                 move_durably(place, self.ledger.root / _SET_ASIDE / place.name)
         return [*self.warnings, *copy_warnings(self.ledger)]
 
-    def _replay(self, entry: Entry, side: Side) -> Entry | None:
+    def _replay(self, entry: Entry, snapshot: Snapshot) -> Entry | None:
         """Other kinds are about one place in the history, and are made afresh when they are next needed."""
         match entry:
             case VersionEntry() | WithdrawEntry() if entry.data["protocol"] in self.rivals:
                 raise InputError(Problem("It is about a freeze that was left out."))
             case VersionEntry():
-                return self._version(entry, side)
+                return self._version(entry, snapshot)
             case WithdrawEntry():
                 frozen = frozen_protocols(self.ledger.entries)[entry.data["protocol"]]
-                return frozen.withdrawal or self._copy(entry, side)
+                return frozen.withdrawal or self._copy(entry, snapshot)
             case BatchEntry():
-                return self._batch(entry, side)
+                return self._batch(entry, snapshot)
             case EncryptEntry():
-                return self._encrypt(entry, side)
+                return self._encrypt(entry, snapshot)
             case RetractEntry():
-                return self._retract(entry, side)
+                return self._retract(entry, snapshot)
         return None
 
     def _copy(
         self,
         entry: Entry,
-        side: Side,
+        snapshot: Snapshot,
         paths: Iterable[str] | None = None,
         changes: Mapping[str, object] | None = None,
     ) -> Entry:
         files = {
-            path: None if is_withheld(path) else side.read(entry, path)
+            path: None if is_withheld(path) else snapshot.read(entry, path)
             for path in paths or entry.files
             if path != marker_path(entry.n)
         }
@@ -177,15 +177,15 @@ class _Replay:
             entry.kind, {**entry.data, **(changes or {}), "rejoined": origin(entry)}, files
         )
 
-    def _batch(self, entry: BatchEntry, side: Side) -> Entry:
+    def _batch(self, entry: BatchEntry, snapshot: Snapshot) -> Entry:
         """Rows that both copies sealed keep their published time."""
         for twin in self.their_batches:
             if all(twin.data[key] == entry.data[key] for key in ("parts", "withheld", "skipped")):
                 self.their_batches.remove(twin)
                 return twin
-        return self._unrevised(entry, side) or self._copy(entry, side)
+        return self._unrevised(entry, snapshot) or self._copy(entry, snapshot)
 
-    def _unrevised(self, entry: BatchEntry, side: Side) -> Entry | None:
+    def _unrevised(self, entry: BatchEntry, snapshot: Snapshot) -> Entry | None:
         """What is left of a feed's batch, if the other copy has since had newer word on some of its rows."""
         data = entry.data
         newer = [
@@ -195,7 +195,7 @@ class _Replay:
         ]
         if not (data["feed"] and newer):
             return None
-        contents = {part["sha256"]: self._content(entry, side, part["sha256"]) for part in data["parts"]}
+        contents = {part["sha256"]: self._content(entry, snapshot, part["sha256"]) for part in data["parts"]}
         if not all(contents.values()):
             return None
         tables = batches.tables_of(entry, lambda part: contents[part.sha256])
@@ -220,33 +220,33 @@ class _Replay:
         )
         return next(e for e in reversed(self.ledger.entries) if e.kind == "batch")
 
-    def _content(self, entry: BatchEntry, side: Side, sha256: str) -> bytes:
+    def _content(self, entry: BatchEntry, snapshot: Snapshot, sha256: str) -> bytes:
         """A part's bytes, or none if it is withheld and out of reach."""
         if not entry.data["withheld"]:
-            return side.read(entry, part_path(sha256, withheld=False))
+            return snapshot.read(entry, part_path(sha256, withheld=False))
         aside = self.ledger.root / _SET_ASIDE / f"{sha256}.csv"
         return aside.read_bytes() if aside.exists() else read_part(self.ledger, sha256, withheld=True) or b""
 
-    def _encrypt(self, entry: EncryptEntry, side: Side) -> Entry:
+    def _encrypt(self, entry: EncryptEntry, snapshot: Snapshot) -> Entry:
         if key_in_use(self.ledger) not in (None, entry.data["key_check"]):
             raise InputError(Problem(f"The other copy encrypts with another {KEY_VARIABLE}."))
         lacking = without_copy(self.ledger)
         parts = [part for part in entry.data["parts"] if part in lacking]
         paths = (copy_path(part, entry.data.get("key_number", 1)) for part in parts)
-        return self._copy(entry, side, paths, {"parts": parts}) if parts else self.ledger.head
+        return self._copy(entry, snapshot, paths, {"parts": parts}) if parts else self.ledger.head
 
-    def _retract(self, entry: RetractEntry, side: Side) -> Entry:
-        batch = self.placed.get(origin(side.entry(entry.data["entry"]))["hash"])
+    def _retract(self, entry: RetractEntry, snapshot: Snapshot) -> Entry:
+        batch = self.placed.get(origin(snapshot.entry(entry.data["entry"]))["hash"])
         if batch is None:
             raise InputError(Problem("The batch that it retracts was left out."))
         said = (e for e in of_kind(RetractEntry, self.ledger.entries) if e.data["entry"] == batch.n)
         twins = (e for e in said if e.data.get("lost") or not entry.data.get("lost"))
-        return next(twins, None) or self._copy(entry, side, changes={"entry": batch.n})
+        return next(twins, None) or self._copy(entry, snapshot, changes={"entry": batch.n})
 
-    def _version(self, entry: VersionEntry, side: Side) -> Entry:
+    def _version(self, entry: VersionEntry, snapshot: Snapshot) -> Entry:
         """Frozen anew, since its page states the time."""
         name = entry.data["protocol"]
-        content = side.read(entry, version_path(entry, "yaml"))
+        content = snapshot.read(entry, version_path(entry, "yaml"))
         if frozen := frozen_protocols(self.ledger.entries).get(name):
             twin = frozen.versions[0 if entry.kind == "freeze" else -1]
             if self.ledger.read(twin, version_path(twin, "yaml")) == content:

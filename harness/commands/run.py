@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypedDict, TypeVar
 
-from harness.commands.collect import FeedResult, collect
+from harness.commands.collect import FeedResult, attention_warnings, collect
 from harness.commands.grade import Graded, grade
 from harness.commands.publish import publish, report_rows
 from harness.commands.stamp import try_stamp
@@ -38,10 +38,12 @@ def run(workspace: Workspace, web: Web | None = None) -> RunResult:
             return None
 
     with workspace.alone("run"):
-        collected = collect(workspace, web)
+        collected = collect(workspace, web, look_over=False)
         unstamped = try_stamp(workspace)
         graded = attempt(partial(grade, reported=partial(report_rows, workspace)))
         published = attempt(publish)
+        # After grading, this costs nothing more.
+        pending = attempt(lambda _: list(attention_warnings(workspace))) if collected["feeds"] else None
     return {
         "ok": bool(collected["ok"] and graded and graded["ok"] and published),
         "feeds": collected["feeds"],
@@ -49,5 +51,10 @@ def run(workspace: Workspace, web: Web | None = None) -> RunResult:
         "site": published["site"] if published else None,
         "head": post_line(workspace.ledger.head),
         "errors": list(dict.fromkeys([*collected["errors"], *errors])),
-        "warnings": [*collected["warnings"], *unstamped, *(graded["warnings"] if graded else ())],
+        "warnings": [
+            *collected["warnings"],
+            *(pending or ()),
+            *unstamped,
+            *(graded["warnings"] if graded else ()),
+        ],
     }

@@ -23,7 +23,6 @@ class Standing(TypedDict):
     figures: Figures
     provenance: Provenance
     attention: "Attention"
-    loose_ends: "Attention"
     since: str
     until: str | None
 
@@ -85,8 +84,7 @@ def standing(
     found = Standing(
         figures=examination.figures,
         provenance=examination.provenance,
-        attention=(pending := attention(examination.study)),
-        loose_ends=pending,
+        attention=attention(examination.study),
         since=iso(now),
         until=iso(moment_of(until)) if until < NEVER else None,
     )

@@ -14,8 +14,8 @@ from harness.verify.claims import check_claims
 from harness.verify.contents import check_sealed, check_strays, check_withheld
 from harness.verify.figures import LatestVerdict, check_figures, standings
 from harness.verify.head import check_head
-from harness.verify.outcome import Outcome
 from harness.verify.pages import check_headlines
+from harness.verify.proof import Proof
 from harness.verify.stamps import check_stamps
 from harness.verify.times import check_times
 from harness.workspace.folder import Workspace
@@ -61,38 +61,36 @@ def verify(
         fix = "Give it as it was posted (forecast-harness:N:HASH), or give the 64-digit hash alone."
         raise InputError(Problem(f"`{head:.100}` is not a head.", fix))
 
-    outcome = Outcome()
-    entries, present = _check_storage(workspace.root, outcome)
-    if not outcome.problems:
+    proof = Proof()
+    entries, present = _check_storage(workspace.root, proof)
+    if not proof.problems:
         ledger = Ledger(workspace.root, workspace.clock, entries)
-        check_claims(ledger, outcome)
+        check_claims(ledger, proof)
     # Each later step relies on the entries being well formed.
-    if not outcome.problems:
-        check_times(ledger, outcome)
-        check_stamps(ledger, trust, outcome)
-        check_withheld(ledger, present, outcome)
-        check_headlines(ledger, outcome)
-        check_figures(ledger, recompute, outcome, progress)
-        check_head(entries, posted, outcome)
+    if not proof.problems:
+        check_times(ledger, proof)
+        check_stamps(ledger, trust, proof)
+        check_withheld(ledger, present, proof)
+        check_headlines(ledger, proof)
+        check_figures(ledger, recompute, proof, progress)
+        check_head(entries, posted, proof)
 
     compared = None
-    if against and not outcome.problems:
+    if against and not proof.problems:
         from harness.verify.against.report import check_against
 
-        compared = check_against(ledger, against, outcome)
+        compared = check_against(ledger, against, proof)
     facts = "That the prices were true." if compared else _UNCHECKED_FACTS
 
-    ok = not outcome.problems
+    ok = not proof.problems
     result: VerifyResult = {
         "ok": ok,
         "entries": len(entries),
         "head": post_line(entries[-1]) if ok else None,
-        "problems": [
-            {"file": p.file, "cause": p.cause, "fix": p.fix} for p in dict.fromkeys(outcome.problems)
-        ],
-        "protocols": standings(ledger, outcome) if ok else [],
-        "proven": outcome.proven if ok else [],
-        "not_proven": [*outcome.not_proven, facts, _UNSEALED]
+        "problems": [{"file": p.file, "cause": p.cause, "fix": p.fix} for p in dict.fromkeys(proof.problems)],
+        "protocols": standings(ledger, proof) if ok else [],
+        "proven": proof.proven if ok else [],
+        "not_proven": [*proof.not_proven, facts, _UNSEALED]
         if ok
         else ["Anything, until the lab is put right."],
     }
@@ -125,18 +123,18 @@ def _check_zone(name: str) -> None:
         raise InputError(Problem(str(error))) from None
 
 
-def _check_storage(root: Path, outcome: Outcome) -> tuple[list[Entry], set[str]]:
+def _check_storage(root: Path, proof: Proof) -> tuple[list[Entry], set[str]]:
     try:
         # In this order, a file that a writer adds meanwhile is either announced or sealed by then.
         present = {path for folder in SEALED_FOLDERS for path in walk(root, folder)}
         unfinished = journal.unfinished(root)
         entries, broken = read_history(root)
     except HarnessError as error:
-        outcome.problems += error.problems
+        proof.problems += error.problems
         return [], set()
-    outcome.problems += broken
-    check_sealed(root, entries, present, outcome)
+    proof.problems += broken
+    check_sealed(root, entries, present, proof)
     # The files of an entry that cannot be read would all look like strays.
     if not broken:
-        check_strays(root, entries, present, unfinished, outcome)
+        check_strays(root, entries, present, unfinished, proof)
     return entries, present

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from harness.errors import CheckError, Problem
 from harness.ledger import kinds
@@ -30,7 +30,7 @@ class Entry:
     kind: str
     # The SHA-256 of the entry's own file.
     hash: str
-    data: Mapping[str, Any]
+    data: Mapping[str, object]
     # Lab-relative POSIX paths, with the SHA-256 of each.
     files: dict[str, str]
     # The time in its file, if a later `redate` entry has given it another.

@@ -71,7 +71,7 @@ def protocol_path(name: str, version: int, suffix: str) -> str:
     return f"results/protocols/{name}/{version}.{suffix}"
 
 
-def version_path(version: Entry, suffix: str) -> str:
+def version_path(version: VersionEntry, suffix: str) -> str:
     return protocol_path(version.data["protocol"], version.data["version"], suffix)
 
 
@@ -83,24 +83,24 @@ def grading_path(report: str) -> str:
     return f"results/gradings/{report.removeprefix('reports/').removesuffix('.md')}.json"
 
 
-def protocol_json(ledger: Ledger, version: Entry) -> dict[str, Any]:
+def protocol_json(ledger: Ledger, version: VersionEntry) -> dict[str, Any]:
     return upgraded_protocol(json.loads(ledger.read(version, version_path(version, "json"))))
 
 
-def load_protocol(ledger: Ledger, version: Entry) -> "Protocol":
+def load_protocol(ledger: Ledger, version: VersionEntry) -> "Protocol":
     from harness.protocol.schema import Protocol
 
     return Protocol.model_validate(protocol_json(ledger, version))
 
 
-def changes_in(protocol: "Protocol", ledger: Ledger, earlier: Entry) -> list[str]:
+def changes_in(protocol: "Protocol", ledger: Ledger, earlier: VersionEntry) -> list[str]:
     """What an amendment changes. Both versions are taken in today's keys, so a new key is no change."""
     from harness.protocol.changes import changes
 
     return changes(*(one.model_dump(mode="json") for one in (load_protocol(ledger, earlier), protocol)))
 
 
-def load_grading(ledger: Ledger, entry: Entry) -> Grading:
+def load_grading(ledger: Ledger, entry: GradingEntry) -> Grading:
     stored = json.loads(ledger.read(entry, grading_path(entry.data["report"])))
     return cast(Grading, upgraded_grading(stored))
 

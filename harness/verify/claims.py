@@ -33,7 +33,7 @@ from harness.ledger.protocols import (
 from harness.ledger.software import software_of
 from harness.model.figures.grading import Grading
 from harness.reports.addresses import registration_path
-from harness.verify.outcome import Outcome
+from harness.verify.proof import Proof
 from harness.verify.shapes import misshapen
 
 
@@ -46,12 +46,12 @@ class _Past:
     authorities: set[str] = field(default_factory=set)
 
 
-def check_claims(ledger: Ledger, outcome: Outcome) -> None:
+def check_claims(ledger: Ledger, proof: Proof) -> None:
     past = _Past(ledger)
     for entry in ledger.entries:
-        with outcome.checking(entry):
+        with proof.checking(entry):
             for cause in list(misshapen(entry)) or _CHECKS.get(entry.kind, _plain)(past, entry):
-                outcome.fail(entry_path(entry.n), f"This entry {cause}.")
+                proof.fail(entry_path(entry.n), f"This entry {cause}.")
 
 
 def _seals(entry: Entry, required: Iterable[str] = (), page: str | None = None) -> Iterator[str]:

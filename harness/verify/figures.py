@@ -14,8 +14,8 @@ from harness.model.figures.grading import Grading, State
 from harness.model.prose import counted, some
 from harness.model.result import differences, provenance_of, result_of
 from harness.reports.verdict import headline
-from harness.verify.outcome import Outcome
 from harness.verify.pages import check_pages, stored_headline
+from harness.verify.proof import Proof
 
 
 class LatestVerdict(TypedDict):
@@ -26,12 +26,12 @@ class LatestVerdict(TypedDict):
 
 
 def check_figures(
-    ledger: Ledger, recompute: bool, outcome: Outcome, progress: Callable[[str, float], None]
+    ledger: Ledger, recompute: bool, proof: Proof, progress: Callable[[str, float], None]
 ) -> None:
     gradings = [(one, entry) for one in frozen_protocols(ledger.entries).values() for entry in one.gradings]
     if not recompute:
         if gradings:
-            outcome.not_proven.append(
+            proof.not_proven.append(
                 "That the figures follow from the sealed rows, and that each page shows them faithfully "
                 "below its verdict. --recompute checks both."
             )
@@ -40,21 +40,21 @@ def check_figures(
     # In the order of the ledger, each reads the parts that the one before did, and a few more.
     for done, (frozen, entry) in enumerate(sorted(gradings, key=lambda pair: pair[1].n)):
         progress(f"Recomputing {entry.data['report']}", done / len(gradings))
-        with outcome.checking(entry):
+        with proof.checking(entry):
             try:
-                redone += _follows(ledger, frozen, entry, parsed, outcome)
+                redone += _follows(ledger, frozen, entry, parsed, proof)
             except (OutOfReach, WrongKeyError):
                 skipped.append(entry.data["report"])
     if redone:
-        outcome.proven.append(
+        proof.proven.append(
             f"The figures of {counted(redone, 'report')} follow from the sealed protocols and rows."
         )
     if skipped:
-        outcome.not_proven.append(f"The figures of {some(skipped)}, which rest on withheld batches.")
-    check_pages(ledger, outcome, progress)
+        proof.not_proven.append(f"The figures of {some(skipped)}, which rest on withheld batches.")
+    check_pages(ledger, proof, progress)
 
 
-def _follows(ledger: Ledger, frozen: Frozen, entry: GradingEntry, parsed: Cache, outcome: Outcome) -> bool:
+def _follows(ledger: Ledger, frozen: Frozen, entry: GradingEntry, parsed: Cache, proof: Proof) -> bool:
     """`parsed` is a cache in memory, through which gradings share the parts that they read, and no figure."""
     from harness.grading.redoing import examined
     from harness.questions.kept import CACHED_AS
@@ -69,13 +69,13 @@ def _follows(ledger: Ledger, frozen: Frozen, entry: GradingEntry, parsed: Cache,
         return True
     report, software = entry.data["report"], named(software_of(entry.data))
     if is_ours(entry.data):
-        outcome.fail(report, f"The sealed rows do not give this report's figures: {some(found)}.")
+        proof.fail(report, f"The sealed rows do not give this report's figures: {some(found)}.")
     elif entry is frozen.gradings[-1] and not _holds_today(ledger, frozen, stored, parsed):
         cause = (
             f"Today's rules do not give this report's figures: {some(found)}. Either a rule has been fixed "
             f"since the release that it names, {software}, or the figures were forged."
         )
-        outcome.fail(report, cause, "`harness grade` writes a correction, which shows both results.")
+        proof.fail(report, cause, "`harness grade` writes a correction, which shows both results.")
     else:
         since = (
             " too early for today's rules"
@@ -83,7 +83,7 @@ def _follows(ledger: Ledger, frozen: Frozen, entry: GradingEntry, parsed: Cache,
             else " and a later report supersedes"
         )
         today = headline(fresh, protocol_json(ledger, frozen.versions[fresh["version"] - 1]))
-        outcome.not_proven.append(
+        proof.not_proven.append(
             f"The figures of {report}, which {software} wrote{since}. It says: "
             f"{stored_headline(ledger, frozen, entry)} Today's rules give: {today} ({some(found, 3)}.)"
         )
@@ -102,7 +102,7 @@ def _holds_today(ledger: Ledger, frozen: Frozen, stored: Grading, parsed: Cache)
     return not any(differences(old, new))
 
 
-def standings(ledger: Ledger, outcome: Outcome) -> list[LatestVerdict]:
+def standings(ledger: Ledger, proof: Proof) -> list[LatestVerdict]:
     """Where each protocol stands by its sealed figures, since an author can simply stop grading."""
     last_rows = max((entry.n for entry in ledger.entries if entry.kind in ("batch", "retract")), default=0)
     found, stale = list[LatestVerdict](), []
@@ -118,7 +118,7 @@ def standings(ledger: Ledger, outcome: Outcome) -> list[LatestVerdict]:
         )
         stale += [name] if latest and latest.n < last_rows else []
     if stale:
-        outcome.not_proven.append(
+        proof.not_proven.append(
             f"That the latest report of {some(stale)} is still current: rows were sealed after it. "
             "Run `harness grade` in your copy to see."
         )

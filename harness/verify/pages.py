@@ -21,7 +21,7 @@ from harness.ledger.protocols import (
 from harness.ledger.software import is_ours, named, software_of
 from harness.model.prose import counted
 from harness.reports.verdict import headline
-from harness.verify.outcome import Outcome
+from harness.verify.proof import Proof
 from harness.workspace.folder import About, Workspace
 
 
@@ -30,7 +30,7 @@ def stored_headline(ledger: Ledger, frozen: Frozen, entry: GradingEntry) -> str:
     return headline(grading, protocol_json(ledger, frozen.versions[grading["version"] - 1]))
 
 
-def check_headlines(ledger: Ledger, outcome: Outcome) -> None:
+def check_headlines(ledger: Ledger, proof: Proof) -> None:
     others, reports = defaultdict(list), 0
     for frozen, entry in _with_pages(ledger):
         if not is_ours(entry.data):
@@ -38,42 +38,42 @@ def check_headlines(ledger: Ledger, outcome: Outcome) -> None:
         elif isinstance(entry, GradingEntry):
             from harness.reports.rendering import opening_line
 
-            with outcome.checking(entry):
+            with proof.checking(entry):
                 report, due = entry.data["report"], stored_headline(ledger, frozen, entry)
                 lines = ledger.read(entry, report).decode("utf-8").split("\n")
                 if next((line for line in lines if line.startswith(">")), None) != opening_line(due):
-                    outcome.fail(report, f"This report's verdict is not that of its sealed figures: {due}")
+                    proof.fail(report, f"This report's verdict is not that of its sealed figures: {due}")
                 reports += 1
     if reports:
-        outcome.proven.append(
+        proof.proven.append(
             f"Each report that this software wrote ({reports:,}) opens with its grading's verdict."
         )
     for software, entries in others.items():
         # Never cut short, or one doctored page could hide behind many harmless ones.
         pages = ", ".join(next(path for path in entry.files if path.endswith(".md")) for entry in entries)
-        outcome.not_proven.append(
+        proof.not_proven.append(
             f"The text and charts of {counted(len(entries), 'page')} that {software} wrote, and only it can "
             f"check. They are as they were sealed, and the verdicts above come from their figures: {pages}."
         )
 
 
-def check_pages(ledger: Ledger, outcome: Outcome, progress: Callable[[str, float], None]) -> None:
+def check_pages(ledger: Ledger, proof: Proof, progress: Callable[[str, float], None]) -> None:
     """Write each page and chart of this software's again, and compare their bytes."""
     pages, entries = 0, list(_with_pages(ledger))
     for done, (frozen, entry) in enumerate(entries):
         progress(f"Writing the pages of {frozen.name} again", done / len(entries))
         if is_ours(entry.data):
-            with outcome.checking(entry):
+            with proof.checking(entry):
                 due = _rewrite(ledger, frozen, entry)
                 sealed = {
                     path: ledger.read(entry, path) for path in entry.files if path.startswith("reports/")
                 }
                 for path in sorted(sealed | due):
                     if sealed.get(path) != due.get(path):
-                        outcome.fail(path, _fault(sealed.get(path), due.get(path)))
+                        proof.fail(path, _fault(sealed.get(path), due.get(path)))
                 pages += len(sealed)
     if pages:
-        outcome.proven.append(
+        proof.proven.append(
             f"Each page and chart that this software wrote ({pages:,}) is what its protocol and figures give."
         )
 

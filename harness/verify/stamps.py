@@ -11,7 +11,7 @@ from harness.ledger.entries import SKEW, Entry, StampEntry, VersionEntry, entry_
 from harness.ledger.files import read_sealed
 from harness.model.prose import counted, listing
 from harness.model.times import in_words, iso
-from harness.verify.outcome import Outcome
+from harness.verify.proof import Proof
 
 if TYPE_CHECKING:
     from harness.ledger.stamps.tokens import Authority
@@ -20,22 +20,22 @@ if TYPE_CHECKING:
 _LONG_WAIT = timedelta(days=1)
 
 
-def check_stamps(ledger: Ledger, trust: Sequence[Path], outcome: Outcome) -> None:
+def check_stamps(ledger: Ledger, trust: Sequence[Path], proof: Proof) -> None:
     stamps = of_kind(StampEntry, ledger.entries)
     if stamps or trust:
         from harness.ledger.stamps.tokens import read_authorities, shipped_authorities
 
         authorities = shipped_authorities() + [one for path in trust for one in read_authorities(path)]
         for stamp in stamps:
-            with outcome.checking(stamp):
+            with proof.checking(stamp):
                 _check_token(ledger, stamp, authorities)
     if not stamps:
-        outcome.not_proven.append(
+        proof.not_proven.append(
             "When anything was sealed. No outside authority has stamped this ledger, so its times are the "
             "lab's own word: its owner could have rebuilt it with the clock turned back."
         )
-    elif not outcome.problems:
-        _describe(ledger.entries, stamps, outcome)
+    elif not proof.problems:
+        _describe(ledger.entries, stamps, proof)
 
 
 def _check_token(ledger: Ledger, stamp: StampEntry, authorities: "list[Authority]") -> None:
@@ -65,17 +65,17 @@ def _check_token(ledger: Ledger, stamp: StampEntry, authorities: "list[Authority
         raise CheckError(*problems)
 
 
-def _describe(entries: Sequence[Entry], stamps: list[StampEntry], outcome: Outcome) -> None:
+def _describe(entries: Sequence[Entry], stamps: list[StampEntry], proof: Proof) -> None:
     witnessed: dict[int, datetime] = {}
     for stamp in sorted(stamps, key=lambda stamp: datetime.fromisoformat(stamp.data["at"])):
         for n in range(len(witnessed) + 1, stamp.data["upto"] + 1):
             witnessed[n] = datetime.fromisoformat(stamp.data["at"])
     names = listing(sorted({stamp.data["authority"] for stamp in stamps}))
-    outcome.proven.append(
+    proof.proven.append(
         f"Entries 1 to {len(witnessed):,} existed by {iso(witnessed[len(witnessed)])}, "
         f"on the word of {names} ({counted(len(stamps), 'time stamp')})."
     )
-    outcome.proven += [
+    proof.proven += [
         f"Protocol {entry.data['protocol']} was frozen by {iso(witnessed[entry.n])}."
         for entry in of_kind(VersionEntry, entries[: len(witnessed)])
         if entry.kind == "freeze"
@@ -84,9 +84,9 @@ def _describe(entries: Sequence[Entry], stamps: list[StampEntry], outcome: Outco
     waits = {entry.n: witnessed[entry.n] - entry.time for entry in timed if entry.n in witnessed}
     if late := [n for n, wait in waits.items() if wait > _LONG_WAIT]:
         worst = max(late, key=waits.__getitem__)
-        outcome.not_proven.append(
+        proof.not_proven.append(
             f"The times given for {counted(len(late), 'entry', 'entries')} that no stamp covered within a "
             f"day. Entry {worst:,} was first stamped {in_words(waits[worst])} after its own time."
         )
     if bare := [entry.n for entry in timed if entry.n not in witnessed]:
-        outcome.not_proven.append(f"When entries from {bare[0]:,} on were sealed: no stamp covers them yet.")
+        proof.not_proven.append(f"When entries from {bare[0]:,} on were sealed: no stamp covers them yet.")

@@ -1,11 +1,12 @@
 """Writing, checking and freezing a protocol."""
 
 import json
+import re
 
 import jsonschema
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from harness import InputError
@@ -173,6 +174,7 @@ SCRAPS = st.sampled_from(
 
 @given(st.data())
 def test_a_mangled_protocol_is_read_or_refused_with_a_place(data):
+    assert read_protocol(GOOD.encode(), "p").title.startswith("Café")
     lines = GOOD.splitlines()
     for n in data.draw(st.lists(st.integers(0, len(lines) - 1), min_size=1, max_size=3)):
         lines[n] = f"{lines[n].partition(':')[0]}: {data.draw(SCRAPS | st.text(max_size=8))}"
@@ -183,12 +185,24 @@ def test_a_mangled_protocol_is_read_or_refused_with_a_place(data):
     assert found
 
 
+@given(st.text(st.characters(categories=["L", "N", "P", "S"], max_codepoint=0x2FFF), min_size=1, max_size=30))
+def test_any_quoted_title_is_read_as_it_is_written(title):
+    text = f"title: {json.dumps(title)}\n{GOOD.partition(chr(10))[2]}"
+    assert read_protocol(text.encode(), "p").title == title
+
+
+@given(st.integers(0, 99), st.integers(0, 99), st.sampled_from(["{}h{}m", "{}h {}m", "{} hours {} minutes"]))
+def test_a_duration_is_the_sum_of_its_terms(hours, minutes, form):
+    assert duration(form.format(hours, minutes)).total_seconds() == 3600 * hours + 60 * minutes
+
+
 @given(st.text("0123456789.hdmws -e", max_size=12))
+@example("14d")
 def test_a_duration_is_read_or_refused(text):
     try:
         found = duration(text).total_seconds() >= 0
     except ValueError as error:
-        found = "duration" in str(error)
+        found = "duration" in str(error) and not re.fullmatch(r"\d{1,2}[mhdw]", text)
     assert found
 
 

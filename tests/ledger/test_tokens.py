@@ -60,6 +60,7 @@ def test_a_real_reply_with_its_time_moved_back_is_refused(shared, name):
 @given(st.sampled_from(list(RECORDED)), st.randoms(use_true_random=True))
 def test_a_damaged_reply_is_refused_or_says_the_same(shared, name, random):
     reply, message = recorded(shared, name)
+    assert check_token(reply, message, SHIPPED) == RECORDED[name]
     at = random.randrange(len(reply))
     damaged = reply[:at] + random.randbytes(1) + reply[at + 1 :]
     try:

@@ -30,7 +30,7 @@ from harness.model.times import iso
 
 
 @dataclass(frozen=True)
-class Side:
+class Snapshot:
     """The lab as one commit has it."""
 
     git: Git
@@ -38,7 +38,7 @@ class Side:
     blobs: Mapping[str, str]
 
     @classmethod
-    def at(cls, git: Git, commit: str) -> "Side":
+    def at(cls, git: Git, commit: str) -> "Snapshot":
         return cls(git, commit, git.stored(commit))
 
     @property
@@ -59,10 +59,10 @@ class Side:
             raise CheckError(Problem("This file has changed since it was sealed.", RESTORE, path))
         return content
 
-    def shares_start_with(self, other: "Side") -> bool:
+    def shares_start_with(self, other: "Snapshot") -> bool:
         return entry_path(1) in self.blobs and self.blobs[entry_path(1)] == other.blobs.get(entry_path(1))
 
-    def forks_from(self, other: "Side") -> bool:
+    def forks_from(self, other: "Snapshot") -> bool:
         paths = map(entry_path, self.numbers)
         return any(other.blobs.get(path, self.blobs[path]) != self.blobs[path] for path in paths)
 
@@ -70,7 +70,7 @@ class Side:
 @dataclass(frozen=True)
 class Unpushed:
     entry: Entry
-    side: Side
+    snapshot: Snapshot
 
 
 def origin(entry: Entry) -> Origin:
@@ -88,7 +88,7 @@ def take_published(git: Git) -> list[Unpushed] | None:
             Problem("This lab is not in a git repository with commits.", "There is nothing to rejoin.")
         )
     rebase, merging = git.rebase(), git.commit_of("MERGE_HEAD")
-    local = Side.at(git, rebase[0] if rebase else head)
+    local = Snapshot.at(git, rebase[0] if rebase else head)
     published = _published(git, rebase[1] if rebase else merging, local)
 
     if rebase or merging:
@@ -104,7 +104,7 @@ def take_published(git: Git) -> list[Unpushed] | None:
     behind = not merging and not git.contains(local.commit, published.commit)
     if not merging and not git.conflicts() and _has_uncommitted_fork(git, behind, published):
         git.commit_sealed("Record ledger entries before rejoining")
-        local = Side.at(git, "HEAD")
+        local = Snapshot.at(git, "HEAD")
 
     unpushed = list(_unpushed(git, local, published))
     if behind:
@@ -117,24 +117,24 @@ def take_published(git: Git) -> list[Unpushed] | None:
     return unpushed
 
 
-def _published(git: Git, incoming: str | None, local: Side) -> Side:
+def _published(git: Git, incoming: str | None, local: Snapshot) -> Snapshot:
     upstream = git.commit_of("@{upstream}")
     if not (commit := incoming or upstream or git.commit_of("FETCH_HEAD")):
         fix = "Run `git fetch REMOTE BRANCH` or `git pull`, and then `harness rejoin`."
         raise InputError(Problem("This branch has no upstream to rejoin.", fix))
-    published = Side.at(git, commit)
+    published = Snapshot.at(git, commit)
     if not local.shares_start_with(published):
         cause = "The other copy does not start with this entry, so the two are not one lab."
         raise InputError(
             Problem(cause, "Clone the published lab, and add your files to that.", entry_path(1))
         )
-    if upstream and upstream != commit and Side.at(git, upstream).forks_from(published):
+    if upstream and upstream != commit and Snapshot.at(git, upstream).forks_from(published):
         cause = "The branch being merged disagrees with entries that are already pushed."
         raise InputError(Problem(cause, "Abort, and merge the pushed branch into the other one instead."))
     return published
 
 
-def _has_uncommitted_fork(git: Git, behind: bool, published: Side) -> bool:
+def _has_uncommitted_fork(git: Git, behind: bool, published: Snapshot) -> bool:
     """Whether the files on disk are a whole ledger that the merge is about to replace."""
     entries, problems = read_history(git.root)
     if problems and behind and git.names("status", "--porcelain", "--", *SEALED_FOLDERS):
@@ -143,9 +143,9 @@ def _has_uncommitted_fork(git: Git, behind: bool, published: Side) -> bool:
     return not problems and (behind or last not in entries[last.n - 1 : last.n])
 
 
-def _following(root: Path, side: Side) -> list[Entry]:
+def _following(root: Path, snapshot: Snapshot) -> list[Entry]:
     """The entries on disk that carry on from a commit's last one."""
-    entries = [side.entry(side.numbers[-1])]
+    entries = [snapshot.entry(snapshot.numbers[-1])]
     with suppress(CheckError):
         while True:
             n = entries[-1].n + 1
@@ -159,33 +159,37 @@ def _files_of(entries: list[Entry]) -> set[str]:
     return {entry_path(entry.n) for entry in entries} | {path for path in sealed if not is_withheld(path)}
 
 
-def _unpushed(git: Git, local: Side, published: Side) -> Iterator[Unpushed]:
+def _unpushed(git: Git, local: Snapshot, published: Snapshot) -> Iterator[Unpushed]:
     """Oldest first. A merge that was concluded by hand may have lost some, so its parents are read too."""
     merges = git.run("rev-list", "--reverse", "--merges", "--parents", local.commit, f"^{published.commit}")
     parents = [parent for line in merges.decode().splitlines() for parent in line.split()[1:]]
     seen = set()
-    for side in [*(Side.at(git, parent) for parent in parents), local, *_stashed(git, published)]:
-        for n in side.numbers:
-            blob = side.blobs[entry_path(n)]
+    for snapshot in [*(Snapshot.at(git, parent) for parent in parents), local, *_stashed(git, published)]:
+        for n in snapshot.numbers:
+            blob = snapshot.blobs[entry_path(n)]
             if blob != published.blobs.get(entry_path(n)) and blob not in seen:
                 seen.add(blob)
                 if not (parents and has_conflict(git.blob(blob))):
-                    yield Unpushed(side.entry(n), side)
+                    yield Unpushed(snapshot.entry(n), snapshot)
 
 
-def _stashed(git: Git, published: Side) -> list[Side]:
+def _stashed(git: Git, published: Snapshot) -> list[Snapshot]:
     """The latest stash, if it can never be popped. Its third parent holds the files that were untracked."""
     commits = list(filter(None, map(git.commit_of, ["refs/stash", "refs/stash^3"])))
     blobs = {path: blob for commit in commits for path, blob in git.stored(commit).items()}
-    sides = [Side(git, commit, blobs) for commit in commits[:1]]
-    return [side for side in sides if side.shares_start_with(published) and side.forks_from(published)]
+    snapshots = [Snapshot(git, commit, blobs) for commit in commits[:1]]
+    return [
+        snapshot
+        for snapshot in snapshots
+        if snapshot.shares_start_with(published) and snapshot.forks_from(published)
+    ]
 
 
-def _was_forked(unpushed: list[Unpushed], published: Side) -> bool:
+def _was_forked(unpushed: list[Unpushed], published: Snapshot) -> bool:
     return any(entry_path(item.entry.n) in published.blobs for item in unpushed)
 
 
-def _check_out(git: Git, published: Side, unpushed: list[Unpushed]) -> None:
+def _check_out(git: Git, published: Snapshot, unpushed: list[Unpushed]) -> None:
     git.run("reset", "-q", published.commit, "--", *SEALED_FOLDERS)
     changed = git.names("ls-files", "--modified", "--", *SEALED_FOLDERS)
     git.run("checkout-index", "--force", "-z", "--stdin", paths=changed)

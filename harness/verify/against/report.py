@@ -5,8 +5,8 @@ from typing import TypedDict
 from harness.ledger.chain import Ledger
 from harness.model.prose import counted, some
 from harness.reading.source import Reading
-from harness.verify.against.comparison import compare
-from harness.verify.outcome import Outcome
+from harness.verify.against.agreement import compare
+from harness.verify.proof import Proof
 
 
 class DifferingGame(TypedDict):
@@ -26,7 +26,7 @@ class Against(TypedDict):
     summary: str
 
 
-def check_against(ledger: Ledger, file: Reading, outcome: Outcome) -> Against:
+def check_against(ledger: Ledger, file: Reading, proof: Proof) -> Against:
     found = compare(ledger, file.tables)
     differing = [
         DifferingGame(game=game, title=found.titles[game], differences=how)
@@ -35,21 +35,21 @@ def check_against(ledger: Ledger, file: Reading, outcome: Outcome) -> Against:
     for one in differing:
         name = one["game"] if one["title"] == one["game"] else f"{one['title']} ({one['game']})"
         more = len(one["differences"]) - len(shown := one["differences"][:5])
-        outcome.fail(file.name, f"{name} differs. {' '.join(shown)}{f' And {more:,} more.' * bool(more)}")
+        proof.fail(file.name, f"{name} differs. {' '.join(shown)}{f' And {more:,} more.' * bool(more)}")
     absent, unknown = sorted(found.started - found.compared), found.listed - len(found.found)
     if found.compared:
-        outcome.proven.append(
+        proof.proven.append(
             f"In {counted(len(found.compared), 'game')}, each start, result, stat and void that both the lab "
             f"and {file.name} give is the same."
         )
     if absent:
-        outcome.not_proven.append(f"The facts of the games that {file.name} lacks: {some(absent)}.")
+        proof.not_proven.append(f"The facts of the games that {file.name} lacks: {some(absent)}.")
     if found.no_result:
-        outcome.not_proven.append(
+        proof.not_proven.append(
             f"Why the lab has no result for {some(sorted(found.no_result))}, which the file has."
         )
     if found.withheld:
-        outcome.not_proven.append("The facts that rest on withheld batches, which could not be compared.")
+        proof.not_proven.append("The facts that rest on withheld batches, which could not be compared.")
     return {
         "file": file.name,
         "format": file.format,
