@@ -148,6 +148,12 @@ def tabulate(sheet: Sheet, name: str, plan: Plan, options: Options, findings: Fi
         findings.notes.append("There are no rows under the header.")
     elif users:
         _note_columns(sheet, unused, tables, own, findings)
+    elif "forecasts" not in tables:
+        # A model's file can have all of a publisher's headers, and its own beside them.
+        headers = (sheet.headers[each] for each in unused)
+        if missed := ", ".join(each for each in headers if (guess(each) or "").endswith("_prob")):
+            fix = "To read them, give the file a format of its own."
+            findings.notes.append(f"The format `{name}` reads no forecasts from: {missed}. {fix}")
     return tables
 
 

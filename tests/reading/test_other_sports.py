@@ -125,3 +125,8 @@ def test_fivethirtyeights_elections(reading):
     """).tables
     assert midterms["games"].select("state", "uncalled").rows() == [("ZZ", "0")]
     assert (midterms["forecasts"]["prob"].item(), midterms["stats"]["value"].item()) == (0.3, 0)
+
+
+def test_a_built_in_format_says_when_it_passes_over_a_models_column(reading):
+    text = "RedFighter,BlueFighter,Date,Winner,home_win_prob\nZed,Abe,2027-01-02,Red,0.6"
+    assert "reads no forecasts from: home_win_prob" in reading(text).notes[0]
