@@ -244,3 +244,40 @@ def test_bets_whose_lines_the_file_lacks_are_left_out_and_counted(suggested):
     found = suggested("\n".join(["Date,Home,Away,Bookmaker,Market,Selection,Odds", *rows]))
     assert found.rows("prices", "price") == [1.5, 2.7]
     assert "Other markets: 1 left out" in found.said
+
+
+@pytest.mark.parametrize(
+    ("text", "asked"),
+    [
+        (f"Date,Home,Away,Pick\n{DAY},Arsenal,Chelsea,Over 9.5", "market"),
+        (f"Date,Home,Away,Total,Over Odds,Under Odds\n{DAY},Mets,Cubs,4.5,1.9,1.9", "market"),
+        (f"Date,Match,Selection,Odds\n{DAY},Croatia vs Ghana,Ghana,5.5", "market"),
+        (f"Date,Team 1,Team 2,Pick\n{GAME},away", "home"),
+    ],
+)
+def test_a_bet_that_may_be_another_than_it_seems_is_asked_about(suggested, text, asked):
+    assert suggested(text).asked == [asked]
+
+
+def test_the_side_beside_a_team_and_its_opponent_is_where_that_team_plays(suggested):
+    found = suggested(f"Date,Side,Team,Opponent,Odds,Model Prob\n{DAY},away,Bills,Jets,1.6,.7")
+    assert found.rows("forecasts", "away outcome prob") == [("Bills", "away", 0.7)]
+
+
+def test_a_handicap_that_can_be_drawn_is_no_spread(suggested):
+    header = "Home Odds,Draw Odds,Away Odds,Handicap,Handicap Home Odds,Handicap Draw Odds,Handicap Away Odds"
+    found = suggested(f"Id,{header}\n1,1.85,3.3,4,-1,3.6,3.3,1.85")
+    assert set(found.rows("prices", "market")) == {"1x2"}
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "table"),
+    [
+        ("Pick", "Over 9.5", "forecasts"),
+        ("Market,Pick", "totals,Over 9.5", "forecasts"),
+        ("Total,Over Odds,Under Odds", "9.5,1.9,1.9", "prices"),
+    ],
+)
+def test_the_answer_names_what_a_total_counts(suggested, header, cells, table):
+    found = suggested(f"Date,Home,Away,{header}\n{DAY},Arsenal,Chelsea,{cells}")
+    assert set(found.rows(table, "market line", "corners")) == {("corners", 9.5)}

@@ -2,10 +2,7 @@
 
 from collections import Counter, defaultdict
 
-import polars as pl
-
 from harness.model.markets import SIDES
-from harness.model.tables import Tables
 from harness.reading.suggesting.columns import MOSTLY, Column, Columns
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.leagues import League
@@ -13,8 +10,6 @@ from harness.reading.suggesting.teams import Teams
 
 # A shorter id may be only the row's number, which another file would give to another game.
 _OWN_ID = r".{6,}"
-# The most of a season's games that are halves of a doubleheader.
-_DOUBLEHEADERS = 0.12
 
 
 def ask_if_no_start(teams: Teams, league: League, draft: Draft) -> None:
@@ -35,15 +30,6 @@ def ask_if_no_start(teams: Teams, league: League, draft: Draft) -> None:
         draft.ask(
             "columns.start", f"the header of the game's date; {header} seems to be when a row was written"
         )
-
-
-def ask_about_repeats(tables: Tables, draft: Draft) -> None:
-    """Rows with the same teams and date are read as a doubleheader, which a second run of a model is not."""
-    ids = max(tables.values(), key=len)["game"].cast(pl.String) if tables else pl.Series(dtype=pl.String)
-    repeated = ids.filter(ids.str.contains(r"^~.*-\d$"))
-    if repeated.n_unique() > 4 and len(repeated) > _DOUBLEHEADERS * len(ids):
-        question = "the same teams meet twice on a date. Give a game's id, or delete this line if they did"
-        draft.ask("columns.game", question)
 
 
 def suggest_id(columns: Columns, teams: Teams, draft: Draft) -> None:

@@ -14,7 +14,7 @@ from harness.reading.suggesting.columns import Column, Columns, Numbers
 from harness.reading.suggesting.draft import Draft, Line
 from harness.reading.suggesting.evidence import Evidence
 from harness.reading.suggesting.ids import ask_if_no_start, suggest_id
-from harness.reading.suggesting.leagues import suggest_league
+from harness.reading.suggesting.leagues import League, suggest_league
 from harness.reading.suggesting.projections import projected_scores
 from harness.reading.suggesting.results import suggest_results
 from harness.reading.suggesting.sets import price_sets, probability_sets
@@ -90,13 +90,14 @@ def pass_over(sheet: Sheet, draft: Draft) -> Draft:
     return Draft(draft.lines | {place: passed for place in unread if place not in draft.lines})
 
 
-def draw_up(sheet: Sheet, options: Options, file: str) -> Draft:
+def draw_up(sheet: Sheet, options: Options, file: str) -> tuple[Draft, League]:
     draft = Draft()
-    suggest_bets(_survey(Columns.of(_without_foot(sheet, draft)), draft, options, file), draft, options)
+    survey = _survey(Columns.of(_without_foot(sheet, draft)), draft, options, file)
+    suggest_bets(survey, draft, options)
     if re.search(_PART, PurePath(file).stem.lower()) and "period" not in sheet.headers:
         question = "`1st half` or `full game`, as the file's name speaks of part of a game"
         draft.ask("fixed.period", question, "full game")
-    ask_who_is_home(draft)
+    ask_who_is_home(survey.columns, draft)
     suggest_calendar(draft, options)
     _suggest_notation(draft, options)
-    return draft
+    return draft, survey.league

@@ -14,8 +14,11 @@ from harness.reading.suggesting.teams import Teams
 
 # The share of a file's teams that must be a league's. A season's file often has a few that were relegated.
 _KNOWN = 0.8
-_SOCCER = r"soccer|btts|\bxg\b|fifa|uefa|world ?cup|\bwc\b|premier|liga\b"
-_NO_DRAWS = r"ncaa|college|\b(cfb|cbb|ufc|mma|tennis|atp|wta|kbo|npb)\b|basketball|baseball|hockey"
+_SOCCER = r"soccer|btts|corners|\bxg\b|fifa|uefa|world ?cup|\bwc\b|premier|liga\b"
+_NO_DRAWS = (
+    r"ncaa|college|basketball|baseball|hockey|fighter|player [1a]\b"
+    r"|\b(cfb|cbb|ufc|mma|tennis|atp|wta|kbo|npb)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ def _by_teams(teams: Teams, options: Options) -> list[str]:
     ]
 
 
-def _draws(columns: Columns, draft: Draft, texts: list[str]) -> bool | None:
+def _draws(columns: Columns, texts: list[str]) -> bool | None:
     text = " ".join([*texts, *(each.header for each in columns.all)]).lower().replace("_", " ")
     drawn = columns.find("draw", "prob percent price model market implied", Column.is_number, named=True)
     high = columns.find(
@@ -52,7 +55,7 @@ def _draws(columns: Columns, draft: Draft, texts: list[str]) -> bool | None:
     signs = {
         True: any(each.says("prob price percent") or each.is_fraction() for each in drawn)
         or re.search(_SOCCER, text),
-        False: high or re.search(_NO_DRAWS, text) or "sides" in draft.lines,
+        False: high or re.search(_NO_DRAWS, text),
     }
     return next((draws for draws, sign in signs.items() if sign), None)
 
@@ -88,8 +91,9 @@ def suggest_league(columns: Columns, teams: Teams, draft: Draft, options: Option
     if column and len(sports) > 1 and sports - {"soccer", None}:
         return League(None, mixed=True) if sports & {"soccer", None} else League(False)
     if not sports or None in sports:
-        texts = [file, options.league or "", *(cell for each in stated for cell in each.kinds)]
-        return League(_draws(columns, draft, texts))
+        worded = [*stated, *columns.find("market|type", "pick name")]
+        texts = [file, options.league or "", *(cell for each in worded for cell in each.kinds)]
+        return League(_draws(columns, texts))
     if "sides" in draft.lines:
         draft.put("games", "false", check="these games have a home side, which a schedule must give")
     sport = next(iter(sports)) if len(sports) == 1 else None

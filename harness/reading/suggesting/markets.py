@@ -1,5 +1,6 @@
 """The market of each row: from a column that names it, or else from what the row picks."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from itertools import compress
@@ -61,6 +62,21 @@ def suggest_prop(survey: Survey, draft: Draft, subject: Column) -> None:
         draft.ask("fixed.market", "the stat that these are about, such as player_points", "stat")
 
 
+def _free_the_line(draft: Draft) -> None:
+    """Beside `line`, and not `total_line`, over and under are in whichever market is named."""
+    draft.lines = {re.sub("total_line$", "line", place): line for place, line in draft.lines.items()}
+
+
+def ask_what_is_counted(draft: Draft, question: str) -> None:
+    _free_the_line(draft)
+    if stated := draft.columns("market"):
+        given = draft.lines["values.market"].value if "values.market" in draft.lines else {}
+        totals = {cell: TO_FILL for cell in stated[0].kinds if _market_in(cell) == THRESHOLD}
+        draft.ask("values.market", question, value={**(given if isinstance(given, dict) else {}), **totals})
+    else:
+        draft.ask("fixed.market", question)
+
+
 def suggest_one_market(draft: Draft, market: Column) -> None:
     """Where each row names its market, a plain `Home Odds` may be a price in any of them."""
     if (
@@ -68,8 +84,7 @@ def suggest_one_market(draft: Draft, market: Column) -> None:
         and not draft.has("(home|away)_.*(odds|prob)")
         and set(map(_market_in, market.kinds)) != {THRESHOLD}
     ):
-        # Beside a plain `line`, over and under are in the market that the row names.
-        draft.lines = {place.replace("total_line", "line"): line for place, line in draft.lines.items()}
+        _free_the_line(draft)
         draft.read("market", market)
     plain = [each for each in draft.columns("(home|away)_(odds|prob)") if not each.says("ml win")]
     others = [cell for cell in market.kinds if _market_in(cell) not in (HEAD_TO_HEAD, TWO_WAY, WITH_DRAW)]

@@ -54,6 +54,9 @@ def _sets(
 ) -> Iterator[OutcomeSet]:
     """Columns belong together if their headers differ only in the outcome."""
     for topic, sides in TOPICS.items():
+        # A handicap that can be drawn has three outcomes, and is no market of ours.
+        if topic == "handicap" and any(each.says("draw") and each.says(topic) for each in columns.all):
+            continue
         alike: dict[object, dict[str, Column]] = {}
         for side in sides:
             needs = f"{side} handicap" if topic == "handicap" else side

@@ -92,16 +92,22 @@ def _one_column(columns: Columns, draft: Draft) -> Teams | None:
     return Teams(list(home), list(away), {"1": HOME, "2": AWAY})
 
 
-def ask_who_is_home(draft: Draft) -> None:
-    """`A vs B` needs no home side until a column that is read speaks of one."""
-    splits = [place for place in draft.lines if place.startswith("split.")]
-    headed = any({HOME, AWAY} & words_in(each.header).meanings for each in draft.columns(".*"))
+def ask_who_is_home(columns: Columns, draft: Draft) -> None:
+    """Two entrants need no home side until a column that is read speaks of one."""
     cells = [cell for each in draft.columns("outcome|winner") for cell in each.kinds]
-    if splits and "sides" in draft.lines and (headed or {HOME, AWAY} & set(map(_side_word, cells))):
+    worded = {HOME, AWAY} & set(map(_side_word, cells))
+    splits = [place for place in draft.lines if place.startswith("split.")]
+    headed = splits and any({HOME, AWAY} & words_in(each.header).meanings for each in draft.columns(".*"))
+    if "sides" not in draft.lines or not (worded or headed) or _has_draws(columns):
+        return
+    draft.lines = draft.without("sides|games").lines
+    if splits:
         form = draft.lines[splits[0]].value
         first = form if isinstance(form, str) else next(iter(form))
-        draft.lines = draft.without("sides|games").lines
         draft.ask(splits[0], f"`{first}` or `{' '.join(first.split()[::-1])}`", first)
+    else:
+        choices = " or ".join(each.header for each in draft.columns(f"{HOME}|{AWAY}"))
+        draft.ask(f"columns.{HOME}", f"{choices}, whichever is at home; the other is `away`")
 
 
 def _side_word(cell: str) -> str | None:
@@ -110,7 +116,7 @@ def _side_word(cell: str) -> str | None:
 
 def _site(columns: Columns) -> Iterator[tuple[Column, list[str]]]:
     """The columns that say whether a row's team is at home, each with the values that mean it is not."""
-    for column in columns.find("site|home", "away team game"):
+    for column in columns.find("site|home|pick", "away team game"):
         if column.like("|".join(["home|h|vs[.]?", *_VISITING])):
             yield column, [cell for cell in column.kinds if cell.lower() in _VISITING] or [AWAY]
         elif column.is_flag() and column.says("home") and not column.says("away"):

@@ -24,7 +24,7 @@ _WORDS = {
     "league": "league sport competition comp div liga",
     "date": "date day gameday dt fecha datum",
     "time": "time datetime hora",
-    "start": "start starts kickoff commence commencement tipoff scheduled when",
+    "start": "start starts kickoff commence commencement tipoff schedule scheduled when",
     "stamp": "timestamp ts made created generated logged recorded posted placed entered saved locked run "
     "quoted snapshot scraped scrape fetched fetch pulled captured capture collected retrieved observed asof",
     "updated": "update updated modified",
