@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,14 +17,16 @@ from harness.cli.console import (
     progress_bar,
     show,
     source,
+    warn,
 )
-from harness.errors import Problem
+from harness.errors import InputError, Problem
 from harness.lab import Lab
 from harness.model.prose import counted
 
 if TYPE_CHECKING:
     from harness.commands.add import AddResult
     from harness.commands.retract import RetractResult
+    from harness.commands.suggest_aliases import SuggestResult
 
 _MOST_SKIPPED = 10
 
@@ -41,6 +44,12 @@ def add(
     date_order: Annotated[str | None, typer.Option(help="How to read 01/02/2027: dmy or mdy.")] = None,
     odds: Annotated[str | None, typer.Option(help="How to read a bare 150: decimal or american.")] = None,
     prob_scale: ProbScaleOption = None,
+    dates_from: Annotated[
+        str | None,
+        typer.Option(
+            metavar="YYYY-MM-DD", help="A date with no year falls in the twelve months from this day."
+        ),
+    ] = None,
     skip_invalid: Annotated[
         bool, typer.Option("--skip-invalid", help="Seal the good rows, and record the rest.")
     ] = False,
@@ -53,6 +62,12 @@ def add(
     again: Annotated[
         bool, typer.Option("--again", help="Seal rows that repeat, or seem to mend, earlier ones.")
     ] = False,
+    replaces: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="BATCH", help="Retract the batch that this mends: a file's name, or entries as 4,7."
+        ),
+    ] = None,
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -71,9 +86,15 @@ def add(
             dry_run=dry_run,
             withhold=withhold,
             again=again,
+            dates_from=dates_from,
+            replaces=[name for given in replaces or () for name in _batches(given)],
             progress=progress,
         )
     show(result, as_json, _lines)
+
+
+def _batches(given: str) -> list[str]:
+    return re.findall(r"\d+", given) if re.fullmatch(r"[\d, ]*\d", given) else [given]
 
 
 def _lines(result: AddResult) -> Iterator[str]:
@@ -104,18 +125,40 @@ def _lines(result: AddResult) -> Iterator[str]:
 
 
 def alias(
-    league: Annotated[str, typer.Argument(help="The league, or * for a league's own name.")],
-    alias: Annotated[str, typer.Argument(help="The spelling that does not match.")],
-    name: Annotated[str, typer.Argument(help="The team or player that it means.")],
+    league: Annotated[str | None, typer.Argument(help="The league, or * for a league's own name.")] = None,
+    alias: Annotated[str | None, typer.Argument(help="The spelling that does not match.")] = None,
+    name: Annotated[str | None, typer.Argument(help="The team or player that it means.")] = None,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Seal all the aliases that are suggested.")
+    ] = False,
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Seal that one name means another."""
-    show(
-        Lab(lab).alias(league, alias, name),
-        as_json,
-        lambda done: [f"In {league}, {alias} means {name}.", head_line(done)],
-    )
+    """Seal that one name means another or, with no names, print the likely ones as CSV."""
+    if league is None:
+        show(Lab(lab).suggest_aliases(accept=accept), as_json, _suggested)
+    elif alias is None or name is None or accept:
+        fix = "Write `harness alias LEAGUE ALIAS NAME`, or `harness alias` alone to see the likely ones."
+        raise InputError(Problem("An alias needs three names, and --accept takes none.", fix))
+    else:
+        told = f"In {league}, {alias} means {name}."
+        show(Lab(lab).alias(league, alias, name), as_json, lambda done: [told, head_line(done)])
+
+
+def _suggested(result: SuggestResult) -> Iterator[str]:
+    aliases = result["aliases"]
+    if not aliases:
+        warn("No alias is likely. `harness status` and `harness check` list what is unmatched.")
+    elif result["accepted"]:
+        yield from (f"In {one['league']}, {one['alias']} means {one['name']}." for one in aliases)
+        yield head_line(result)
+    else:
+        import polars as pl
+
+        from harness.ledger.spreadsheet import to_csv
+
+        yield from to_csv(pl.DataFrame(aliases)).decode().splitlines()
+        warn("To seal them all: harness alias --accept. Or save this as a file, edit it and add it.")
 
 
 def retract(

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
@@ -34,9 +35,20 @@ def reading_options(workspace: Workspace, **overrides: Any) -> Options:
     shared = {
         name: getattr(settings, name) for name in ("timezone", "formats", "date_order", "odds", "prob_scale")
     }
+    if isinstance(day := overrides.get("dates_from"), str):
+        overrides["dates_from"] = _day(day)
     return Options(
         aliases=spellings, **shared | {name: value for name, value in overrides.items() if value is not None}
     )
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text.strip())
+    except ValueError:
+        raise InputError(
+            Problem(f"`{text:.40}` is no day to count from.", "Write it like 2027-09-01.")
+        ) from None
 
 
 class AddResult(TypedDict):

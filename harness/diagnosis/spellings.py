@@ -111,6 +111,5 @@ class TeamNames:
         listed = dict(zip(self._teams.sides(own, True), own[2:], strict=True))
         spare = [team for key, team in listed.items() if key not in given]
         for name in (name for key, name in given.items() if key not in listed):
-            yield from among(league, name, spare) or [Suggestion(league, name, spare[0], False)] * (
-                len(spare) == 1
-            )
+            only = [Suggestion(league, name, team, False) for team in spare if len(spare) == 1]
+            yield from among(league, name, spare) or only

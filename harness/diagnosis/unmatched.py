@@ -11,7 +11,8 @@ from harness.diagnosis.players import unknown_entrants, unknown_players
 from harness.diagnosis.spellings import Suggestion, TeamNames, agreed
 from harness.diagnosis.upcoming import Unsettled, Upcoming, unsettled, upcoming
 from harness.grading.study import Study
-from harness.matching.games import title
+from harness.matching.games import SEVERAL_GAMES, title
+from harness.matching.links import without_repeats
 from harness.matching.sample import Sample
 from harness.model.instants import NEVER
 from harness.model.prose import counted
@@ -47,9 +48,6 @@ def attention(study: Study) -> Attention:
         upcoming=[] if study.stop.reached else list(upcoming(study, MOST_LISTED)),
         unsettled=[] if study.stop.reached else unsettled(study)[-MOST_LISTED:],
     )
-
-
-loose_ends: Any = attention
 
 
 def likely_aliases(studies: list[Study]) -> list[Suggestion]:
@@ -104,7 +102,10 @@ def _unmatched_rows(study: Study) -> Iterator[tuple[str, pl.DataFrame]]:
         tables["stats"] = sample.stats.filter(failed, retracted=NEVER)
     if "prices" in sample.sealed.tables:
         tables["prices"] = _unmatched_prices(sample)
-    tables["games"] = sample.link("games", sample.unplaced).filter(failed, retracted=NEVER)
+    # A listing that fits two games adds none. Any row that came with it is reported by itself.
+    tables["games"] = sample.link("games", sample.unplaced).filter(
+        pl.col("reason") != SEVERAL_GAMES, retracted=NEVER
+    )
     for table, rows in tables.items():
         yield table, rows.unique(list(REFERENCE), maintain_order=True)
 
@@ -112,7 +113,7 @@ def _unmatched_rows(study: Study) -> Iterator[tuple[str, pl.DataFrame]]:
 def _unmatched_prices(sample: Sample) -> pl.DataFrame:
     found = []
     for run, links in sample.prices:
-        lost = links.filter(pl.col("reason").is_not_null())
+        lost = without_repeats(links).filter(pl.col("reason").is_not_null())
         if lost.height and any(retracted != NEVER for *_, retracted in sample.sealed.history_of(run)):
             standing = references_of(sample.sealed.dated(run.rows()).filter(retracted=NEVER))
             lost = lost.join(

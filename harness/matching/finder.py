@@ -100,7 +100,7 @@ def _with_number(fits: Fits, number: Number) -> Fits | None:
     """The game with this place in its day. Times give places only if none of the day's games is missing."""
     closest = min(fits.values()).closeness
     day = [game for game, fit in fits.items() if fit.closeness == closest]
-    day.sort(key=lambda game: (fits[game].late, game.fixture.start.at, game.index))
+    day.sort(key=lambda game: (fits[game].late, game.fixture.start.at, game.number or (), game.index))
     if not 0 < number.among <= len(day) and any(not (game.number or game.fixture.start.day) for game in day):
         return None
     places = {game: game.number.nth if game.number else place for place, game in enumerate(day, 1)}

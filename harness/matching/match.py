@@ -3,13 +3,9 @@
 import polars as pl
 
 from harness.matching.games import LATE_ALIAS, NO_HOME_SIDE, UNKNOWN_SIDE, Game
-from harness.matching.links import Linker, linked
 from harness.matching.schedule import Schedule
-from harness.matching.sealed import Sealed
 from harness.model.markets import OVER_UNDER, SIDES, THREE_WAY, YES_NO, markets_where
 from harness.model.sides import OTHER_SIDE, SIDE_WORDS, turned_for_away
-
-__all__ = ["as_questions", "linked", "with_players", "with_sides"]
 
 _FIXED = [*THREE_WAY, *OVER_UNDER, *YES_NO]
 _SCORELINE = r"^(\d+)-(\d+)$"
@@ -117,7 +113,3 @@ def _player(schedule: Schedule, game: Game, name: str) -> tuple[str, int]:
     at = schedule.teams.as_of(game.fixture)
     meaning = schedule.teams.names.player(game.fixture.league, name, at)
     return meaning.key, LATE_ALIAS if meaning.sealed >= at else 0
-
-
-def links(references: pl.DataFrame, schedule: Schedule, sealed: Sealed, table: str) -> pl.DataFrame:
-    return Linker(sealed, schedule).links(references, table)

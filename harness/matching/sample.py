@@ -41,10 +41,10 @@ class Sample:
         self._linker = Linker(sealed, self.schedule)
         self._columns = Columns(sealed.games)
         self.results = matched_results(self.link("results"), self.schedule)
-        self.history = results_by_game(self.results)
+        self._history = results_by_game(self.results)
         # Every game that was ever listed for the sample's days.
         self.candidates = [
-            play(game, self.history[game.index], self._columns, self.terms, sealed.published)
+            play(game, self._history[game.index], self._columns, self.terms, sealed.published)
             for game in self.schedule.games
             if any(map(self.terms.covers, game.starts))
         ]
@@ -67,9 +67,10 @@ class Sample:
     def _meets(self, played: Played, column: str, wanted: Condition) -> bool:
         if column not in self._columns.names and column in self.row_columns:
             return True
+        text, late = self.value(played, column)
         if isinstance(wanted, Excluding):
-            return not self._meets(played, column, wanted.excluded)
-        text, _ = self.value(played, column)
+            # A value that comes too late and takes a game out is an override.
+            return (late and self.terms.without_overrides) or not self._meets(played, column, wanted.excluded)
         if text and column in ("home", "away") and not isinstance(wanted, Between):
             key, fixture = self.schedule.teams.key, played.game.fixture
             return key(fixture, text) in {key(fixture, name) for name in wanted}
@@ -114,7 +115,21 @@ class Sample:
         if column in ("league", "home", "away"):
             league, _, home, away = self.fixture_of(played)
             return {"league": league, "home": home, "away": away}[column], False
-        return self._columns.value(played.game, column, played.earliest if self.terms.forward else NEVER)
+        cutoff = min(played.earliest, self._forecast_by.get(played.game.index, NEVER))
+        return self._columns.value(played.game, column, cutoff if self.terms.forward else NEVER)
+
+    @cached_property
+    def _forecast_by(self) -> dict[int, int]:
+        """Just after each game's first forecast, in a test of a gain: the line can turn from then on."""
+        protocol = self.terms.protocol
+        keys = [
+            claim.forecaster for claim in protocol.hypotheses.values() if claim.form in ("picks", "moves")
+        ]
+        names = [name.lower() for key, name in protocol.submitted.items() if key in protocol.sources(*keys)]
+        if not names:
+            return {}
+        ours = self.forecasts.filter(pl.col("who").is_in(names)).drop_nulls("index")
+        return dict(ours.group_by("index").agg(pl.min("sealed") + 1).iter_rows())
 
     def fixture_of(self, played: Played) -> tuple[str, str, str | None, str | None]:
         """A game's league, start, home and away, as a table shows them."""
@@ -129,7 +144,7 @@ class Sample:
         return played.game.start_at(played.place).date_in(self.terms.zone)
 
     def results_of(self, played: Played) -> History:
-        return self.history[played.game.index]
+        return self._history[played.game.index]
 
     def named(self, text: str) -> list[Game]:
         """The game with this id, or else the sample's games of teams that are written like `Jets @ Bills`."""
@@ -258,14 +273,22 @@ class Sample:
             or self.terms.protocol.uses_an_archive
         ):
             return False
+        wheres = [claim.where for claim in self.terms.protocol.hypotheses.values() if claim.where]
+        both = [*zip(self.games, other.games, strict=True)]
+        if any(
+            self.passes(ours, where) != other.passes(theirs, where)
+            for where in wheres
+            for ours, theirs in both
+        ):
+            return False
         return ("stats" not in self.sealed.tables or self._shared_in_stats.is_empty()) and all(
             other._linker.links(found.select(*REFERENCE), table).equals(found)
-            for table, frames in self.references.items()
+            for table, frames in self._references.items()
             for found in frames
         )
 
     @cached_property
-    def references(self) -> dict[str, list[pl.DataFrame]]:
+    def _references(self) -> dict[str, list[pl.DataFrame]]:
         """Each way in which the forecasts, prices, stats and settlements name a game, with its link."""
         tables = {"forecasts": self._forecasts, "settlements": self.settlements}
         tables |= {"stats": self._stats} if "stats" in self.sealed.tables else {}

@@ -50,20 +50,6 @@ class Schedule:
         for game in self.games:
             game.listings.sort()
 
-    @property
-    def doubleheaders(self) -> "Schedule":
-        return self
-
-    @cached_property
-    def split_late(self) -> set[Fixture]:
-        return {game.fixture for game in self.games if game.split_late}
-
-    def key(self, fixture: Fixture, name: str, hindsight: bool) -> str:
-        return self.teams.key(fixture, name, hindsight)
-
-    def sides(self, fixture: Fixture, hindsight: bool) -> tuple[str, str]:
-        return self.teams.sides(fixture, hindsight)
-
     def find(
         self, fixture: Fixture, number: Number | None = None, allowed: Callable[[Game], bool] | None = None
     ) -> Link:

@@ -200,10 +200,6 @@ class Sealed:
         found = {batch.n: batch for table in self.tables for batch in self._concerning(table)}
         return [found[n] for n in sorted(found)]
 
-    @property
-    def used(self) -> dict[int, BatchEntry]:
-        return {batch.n: batch for batch in self.relied_on}
-
     def _concerning(self, table: str) -> list[BatchEntry]:
         return [batch for batch in self._holding[table] if not batch.data["shipped"] and self.concerns(batch)]
 

@@ -137,3 +137,42 @@ def test_three_sources_that_give_whole_days_never_pair_or_count_a_game_wrongly(w
     assert list(rows["against_prob"]) == pytest.approx(list(rows["forecaster_prob"]))
     assert list(rows["happened"]) == [truth[key] for key in rows["forecaster_prob"]]
     assert sum(states.values()) - states.get("unforecast", 0) == len(games)
+
+
+@pytest.mark.parametrize(
+    "second",
+    [tip(0.3) | final(1), tip(0.3) | final(5), tip(0.3, NIGHT) | final(5, NIGHT)],
+    ids=["a date", "a date and one score", "a time and one score"],
+)
+def test_a_doubleheader_in_two_files_stops_until_it_is_numbered(world, second):
+    first = NOON if second["start"] == NIGHT else DAY
+    world.end().add(tip(0.6, first) | final(5, first))
+    with pytest.raises(InputError, match=r"--replaces \d+\. .* `game_number` 2 or an id"):
+        world.add(second)
+    assert scored(world, second | {"game_number": 2}) == [(0.3, second["home_score"] > 3), (0.6, 1)]
+
+
+def test_only_the_doubtful_game_is_held_out_of_a_file_with_games_to_come(world):
+    world.freeze()
+    world.add(game(NOON))
+    [batch] = world.add([game(NIGHT), game(NIGHT, "Cubs", "Reds")])["batches"]
+    assert (batch["rows"], len(batch["skipped"])) == ({"games": 1}, 1)
+    assert batch["notes"][0].startswith("Held out: Braves at Mets on 2025-09-07 at 19:10 UTC")
+    world.add(game(NIGHT, game_number=2))
+    assert world.states() == {"pending": 3}
+
+
+@pytest.mark.parametrize("second", [final(1), final(1, NIGHT)])
+def test_where_teams_never_meet_twice_a_day_another_result_is_a_correction(world, second):
+    nfl = {"league": "nfl", "home": "Bills", "away": "Jets"}
+    world.end().add(tip(0.6, NOON if second["start"] == NIGHT else DAY) | nfl | {"home_score": 5, "away_score": 3})
+    world.add(second | nfl)
+    forecasters = {"model": MODEL, "market": {"kind": "constant"}}
+    world.freeze(mode="retrospective", sample={"league": "nfl"}, forecasters=forecasters)
+    assert (world.states(), world.finding()["forecaster_score"]) == ({"scored": 1}, pytest.approx(0.36))
+
+
+def test_a_sheet_that_gains_a_second_game_on_a_date_needs_nothing(world):
+    first = tip(0.6) | final(5)
+    assert scored(world, [first], [first, tip(0.3) | final(1)]) == [(0.3, 0), (0.6, 1)]
+    assert (world.states(), world.lab.status()["protocols"][0]["unmatched"]) == ({"scored": 2}, [])

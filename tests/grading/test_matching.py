@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from harness import InputError
+from harness.sealing import conflicts
 from tests.kit import DAY, FIRST, HOUR, MINUTE, Game, World, listed, season
 
 GAME = Game("g", FIRST, "Bills", "Jets")
@@ -245,3 +246,56 @@ def test_a_sheet_in_the_wrong_zone_lets_in_no_in_play_price(world):
     world.prepare([GAME])
     world.add(GAME.prices(0.9, lead=-2 * HOUR), without_id(GAME.result()) | {"start": FIRST + 5 * HOUR})
     assert world.end().grade()["scores"]["market"]["brier"] == pytest.approx(0.25)
+
+
+BOUT = Game("b", FIRST, "Ann Alder", "Bea Birch")
+CEDAR_WINS = BOUT.listing(away="Cat Cedar", winner="Cat Cedar")
+
+
+def test_a_replaced_opponent_is_another_game(world):
+    world.freeze()
+    world.prepare([BOUT])
+    with pytest.raises(InputError, match="sealed as Bea Birch at Ann Alder .* give it a new id"):
+        world.at(FIRST + DAY).add(CEDAR_WINS)
+    world.add(CEDAR_WINS | {"game": "c"}, BOUT.status("cancelled"))
+    assert world.states() == {"void": 1, "unforecast": 1}
+
+
+def test_a_result_that_a_lab_already_holds_for_another_opponent_settles_nothing(world, monkeypatch):
+    monkeypatch.setattr(conflicts, "reused_ids", lambda *_: {})
+    world.freeze()
+    world.prepare([BOUT])
+    world.at(FIRST + DAY).add(CEDAR_WINS, BOUT.result())
+    assert world.states() == {"pending": 1}
+    reasons = {row["reason"][:32] for row in world.lab.status()["protocols"][0]["unmatched"]}
+    assert reasons == {"Its id is sealed for other teams"}
+
+
+def test_an_id_may_come_with_a_shorter_name(world):
+    world.freeze()
+    world.prepare([BOUT])
+    world.at(FIRST + DAY).add(BOUT.result() | BOUT.fixture(away="B. Birch"))
+    assert world.states() == {"scored": 1}
+
+
+@pytest.mark.parametrize(("zone", "expected"), [(None, 3), ("America/New_York", 3), ("Europe/London", 1)])
+def test_a_known_leagues_dates_are_its_own_days_unless_the_labs_could_be_meant(tmp_path, zone, expected):
+    world = World(tmp_path, timezone=zone)
+    series = [Game(f"g{n}", FIRST + 8 * HOUR + n * DAY, "Dodgers", "Padres") for n in range(3)]
+    world.freeze(sample={"league": "mlb", "to": "2025-09-09"})
+    world.add([g.listing(league="mlb") for g in series], [row for g in series for row in g.prices()])
+    world.add([by_teams(g, league="mlb", start=f"2025-09-0{7 + n}", prob=0.5 + n / 10) for n, g in enumerate(series)])
+    world.finish(series)
+    assert probs(world) == dict([("g0", 0.5), ("g1", 0.6), ("g2", 0.7)][:expected])
+
+
+def test_a_row_a_day_out_does_not_replace_one_that_names_its_game_exactly(world):
+    play(world, [GAME], by_teams(start="2025-09-07"), by_teams(start="2025-09-08", prob=0.1))
+    assert (probs(world), world.states()) == ({"g": 0.7}, {"scored": 1, "unmatched": 1})
+
+
+def test_two_results_in_one_file_for_one_game_settle_nothing(world):
+    world.freeze()
+    world.prepare([GAME])
+    world.at(FIRST + DAY).add([GAME.result(), without_id(GAME.result(home_score=0))])
+    assert world.states() == {"pending": 1}

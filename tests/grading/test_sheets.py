@@ -217,3 +217,27 @@ def test_a_retracted_sheet_leaves_no_loose_end(world):
     world.lab.retract("DataFrame", "A mistake.")
     [protocol] = world.lab.status()["protocols"]
     assert (protocol["summary"], protocol["unmatched"]) == ("No game of test is sealed. Add a schedule.", [])
+
+
+def test_replaces_takes_back_a_sheet_and_seals_its_mended_copy(world):
+    slipped = [row(GAMES[0], home="Hmoe 0"), *map(row, GAMES[1:])]
+    entries = [world.end().add(slipped[:count])["batches"][0]["entry"] for count in (4, 8)]
+    mended = list(map(row, GAMES))
+    assert "names no batch" in refusal(world, mended, replaces=99)
+    assert "1.4" in refusal(world, [row(GAMES[0], home_prob=1.4)], replaces=entries)
+    assert to_retract(refusal(world, mended, replaces=entries[1])) == [str(entries[0])]
+    assert "had more rows" in world.add(mended[:2], replaces=entries, dry_run=True)["warnings"][0]
+    result = world.add(mended, replaces=entries)
+    assert (result["replaced"], result["warnings"]) == (entries, [])
+    world.freeze(mode="retrospective", forecasters=CLOSE)
+    assert world.states() == {"scored": 8}
+    assert world.lab.verify(recompute=True)["ok"]
+
+
+def test_a_sheet_whose_kickoff_and_forecast_both_change_needs_nothing(world):
+    world.freeze()
+    ahead = [row(game, played=False) for game in GAMES[:3]]
+    world.at(FIRST - 2 * HOUR).add(ahead)
+    [batch] = world.add([row(GAMES[0], 3.5, played=False, home_prob=0.5), *ahead[1:]])["batches"]
+    assert (batch["notes"], len(world.lab.board())) == ([], 2)
+    assert sum(world.states().values()) == 3

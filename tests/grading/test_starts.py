@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.kit import DAY, FIRST, HOUR, MINUTE, Game, World, listed
+from tests.kit import CLAIM, DAY, FIRST, HOUR, MINUTE, Game, World, listed, season
 
 GAME = Game("g", FIRST, "Bills", "Jets")
 
@@ -191,3 +191,15 @@ def test_the_samples_days_are_in_the_labs_zone_as_frozen(tmp_path):
     world.finish([night])
     (tmp_path / "lab.yaml").write_text("timezone: UTC\n")
     assert world.states() == {"scored": 1}
+
+
+@pytest.mark.parametrize("of_sample", [True, False])
+def test_a_value_that_excludes_a_game_only_afterwards_is_an_override(world, of_sample):
+    where = {"where": {"kind": {"not": ["friendly"]}}}
+    world.freeze(**{"sample": where} if of_sample else {"hypotheses": {"claim": CLAIM | where}})
+    games = season(2)
+    world.prepare(games)
+    world.finish(games)
+    world.add(games[0].listing(kind="friendly"))
+    finding = world.end().finding()
+    assert (finding["games"], finding["overrides"]["without"]["games"]) == (1, 2)
