@@ -31,7 +31,7 @@ SHOWN = {
     "leaderboard": ["Against market", "Five Stars", "Return"],
     "margins": ["Absolute error of “spread”", "Bias", "Taking its side"],
     "distributions": ["Continuous ranked probability score", "Held", "Brier score of “book”"],
-    "two-entrants": ["90 matches", "first in the alphabet"],
+    "two-entrants": ["90 matches", "Each entrant's chance"],
     "field": ["90 events", "Calibration: entrants"],
 }
 # These need a close, and are run in tests/grading/test_gain_templates.py.
@@ -106,14 +106,20 @@ def numbers(rng):
     before = [
         games.assign(forecaster="model", market="margin", predicted=rng.normal(1, 3, GAMES)),
         spreads.assign(line=np.where(spreads["outcome"] == "home", -1.5, 1.5)),
-        *(draws.assign(forecaster=name, predicted=rng.poisson(mean, len(draws))) for name, mean in (("model", 4), ("rival", 5))),
+        *(
+            draws.assign(forecaster=name, predicted=rng.poisson(mean, len(draws)))
+            for name, mean in (("model", 4), ("rival", 5))
+        ),
         quotes(catches.assign(line=3.5), np.zeros(GAMES), ("over", "under"), early),
     ]
     return before, [catches.assign(value=rng.poisson(4, GAMES))]
 
 
 def tennis(rng):
-    games, early = schedule("atp").rename(columns={"home": "player_1", "away": "player_2"}), START - timedelta(hours=2)
+    games, early = (
+        schedule("atp").rename(columns={"home": "player_1", "away": "player_2"}),
+        START - timedelta(hours=2),
+    )
     lines, lean = games[["game"]].assign(market="moneyline"), rng.normal(0, 1, GAMES)
     sides = games["player_1"], games["player_2"]
     picks = lines.assign(forecaster="model", outcome=sides[0], prob=expit(1.2 * lean))
@@ -122,13 +128,20 @@ def tennis(rng):
 
 
 def racing(rng):
-    races, names = schedule("racing").drop(columns=["home", "away"]), [f"Horse {letter}" for letter in "ABCDEF"]
+    races, names = (
+        schedule("racing").drop(columns=["home", "away"]),
+        [f"Horse {letter}" for letter in "ABCDEF"],
+    )
     runners = races[["game"]].assign(market="outright").merge(pd.DataFrame({"outcome": names}), how="cross")
     truth = rng.dirichlet(np.full(6, 4), GAMES)
     before = [
         races,
-        runners.assign(forecaster="model", fair_price=(1 + rng.uniform(0.8, 1.2, truth.shape) * (1 / truth - 1)).ravel()),
-        runners.assign(book="b", price=0.9 / truth.ravel(), quoted_at=(START - timedelta(hours=2)).isoformat()),
+        runners.assign(
+            forecaster="model", fair_price=(1 + rng.uniform(0.8, 1.2, truth.shape) * (1 / truth - 1)).ravel()
+        ),
+        runners.assign(
+            book="b", price=0.9 / truth.ravel(), quoted_at=(START - timedelta(hours=2)).isoformat()
+        ),
     ]
     return before, [races[["game"]].assign(winner=[rng.choice(names, p=chances) for chances in truth])]
 

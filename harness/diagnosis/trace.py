@@ -54,7 +54,7 @@ def forecast_rows(panel: Panel, key: str, company: Company) -> list[Told]:
         )
     rows = submitted.timed(rows, panel.terms.forward)
     rows = rows if key not in protocol.named else rows.filter(pl.col("who") == name)
-    rows = panel.held(rows, key) if isinstance(panel, Firm) else rows.with_columns(too_late=False)
+    rows = panel.held(rows) if isinstance(panel, Firm) else rows.with_columns(too_late=False)
     until = panel.until(key, company) if key in protocol.named else None
     limits = pl.lit(None, pl.Float64) if until is None else pl.Series(until, nan_to_null=True)
     asked = panel.questions.frame.select(*KEY).with_columns(until=limits)

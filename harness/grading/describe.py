@@ -17,7 +17,7 @@ from harness.model.figures.description import (
     NumberDetail,
     OutcomeScores,
 )
-from harness.model.markets import market_named
+from harness.model.markets import SIDES, market_named
 from harness.questions.panel import Panel
 from harness.stats.beta_grid import beta_grid
 from harness.stats.calibration import bands, murphy_banded, murphy_isotonic
@@ -39,10 +39,11 @@ def describe(tables: Sequence[Table], numbers: dict[str, NumberDetail]) -> Descr
         for key, rows in two_way.items()
         if len(rows)
     }
+    both = {key: _from_both_sides(panel, *pair, two_way[key]) for key, pair in sides.items()}
     edges = wanted.calibration.bands
     return Description(
         by={column: _groups(tables, column) for column in dict.fromkeys([*unasked, *(wanted.by or ())])},
-        calibration={key: calibration(panel, *pair, two_way[key]) for key, pair in sides.items()},
+        calibration={key: calibration(panel, *told) for key, told in both.items()},
         markets={
             market: _detail(each, market)
             for each in tables
@@ -50,8 +51,8 @@ def describe(tables: Sequence[Table], numbers: dict[str, NumberDetail]) -> Descr
             if not market_named(market).two_way and (each.scored & each.panel.questions.of(market)).any()
         },
         decomposition={
-            key: {"banded": murphy_banded(*pair, edges), "isotonic": murphy_isotonic(*pair)}
-            for key, pair in sides.items()
+            key: {"banded": murphy_banded(prob, won, edges), "isotonic": murphy_isotonic(prob, won)}
+            for key, (prob, won, _) in both.items()
             if wanted.decomposition
         },
         beta_grid=_beta_grid(table, list(sides), wanted.beta_grid.max)
@@ -59,6 +60,13 @@ def describe(tables: Sequence[Table], numbers: dict[str, NumberDetail]) -> Descr
         else None,
         numbers=numbers,
     )
+
+
+def _from_both_sides(panel: Panel, prob: Floats, won: Floats, q: Integers) -> tuple[Floats, Floats, Integers]:
+    """With no home side each entrant counts, so that no order of their names can tilt the figures."""
+    neutral = np.array([played.kind == "two entrants" for played in panel.games], bool)[panel.questions.g]
+    again = (neutral & panel.questions.where(lambda market: market.outcomes == SIDES))[q]
+    return np.r_[prob, 1 - prob[again]], np.r_[won, 1 - won[again]], np.r_[q, q[again]]
 
 
 def calibration(panel: Panel, prob: Floats, outcome: Floats, rows: Integers) -> list[Band]:

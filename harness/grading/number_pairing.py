@@ -22,11 +22,10 @@ from harness.questions.panel import Panel
 from harness.stats import errors
 from harness.stats.differences import Differences
 from harness.stats.games import MIN_GAMES
-from harness.stats.losses import moments
 from harness.stats.outlook import Possible, of_numbers
 
-# Power is worked out from at most about this many values of a distribution.
-_MOST_DRAWS = 100
+# Power is worked out from at most this many values of a distribution.
+_MOST_DRAWS = 30
 
 Pairs = list[tuple[Integers, Numbers, Numbers]]
 
@@ -71,10 +70,14 @@ class NumberPairing(Pairing):
 
     def possible(self, rows: Flags, share: float) -> Possible:
         deviation = self._deviation()
-        parts = [of_numbers(self._score, _thinned(x), _thinned(z), deviation[q], share) for q, x, z in self.pairs]
+        parts = [
+            of_numbers(self._score, _thinned(x), _thinned(z), deviation[q], share) for q, x, z in self.pairs
+        ]
         places = np.concatenate([q for q, *_ in self.pairs])
         order = np.argsort(places)[rows[np.sort(places)]]
-        gaps, truth, least, greatest, variance = (np.concatenate([part[n] for part in parts])[order] for n in range(5))
+        gaps, truth, least, greatest, variance = (
+            np.concatenate([part[n] for part in parts])[order] for n in range(5)
+        )
         return Possible(gaps, truth, least, greatest, variance, min(part.stake for part in parts))
 
     def _deviation(self) -> Floats:

@@ -41,7 +41,7 @@ class Study:
     def __init__(
         self, sealed: Sealed, frozen_in: int = 0, awaited: Container[tuple[int, str]] | None = None
     ) -> None:
-        """`frozen_in` is the entry that froze this version. A stop waits only for `awaited` games, if given."""
+        """`frozen_in` is the entry that froze this version. `awaited` limits what a stop waits for."""
         self.sealed, self.frozen_in = sealed, frozen_in
         self.terms, self.protocol = sealed.terms, sealed.terms.protocol
         self.sample = Sample(sealed)

@@ -25,13 +25,14 @@ def gathered(runs: Iterable[Run]) -> pl.DataFrame:
     if "form" not in rows.schema:
         return rows
     # A distribution can lie across two parts.
-    numbers, lists = pl.col("form").is_not_null(), pl.col("values", "levels")
-    whole = (
-        rows.filter(numbers)
-        .group_by(_ONE_FORECAST, maintain_order=True)
-        .agg(lists.explode().drop_nulls(), pl.exclude(*_ONE_FORECAST, "values", "levels").first())
+    split = rows.select(pl.col("form").is_not_null() & (pl.len().over(_ONE_FORECAST) > 1)).to_series()
+    if not split.any():
+        return rows
+    lists, rest = pl.col("values", "levels"), pl.exclude(*_ONE_FORECAST, "values", "levels")
+    whole = rows.filter(split).group_by(_ONE_FORECAST, maintain_order=True)
+    return pl.concat(
+        [rows.filter(~split), whole.agg(lists.explode().drop_nulls(), rest.first())], how="diagonal"
     )
-    return pl.concat([rows.filter(~numbers), whole], how="diagonal")
 
 
 def _folded(rows: pl.DataFrame) -> pl.DataFrame:

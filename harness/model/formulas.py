@@ -72,4 +72,4 @@ def crps(x: Floats, y: Floats) -> Floats:
 def mean_difference(x: Floats) -> Floats:
     """The mean of |x − x′| over all pairs of sorted samples."""
     count = x.shape[-1]
-    return np.asarray(x @ (2 * (2 * np.arange(count) + 1 - count) / count**2))
+    return np.asarray(np.einsum("...i,i", x, 2 * (2 * np.arange(count) + 1 - count) / count**2))

@@ -18,6 +18,8 @@ class Numbers(NamedTuple):
     levels: Floats | None = None
 
     def take(self, rows: Integers) -> "Numbers":
+        if np.array_equal(rows, np.arange(len(self.values))):
+            return self
         return Numbers(self.values[rows], None if self.levels is None else self.levels[rows])
 
     @property
@@ -80,7 +82,7 @@ def by_size(rows: pl.DataFrame) -> Iterator[tuple[Integers, Numbers]]:
     kinds = sizes(rows)
     for kind in np.unique(kinds):
         places = np.flatnonzero(kinds == kind)
-        yield places, as_numbers(rows.select("values", "levels")[places])
+        yield places, as_numbers(rows.select("values", "levels").filter(kinds == kind))
 
 
 def medians(rows: pl.DataFrame) -> pl.Series:

@@ -102,6 +102,9 @@ def forecaster(protocol: Protocol, key: str) -> str:
     match spec := protocol.forecasters[key]:
         case Submitted():
             meaning = _submitted(protocol, key, spec)
+            gains = (claim for claim in protocol.hypotheses.values() if claim.form in ("picks", "moves"))
+            if protocol.forward and any(key in protocol.sources(claim.forecaster) for claim in gains):
+                meaning += ", though one that has its price cannot be replaced"
         case Market():
             meaning = _market(spec, protocol.forward and bool(protocol.submitted))
         case Constant(prob=float(prob)):

@@ -8,7 +8,16 @@ from harness.model.markets import MARKETS, YES_NO, market_named
 from harness.model.prose import listing
 from harness.model.scoring import score_named, scores_of
 from harness.protocol.documents import Mistake, Place
-from harness.protocol.forecasters import Bets, Blend, Forecaster, Line, Market, Submitted, with_sources
+from harness.protocol.forecasters import (
+    Bets,
+    Blend,
+    Forecaster,
+    Line,
+    Market,
+    Quoted,
+    Submitted,
+    with_sources,
+)
 from harness.protocol.schema import Hypothesis, Sample
 
 _OF_NUMBERS = listing(scores_of("numbers"), "or")
@@ -75,7 +84,9 @@ def unsuited_claim(place: Place, claim: Hypothesis, sequential: bool) -> Iterato
         yield (*place, "expect"), cause, f"Use {listing(allowed, 'or')}."
 
 
-def unsuited_forecasters(place: Place, claim: Hypothesis, specs: Mapping[str, Forecaster]) -> Iterator[Mistake]:
+def unsuited_forecasters(
+    place: Place, claim: Hypothesis, specs: Mapping[str, Forecaster]
+) -> Iterator[Mistake]:
     score = score_named(claim.score_spec)
     for key, spec in with_sources(specs, [claim.forecaster, claim.against]).items():
         if score.form == "numbers" and not isinstance(spec, Submitted | Line | Blend):
@@ -90,6 +101,14 @@ def unsuited_forecasters(place: Place, claim: Hypothesis, specs: Mapping[str, Fo
     rival = specs.get(claim.against)
     if score.form not in ("picks", "moves") or rival is None:
         return
+    for key in claim.where.keys() & specs.keys() if claim.score != "return" else ():
+        if any(
+            isinstance(one, Quoted)
+            for name, one in with_sources(specs, [key]).items()
+            if name != claim.against
+        ):
+            cause = f"`{key}` could know how the line moved, so it cannot choose the questions."
+            yield (*place, "where", key), cause, "Use the market in `against`, or a submitted forecaster."
     if not isinstance(rival, Market):
         yield (*place, "against"), f"The {score.title} needs prices.", "Name a market in `against`."
     elif rival.at == "close" and (

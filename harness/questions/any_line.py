@@ -39,10 +39,10 @@ def from_distributions(questions: Questions, rows: pl.DataFrame, lead: int, unti
     counted = counting(given, lead, until)
     answer = timed_answer(questions, given, counted, "predicted", Gap.NO_FORECAST, Gap.OTHER_FORM)
     form = pl.col("form")
-    usable = counted.filter(form != POINT).sort(form == SAMPLES).unique("q", keep="last")
+    usable = counted.filter(form != POINT).sort(form == SAMPLES).unique("q", keep="last").sort("row")
     q, row = usable["q"].to_numpy(), usable["row"].to_numpy()
     over, under = np.full((2, questions.count), np.nan)
-    for places, numbers in by_size(rows):
+    for places, numbers in by_size(rows) if len(q) else ():
         own = np.isin(row, places)
         asked = numbers.take(np.searchsorted(places, row[own]))
         over[q[own]], under[q[own]] = asked.around(questions.thresholds[q[own]])

@@ -49,6 +49,7 @@ class Panel(Timetable):
     def __init__(self, sample: Sample, games: Sequence[Played], awaited: Flags | None = None) -> None:
         super().__init__(sample, games, awaited)
         self._rated_games = len(games)
+        self._numbers: dict[str, pl.DataFrame] = {}
         self._quotes: dict[str, pl.DataFrame] = {}
         self._offers: dict[str, pl.DataFrame] = {}
         self._markets: dict[str, Answer] = {}
@@ -91,8 +92,12 @@ class Panel(Timetable):
 
     def numbers_of(self, key: str) -> pl.DataFrame:
         """A forecaster's numbers, told from the game's own home side. Each form stands as an outcome."""
-        own = pl.col("who") == self.protocol.submitted[key].lower()
-        return submitted.as_numbers(self._sent.filter(own, pl.col("predicted").is_not_null()))
+        if key not in self._numbers:
+            own = pl.col("who") == self.protocol.submitted[key].lower()
+            self._numbers[key] = submitted.as_numbers(
+                self._sent.filter(own, pl.col("predicted").is_not_null())
+            )
+        return self._numbers[key]
 
     def _scan(self, spec: Quoted, times: pl.DataFrame) -> pl.DataFrame:
         key = repr((spec.model_dump(exclude={"devig", "min_books"}), times["g"].to_list()))

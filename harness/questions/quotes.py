@@ -11,7 +11,7 @@ from harness.matching.links import linked
 from harness.matching.sample import Sample
 from harness.model.instants import NEVER, span
 from harness.model.markets import markets_where
-from harness.protocol.forecasters import Quoted
+from harness.protocol.forecasters import Market, Quoted
 from harness.questions.block import RETRACTED, outcome_index
 
 # Columns that sum up other books, and count only when they are named.
@@ -32,6 +32,8 @@ def exclusions(spec: Quoted, forward: bool) -> dict[str, pl.Expr]:
     """Each reason to leave a price out, whatever else was quoted."""
     book, quoted, stated, start = map(pl.col, ("book", "quoted_at", "stated_at", "start"))
     rules = {"retracted before the start": RETRACTED}
+    if isinstance(spec, Market):
+        rules["a line with no price"] = pl.col("price").is_null()
     if spec.books:
         rules["not one of the protocol's books"] = ~book.is_in(spec.books)
     else:
@@ -113,6 +115,8 @@ def quotes(sample: Sample, times: pl.DataFrame, markets: Sequence[str], spec: Qu
         return chosen(counting, ["g", "market", "subject", "book"])
 
     def merged(rows: pl.DataFrame) -> pl.DataFrame:
+        # A line with no price is taken to be at evens.
+        rows = rows.with_columns(pl.col("price").fill_null(2.0))
         found = chosen(sample.as_questions(rows).lazy(), QUOTE)
         return _without_impossible(
             found.with_columns(outcome_index(sample.terms.protocol.sample.cells)), spec

@@ -5,7 +5,7 @@ from typing import Any
 
 from harness.model.figures.description import Band, OutcomeScores, Scores
 from harness.model.figures.findings import STATES, Period, Reason
-from harness.model.figures.grading import Analysis
+from harness.model.figures.grading import Analysis, Grading
 from harness.model.markets import market_named
 from harness.model.prose import listing, quoted
 from harness.protocol.schema import Protocol
@@ -31,19 +31,25 @@ def score_tables(analysis: Analysis) -> list[tuple[str | None, Period | None, di
 
 
 def calibrations(
-    analysis: Analysis, protocol: Protocol
+    analysis: Grading, protocol: Protocol
 ) -> Iterator[tuple[str, str, dict[str, list[Band]], Chart | None]]:
     """A heading, a note, the bands and a chart for each kind of question."""
     describe = analysis["describe"]
     kinds = [
         (
             "Two-way questions",
-            "Each question is taken from the side of home, over or yes.",
+            "Each entrant's chance counts as a forecast of its own."
+            if analysis["events"] == "two entrants"
+            else "Each question is taken from the side of home, over or yes.",
             describe["calibration"],
         )
     ]
     kinds += [
-        (_POOLED[market_named(market).quantity], "Every outcome counts as a forecast of its own.", detail["calibration"])
+        (
+            _POOLED[market_named(market).quantity],
+            "Every outcome counts as a forecast of its own.",
+            detail["calibration"],
+        )
         for market, detail in describe["markets"].items()
     ]
     for heading, note, calibration in kinds:

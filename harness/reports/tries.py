@@ -3,10 +3,9 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from harness.ledger.chain import Ledger
-from harness.ledger.entries import Entry
+from harness.ledger.entries import VersionEntry
 from harness.ledger.kinds import Outline
 from harness.ledger.protocols import Frozen, protocol_json
 
@@ -33,7 +32,7 @@ def count_tries(ledger: Ledger, protocols: Iterable[Frozen]) -> Tries:
     return Tries(len(protocols), len(alphas), sum(alphas.values()))
 
 
-def _test(ledger: Ledger, version: Entry, name: str) -> str:
+def _test(ledger: Ledger, version: VersionEntry, name: str) -> str:
     stored = protocol_json(ledger, version)
     keys = stored["hypotheses"][name] | {"claim": None}
     sides = [stored["forecasters"][keys[side]] for side in ("forecaster", "against")]

@@ -74,10 +74,12 @@ def _of_quantiles(forecaster: Numbers, against: Numbers, result: Floats) -> Erro
 
 def _of_samples(x: Floats, z: Floats, result: Floats) -> Errors:
     """The mean distances to any result differ by no more than the distance between the distributions."""
-    counts = x.shape[1], z.shape[1]
-    edges = np.union1d(*(np.arange(count + 1) / count for count in counts))
-    ours, theirs = (((edges[:-1] + edges[1:]) / 2 * count).astype(np.int64) for count in counts)
-    apart = abs(x - z if len({*counts}) == 1 else x[:, ours] - z[:, theirs]) @ np.diff(edges)
+    if x.shape == z.shape or 1 in (counts := (x.shape[1], z.shape[1])):
+        apart = abs(x - z).mean(axis=1)
+    else:
+        edges = np.union1d(*(np.arange(count + 1) / count for count in counts))
+        ours, theirs = (((edges[:-1] + edges[1:]) / 2 * count).astype(np.int64) for count in counts)
+        apart = np.einsum("...i,i", abs(x[:, ours] - z[:, theirs]), np.diff(edges))
     wider = (formulas.mean_difference(x) - formulas.mean_difference(z)) / 2
     miss = result - (x.mean(axis=1) + z.mean(axis=1)) / 2
     return Errors(

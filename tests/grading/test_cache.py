@@ -87,9 +87,9 @@ def scanned(monkeypatch):
     """The number of games in each scan of the prices."""
     counts = []
 
-    def counting(sample, times, spec):
+    def counting(sample, times, *rest):
         counts.append(times.height)
-        return quotes.quotes(sample, times, spec)
+        return quotes.quotes(sample, times, *rest)
 
     monkeypatch.setattr(panel, "quotes", counting)
     return counts

@@ -194,3 +194,16 @@ def test_clusters_by_a_column_and_too_few_only_describe(tmp_path):
     )
     assert (found["clusters"], found["games"], found["because"]) == (5, 90, "few_games")
     assert found["se"] == pytest.approx(sums.std(ddof=1) / 5**0.5)
+
+
+def test_with_no_home_side_calibration_does_not_depend_on_who_is_named_first(tmp_path):
+    world = World(tmp_path).end()
+    names = [{"winner": f"A{n}", "loser": f"B{n}"} for n in range(10)]
+    world.add([event(n) | names[n] for n in range(10)])
+    row = {"forecaster": "model", "market": "moneyline"}
+    world.add(
+        [row | {"game": f"r{n}", "outcome": f"A{n}", "prob": 0.75 if n < 7 else 0.25} for n in range(10)]
+    )
+    world.freeze(mode="retrospective", forecasters={"model": MODEL}, hypotheses={})
+    bands = world.grade()["describe"]["calibration"]["model"]
+    assert [(band["forecast"], band["rate"]) for band in bands] == [(0.25, 0.3), (0.75, 0.7)]
