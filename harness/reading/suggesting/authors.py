@@ -1,29 +1,29 @@
 """Whose forecasts and prices they are, and when each was given."""
 
 from harness.reading.options import Options
-from harness.reading.suggesting.columns import Column
+from harness.reading.suggesting.columns import Profile
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.survey import Survey
 from harness.reading.suggesting.times import stamp_of
 from harness.reading.values import spellings
 
 
-def find_forecaster(survey: Survey) -> Column | None:
+def find_forecaster(survey: Survey) -> Profile | None:
     """`Model` may hold the name of a model, or the team that it picks."""
-    models = survey.columns.headed("model|model name", Column.is_name)
+    models = survey.columns.headed("model|model name", Profile.is_name)
     named = (
         each for each in models if not survey.names_sides(each) and not each.mostly(spellings.ANSWERS.get)
     )
-    return survey.columns.first("forecaster", "name", Column.is_name) or next(named, None)
+    return survey.columns.first("forecaster", "name", Profile.is_name) or next(named, None)
 
 
-def find_book(survey: Survey) -> Column | None:
-    return survey.columns.first("book", "name id best", Column.is_name)
+def find_book(survey: Survey) -> Profile | None:
+    return survey.columns.first("book", "name id best", Profile.is_name)
 
 
-def suggest_book(survey: Survey, draft: Draft, price: Column) -> None:
+def suggest_book(survey: Survey, draft: Draft, price: Profile) -> None:
     columns, moment = survey.columns, price.moment
-    book = find_book(survey) or next(iter(columns.headed("source", Column.is_name)), None)
+    book = find_book(survey) or next(iter(columns.headed("source", Profile.is_name)), None)
     if book and not price.words.names:
         draft.read("book", book)
     if not draft.has("book") or (book and book.whole.has_nulls()):

@@ -8,10 +8,10 @@ from harness.model.markets import markets_where
 from harness.reading.layouts.columns import OUR_COLUMNS, SUFFIXES
 from harness.reading.options import Options
 from harness.reading.suggesting import authors, markets, projections, terms, wide
-from harness.reading.suggesting.columns import Column
+from harness.reading.suggesting.columns import Profile
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.evidence import typical
-from harness.reading.suggesting.picks import Picks, find_picks, pick_columns, suggest_outcome
+from harness.reading.suggesting.picks import PickColumn, find_picks, pick_columns, suggest_outcome
 from harness.reading.suggesting.results import suggest_scores
 from harness.reading.suggesting.sets import RESTATED, price_sets
 from harness.reading.suggesting.survey import Survey
@@ -21,7 +21,7 @@ _WIDE_PRICES = r"(?!.*fair).*_odds.*"
 _FORECASTS = r".*prob.*|.*fair_.*|predicted.*"
 
 
-def _is_a_log_of_prices(survey: Survey, draft: Draft, picks: Picks) -> bool:
+def _is_a_log_of_prices(survey: Survey, draft: Draft, picks: PickColumn) -> bool:
     """A bettor takes one side, and keeps a stake, a result or an edge. A book quotes both."""
     if authors.find_forecaster(survey):
         return False
@@ -32,13 +32,13 @@ def _is_a_log_of_prices(survey: Survey, draft: Draft, picks: Picks) -> bool:
     return bool(authors.find_book(survey)) and not chosen and not picked
 
 
-def _suggest_field(survey: Survey, draft: Draft, entrant: Column) -> bool:
+def _suggest_field(survey: Survey, draft: Draft, entrant: Profile) -> bool:
     draft.read("outcome", entrant)
     draft.put("fixed.market", _FIELD, check="that one of each event's entrants wins")
     price = terms.find_price(survey.columns)
     if prob := terms.find_probability(survey.columns):
         draft.read("prob", prob)
-    elif fair := survey.columns.first("model|fair price", "win notation", Column.is_price):
+    elif fair := survey.columns.first("model|fair price", "win notation", Profile.is_price):
         draft.read("fair_price", fair)
     elif not price:
         draft.ask(
@@ -49,7 +49,7 @@ def _suggest_field(survey: Survey, draft: Draft, entrant: Column) -> bool:
     return not draft.has("prob|fair_price")
 
 
-def _suggest_no_pick(survey: Survey, draft: Draft, prob: Column) -> None:
+def _suggest_no_pick(survey: Survey, draft: Draft, prob: Profile) -> None:
     if unread := [each for each in pick_columns(survey) if each.is_name() and each.says("pick")]:
         question = f"the header of what {prob.header} is the chance of; {unread[0].header} is not understood"
         draft.ask("columns.outcome", question)
@@ -63,7 +63,7 @@ def _suggest_no_pick(survey: Survey, draft: Draft, prob: Column) -> None:
 def _suggest_rows(survey: Survey, draft: Draft) -> bool:
     """A row a bet, or an entrant. Whether those rows are a book's prices, and nobody's forecasts."""
     columns = survey.columns
-    if entrant := not survey.teams.names() and columns.first("entrant", "name", Column.is_name):
+    if entrant := not survey.teams.names() and columns.first("entrant", "name", Profile.is_name):
         return _suggest_field(survey, draft, entrant)
     price, prob = terms.find_price(columns), terms.find_probability(columns)
     if price and prob and typical(np.abs(prob.probabilities - price.implied)) < RESTATED:

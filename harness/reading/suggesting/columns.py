@@ -25,7 +25,7 @@ MOSTLY = 0.9
 
 
 @dataclass(frozen=True)
-class Column:
+class Profile:
     header: str
     words: Words = field(compare=False)
     whole: pl.Series = field(compare=False)
@@ -130,29 +130,29 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Columns:
-    all: list[Column]
+class Profiles:
+    all: list[Profile]
 
     @classmethod
-    def of(cls, sheet: Sheet) -> "Columns":
+    def of(cls, sheet: Sheet) -> "Profiles":
         headers = sheet.headers.items()
-        return cls([Column(header, words_in(header), sheet.cells[key]) for key, header in headers])
+        return cls([Profile(header, words_in(header), sheet.cells[key]) for key, header in headers])
 
-    def with_sides(self, sides: Mapping[str, str]) -> "Columns":
-        return Columns([replace(column, words=words_in(column.header, sides)) for column in self.all])
+    def with_sides(self, sides: Mapping[str, str]) -> "Profiles":
+        return Profiles([replace(column, words=words_in(column.header, sides)) for column in self.all])
 
-    def about(self, meaning: str) -> "Columns":
+    def about(self, meaning: str) -> "Profiles":
         """The columns whose headers have this meaning, as if they did not."""
         found = ((column, column.words.meanings - {meaning}) for column in self.all if column.says(meaning))
-        return Columns([replace(each, words=each.words._replace(meanings=rest)) for each, rest in found])
+        return Profiles([replace(each, words=each.words._replace(meanings=rest)) for each, rest in found])
 
-    def headed(self, words: str, fits: Callable[[Column], object] = bool) -> list[Column]:
+    def headed(self, words: str, fits: Callable[[Profile], object] = bool) -> list[Profile]:
         """Those whose header is one of these, which are separated by bars."""
         return [each for each in self.all if words_of(each.header) in words.split("|") and fits(each)]
 
     def find(
-        self, needs: str, allows: str = "", fits: Callable[[Column], object] = bool, named: bool = False
-    ) -> list[Column]:
+        self, needs: str, allows: str = "", fits: Callable[[Profile], object] = bool, named: bool = False
+    ) -> list[Profile]:
         """The columns that could have a role, the most plainly headed first.
 
         A header must have each meaning in `needs` (`a|b` is either), and no others but those in `allows`.
@@ -172,6 +172,6 @@ class Columns:
         return sorted(found, key=lambda column: len(column.words.unknown))
 
     def first(
-        self, needs: str, allows: str = "", fits: Callable[[Column], object] = bool, named: bool = False
-    ) -> Column | None:
+        self, needs: str, allows: str = "", fits: Callable[[Profile], object] = bool, named: bool = False
+    ) -> Profile | None:
         return next(iter(self.find(needs, allows, fits, named)), None)

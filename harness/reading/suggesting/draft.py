@@ -6,17 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from harness.reading.layouts.layout import TO_FILL
-from harness.reading.suggesting.columns import Column
+from harness.reading.suggesting.columns import Profile
 
 Value = str | Sequence[str] | Mapping[str, "Value"]
 _SECTIONS = ("", "split", "columns", "fixed", "values", "leave_out")
 
 
 @dataclass(frozen=True)
-class Line:
+class DraftLine:
     value: Value
     # The file's columns that it reads.
-    sources: tuple[Column, ...] = ()
+    sources: tuple[Profile, ...] = ()
     remark: str = ""
     blank: bool = False
     # For a blank: a value with which the rest of the layout can be tried.
@@ -35,22 +35,22 @@ def _written(value: Value) -> str:
 @dataclass
 class Draft:
     # By place, such as `league` or `columns.start`.
-    lines: dict[str, Line] = field(default_factory=dict)
+    lines: dict[str, DraftLine] = field(default_factory=dict)
 
-    def put(self, place: str, value: Value, *sources: Column, check: str = "") -> None:
-        self.lines[place] = Line(value, sources, check and f"check: {check}")
+    def put(self, place: str, value: Value, *sources: Profile, check: str = "") -> None:
+        self.lines[place] = DraftLine(value, sources, check and f"check: {check}")
 
     def ask(self, place: str, question: str, stand_in: str | None = None, value: Value = TO_FILL) -> None:
-        self.lines[place] = Line(value, (), f"fill in: {question}", True, stand_in)
+        self.lines[place] = DraftLine(value, (), f"fill in: {question}", True, stand_in)
 
-    def read(self, ours: str, column: Column, check: str = "", negated: bool = False) -> None:
+    def read(self, ours: str, column: Profile, check: str = "", negated: bool = False) -> None:
         self.put(f"columns.{ours}", "-" * negated + column.header, column, check=check)
 
     def has(self, pattern: str) -> bool:
         """Whether any of our columns that match is given, or asked for."""
         return any(re.fullmatch(rf"(columns|fixed)\.({pattern})", place) for place in self.lines)
 
-    def columns(self, pattern: str) -> list[Column]:
+    def columns(self, pattern: str) -> list[Profile]:
         """The file's columns that are read as those of ours that match."""
         places = [place for place in self.lines if re.fullmatch(rf"columns\.({pattern})", place)]
         return [column for place in places for column in self.lines[place].sources]
@@ -62,7 +62,7 @@ class Draft:
         lines = {place: line for place, line in self.lines.items() if not re.fullmatch(pattern, place)}
         return Draft(lines)
 
-    def blanks(self) -> list[Line]:
+    def blanks(self) -> list[DraftLine]:
         return [line for line in self.lines.values() if line.blank]
 
     def text(self, trial: bool = False) -> Iterator[str]:

@@ -3,16 +3,16 @@
 from collections import Counter, defaultdict
 
 from harness.model.markets import SIDES
-from harness.reading.suggesting.columns import MOSTLY, Column, Columns
+from harness.reading.suggesting.columns import MOSTLY, Profile, Profiles
 from harness.reading.suggesting.draft import Draft
-from harness.reading.suggesting.leagues import League
-from harness.reading.suggesting.teams import Teams
+from harness.reading.suggesting.leagues import Competition
+from harness.reading.suggesting.teams import RowTeams
 
 # A shorter id may be only the row's number, which another file would give to another game.
 _OWN_ID = r".{6,}"
 
 
-def ask_if_no_start(teams: Teams, league: League, draft: Draft) -> None:
+def ask_if_no_start(teams: RowTeams, league: Competition, draft: Draft) -> None:
     """A plain `Date` may be the day on which a model ran, and then shows games that could not be played."""
     dated = draft.columns("start")
     if not dated or dated[0].says("game start") or "sides" in draft.lines or not teams.names():
@@ -32,12 +32,12 @@ def ask_if_no_start(teams: Teams, league: League, draft: Draft) -> None:
         )
 
 
-def suggest_id(columns: Columns, teams: Teams, draft: Draft) -> None:
+def suggest_id(columns: Profiles, teams: RowTeams, draft: Draft) -> None:
     named, dated = bool(teams.names()), draft.columns("start")[:1]
     # With no teams, the days tell an id from the number of a race on its card.
     games = list(zip(teams.home, teams.away, *(() if named else (each.cells for each in dated)), strict=True))
 
-    def one_game_each(column: Column) -> bool:
+    def one_game_each(column: Profile) -> bool:
         seen = defaultdict(set)
         for cell, game in zip(column.cells, games, strict=True):
             seen[cell].add(frozenset(game))

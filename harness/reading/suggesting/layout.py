@@ -10,11 +10,11 @@ from harness.reading.files.sheet import Sheet, key
 from harness.reading.layouts.columns import OUR_COLUMNS
 from harness.reading.options import Options
 from harness.reading.suggesting.bets import suggest_bets
-from harness.reading.suggesting.columns import Column, Columns, Numbers
-from harness.reading.suggesting.draft import Draft, Line
+from harness.reading.suggesting.columns import Numbers, Profile, Profiles
+from harness.reading.suggesting.draft import Draft, DraftLine
 from harness.reading.suggesting.evidence import Evidence
 from harness.reading.suggesting.ids import ask_if_no_start, suggest_id
-from harness.reading.suggesting.leagues import League, suggest_league
+from harness.reading.suggesting.leagues import Competition, suggest_league
 from harness.reading.suggesting.projections import projected_scores
 from harness.reading.suggesting.results import suggest_results
 from harness.reading.suggesting.sets import price_sets, probability_sets
@@ -48,11 +48,11 @@ def _opinions(survey: Survey) -> list[Numbers]:
         opinions.append(scores[0].numbers - scores[1].numbers)
     return [
         *opinions,
-        *map(survey.home_wins, survey.columns.find("model|pick winner", "team", Column.is_name)),
+        *map(survey.home_wins, survey.columns.find("model|pick winner", "team", Profile.is_name)),
     ]
 
 
-def _survey(columns: Columns, draft: Draft, options: Options, file: str) -> Survey:
+def _survey(columns: Profiles, draft: Draft, options: Options, file: str) -> Survey:
     suggest_start(columns, draft, options)
     teams = suggest_teams(columns, draft)
     suggest_id(columns, teams, draft)
@@ -86,13 +86,13 @@ def pass_over(sheet: Sheet, draft: Draft) -> Draft:
     """A header that is one of our names would be read as that, whatever its values."""
     read = {*map(key, draft.headers()), *_ALWAYS_READ}
     unread = [f"columns.{name}" for name in sheet.headers if name in OUR_COLUMNS and name not in read]
-    passed = Line("", remark="not read, though it has one of our names")
+    passed = DraftLine("", remark="not read, though it has one of our names")
     return Draft(draft.lines | {place: passed for place in unread if place not in draft.lines})
 
 
-def draw_up(sheet: Sheet, options: Options, file: str) -> tuple[Draft, League]:
+def draw_up(sheet: Sheet, options: Options, file: str) -> tuple[Draft, Competition]:
     draft = Draft()
-    survey = _survey(Columns.of(_without_foot(sheet, draft)), draft, options, file)
+    survey = _survey(Profiles.of(_without_foot(sheet, draft)), draft, options, file)
     suggest_bets(survey, draft, options)
     if re.search(_PART, PurePath(file).stem.lower()) and "period" not in sheet.headers:
         question = "`1st half` or `full game`, as the file's name speaks of part of a game"

@@ -7,10 +7,10 @@ from harness.model.leagues import LEAGUES, Sport
 from harness.model.names import fold
 from harness.model.prose import listing
 from harness.reading.options import Options
-from harness.reading.suggesting.columns import Column, Columns
+from harness.reading.suggesting.columns import Profile, Profiles
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.evidence import typical
-from harness.reading.suggesting.teams import Teams
+from harness.reading.suggesting.teams import RowTeams
 
 # The share of a file's teams that must be a league's. A season's file often has a few that were relegated.
 _KNOWN = 0.8
@@ -22,7 +22,7 @@ _NO_DRAWS = (
 
 
 @dataclass(frozen=True)
-class League:
+class Competition:
     # Whether a game can end level, so that a side is one of three outcomes. None if nothing shows.
     draws: bool | None
     sport: Sport | None = None
@@ -37,7 +37,7 @@ def _aliases(league: str, options: Options) -> dict[str, str]:
     return {fold(alias): name for alias, name in spellings.items()}
 
 
-def _by_teams(teams: Teams, options: Options) -> list[str]:
+def _by_teams(teams: RowTeams, options: Options) -> list[str]:
     """The leagues that have the most of these teams, if that is nearly all."""
     names = set(map(fold, teams.names()))
     known = {league: len(names & _aliases(league, options).keys()) for league in LEAGUES}
@@ -46,9 +46,9 @@ def _by_teams(teams: Teams, options: Options) -> list[str]:
     ]
 
 
-def _draws(columns: Columns, texts: list[str]) -> bool | None:
+def _draws(columns: Profiles, texts: list[str]) -> bool | None:
     text = " ".join([*texts, *(each.header for each in columns.all)]).lower().replace("_", " ")
-    drawn = columns.find("draw", "prob percent price model market implied", Column.is_number, named=True)
+    drawn = columns.find("draw", "prob percent price model market implied", Profile.is_number, named=True)
     high = columns.find(
         "score|total", "home away line actual final model market", lambda each: typical(each.numbers) > 12
     )
@@ -60,14 +60,16 @@ def _draws(columns: Columns, texts: list[str]) -> bool | None:
     return next((draws for draws, sign in signs.items() if sign), None)
 
 
-def suggest_league(columns: Columns, teams: Teams, draft: Draft, options: Options, file: str) -> League:
+def suggest_league(
+    columns: Profiles, teams: RowTeams, draft: Draft, options: Options, file: str
+) -> Competition:
     spelled = {fold(league): league for league in LEAGUES} | _aliases("*", options)
     in_name = [spelled[word] for word in re.findall("[a-z]+", file.lower()) if word in spelled]
     by_teams = _by_teams(teams, options)
     told = [league for league in by_teams if league in in_name] or by_teams or in_name
     league = told[0] if len(set(told)) == 1 else None
 
-    stated = columns.find("league", "name id", Column.is_name)
+    stated = columns.find("league", "name id", Profile.is_name)
     known = [each for each in stated if each.mostly(lambda cell: fold(cell) in spelled)]
     # Under `Sport`, a word such as `Basketball` says less than the teams do.
     if column := next(iter(known or [each for each in stated if not league or len(each.kinds) > 1]), None):
@@ -89,12 +91,12 @@ def suggest_league(columns: Columns, teams: Teams, draft: Draft, options: Option
     )
     sports = {LEAGUES[name].sport if name in LEAGUES else None for name in names}
     if column and len(sports) > 1 and sports - {"soccer", None}:
-        return League(None, mixed=True) if sports & {"soccer", None} else League(False)
+        return Competition(None, mixed=True) if sports & {"soccer", None} else Competition(False)
     if not sports or None in sports:
         worded = [*stated, *columns.find("market|type", "pick name")]
         texts = [file, options.league or "", *(cell for each in worded for cell in each.kinds)]
-        return League(_draws(columns, texts))
+        return Competition(_draws(columns, texts))
     if "sides" in draft.lines:
         draft.put("games", "false", check="these games have a home side, which a schedule must give")
     sport = next(iter(sports)) if len(sports) == 1 else None
-    return League(sport == "soccer", sport, _aliases(names[0], options))
+    return Competition(sport == "soccer", sport, _aliases(names[0], options))

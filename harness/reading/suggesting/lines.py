@@ -2,26 +2,26 @@
 
 import numpy as np
 
-from harness.reading.suggesting.columns import Column
+from harness.reading.suggesting.columns import Profile
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.evidence import typical
 from harness.reading.suggesting.survey import Survey
 from harness.reading.suggesting.words import OF_A_BOOK
 
 
-def handicaps(survey: Survey) -> list[Column]:
+def handicaps(survey: Survey) -> list[Profile]:
     """The columns that could be a book's handicap, those that name the home side first."""
     allows = f"home away team point pick {OF_A_BOOK}"
-    found = survey.columns.find("handicap|line", allows, Column.is_line, named=True)
+    found = survey.columns.find("handicap|line", allows, Profile.is_line, named=True)
     found = [each for each in found if each.says("handicap home away") or np.any(each.numbers < 0)]
     return sorted(found, key=lambda each: not each.says("home"))
 
 
-def thresholds(survey: Survey, draft: Draft) -> list[Column]:
+def thresholds(survey: Survey, draft: Draft) -> list[Profile]:
     """The columns that could be the line of an over and under, and are not the total that was scored."""
     scored = sum(each.numbers for each in draft.columns("(home|away)_score"))
 
-    def fits(column: Column) -> bool:
+    def fits(column: Profile) -> bool:
         return (
             column.is_line() and not np.any(column.numbers < 0) and typical(abs(column.numbers - scored)) != 0
         )
@@ -31,7 +31,7 @@ def thresholds(survey: Survey, draft: Draft) -> list[Column]:
     return sorted(found, key=lambda each: not each.says("total"))
 
 
-def suggest_home_line(survey: Survey, draft: Draft, line: Column) -> None:
+def suggest_home_line(survey: Survey, draft: Draft, line: Profile) -> None:
     favoured = "below 0 when the home side is favoured"
     if direction := survey.evidence.direction(line.numbers):
         draft.read("home_line", line, negated=direction > 0)

@@ -5,7 +5,7 @@ import polars as pl
 from harness.model.leagues import Sport
 from harness.model.tables import Tables
 from harness.reading.suggesting.draft import Draft
-from harness.reading.suggesting.leagues import League
+from harness.reading.suggesting.leagues import Competition
 from harness.reading.suggesting.markets import ask_what_is_counted
 from harness.reading.values.outcomes import THRESHOLD
 
@@ -30,7 +30,7 @@ def _ask_about_repeats(tables: Tables, draft: Draft) -> None:
         draft.ask("columns.game", question)
 
 
-def _ask_about_totals(tables: Tables, league: League, draft: Draft) -> None:
+def _ask_about_totals(tables: Tables, league: Competition, draft: Draft) -> None:
     """Files call it a total when they count corners, or one team's points, or five innings."""
     usual = _USUAL_TOTALS.get(league.sport or ("soccer" if league.draws else None))
     for rows in (tables[name] for name in ("forecasts", "prices") if name in tables):
@@ -39,7 +39,7 @@ def _ask_about_totals(tables: Tables, league: League, draft: Draft) -> None:
             ask_what_is_counted(draft, f"a name for what is counted; {line:g} is no line for a game's score")
 
 
-def ask_about_rows(tables: Tables, league: League, draft: Draft) -> None:
+def ask_about_rows(tables: Tables, league: Competition, draft: Draft) -> None:
     if tables:
         _ask_about_repeats(tables, draft)
         _ask_about_totals(tables, league, draft)

@@ -10,11 +10,11 @@ import numpy as np
 from harness.model.markets import HEAD_TO_HEAD, MARKETS, OVER_UNDER
 from harness.model.sides import DRAW
 from harness.reading.layouts.layout import TO_FILL
-from harness.reading.suggesting.columns import Column
+from harness.reading.suggesting.columns import Profile
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.evidence import share
 from harness.reading.suggesting.lines import handicaps
-from harness.reading.suggesting.picks import Picks
+from harness.reading.suggesting.picks import PickColumn
 from harness.reading.suggesting.survey import Survey
 from harness.reading.suggesting.words import OF_A_BOOK, plain_side, words_in
 from harness.reading.values import outcomes
@@ -39,8 +39,8 @@ def _market_in(cell: str) -> str | None:
     return HANDICAP if said == {"handicap"} else THRESHOLD if said <= {"total", *OVER_UNDER} else None
 
 
-def find_market(survey: Survey) -> Column | None:
-    def fits(column: Column) -> bool:
+def find_market(survey: Survey) -> Profile | None:
+    def fits(column: Profile) -> bool:
         known = any(_market_in(cell) for cell in column.kinds if not plain_side(cell))
         # Any word may name a prop, but not under a header that could as well say `single` or `parlay`.
         return not column.is_number() and (
@@ -51,9 +51,9 @@ def find_market(survey: Survey) -> Column | None:
     return min(found, key=lambda each: not each.says("prop" if survey.subject else "market"), default=None)
 
 
-def suggest_prop(survey: Survey, draft: Draft, subject: Column) -> None:
+def suggest_prop(survey: Survey, draft: Draft, subject: Profile) -> None:
     draft.read("subject", subject)
-    actual = survey.columns.first("actual", "", Column.is_number, named=True)
+    actual = survey.columns.first("actual", "", Profile.is_number, named=True)
     if stated := find_market(survey):
         draft.read("market", stated)
     elif actual and (stat := "_".join(actual.words.unknown)):
@@ -77,7 +77,7 @@ def ask_what_is_counted(draft: Draft, question: str) -> None:
         draft.ask("fixed.market", question)
 
 
-def suggest_one_market(draft: Draft, market: Column) -> None:
+def suggest_one_market(draft: Draft, market: Profile) -> None:
     """Where each row names its market, a plain `Home Odds` may be a price in any of them."""
     if (
         draft.has("total_line")
@@ -92,7 +92,7 @@ def suggest_one_market(draft: Draft, market: Column) -> None:
         draft.put("leave_out.other markets", {market.header: others}, market, check="`rows` can read these")
 
 
-def _winner_market(survey: Survey, picks: Picks) -> str | None:
+def _winner_market(survey: Survey, picks: PickColumn) -> str | None:
     """The market in which a team is backed to win, if the file shows whether a draw loses."""
     if survey.league.draws is not None:
         return WITH_DRAW if survey.league.draws else HEAD_TO_HEAD if DRAW in picks.sides else TWO_WAY
@@ -105,14 +105,14 @@ def _winner_market(survey: Survey, picks: Picks) -> str | None:
     return WITH_DRAW if DRAW in picks.sides and not survey.league.mixed else None
 
 
-def _stated(survey: Survey, draft: Draft, picks: Picks, column: Column) -> Picks:
+def _stated(survey: Survey, draft: Draft, picks: PickColumn, column: Profile) -> PickColumn:
     winner, players = _winner_market(survey, picks), survey.subject
     props = set(column.whole.filter(players.whole.is_not_null()).unique()) if players else set()
     known = {cell: name for cell in column.kinds if cell not in props and (name := _market_in(cell))}
     if not (
         picks.lined.any()
         or survey.columns.find(
-            "line|point|handicap|total", f"pick outcome {OF_A_BOOK}", Column.is_number, named=True
+            "line|point|handicap|total", f"pick outcome {OF_A_BOOK}", Profile.is_number, named=True
         )
     ):
         # No bet on a handicap or total can be read from a file that gives no lines.
@@ -140,7 +140,7 @@ def _stated(survey: Survey, draft: Draft, picks: Picks, column: Column) -> Picks
     )
 
 
-def _of_bare_teams(survey: Survey, picks: Picks, price: Column | None) -> str | None:
+def _of_bare_teams(survey: Survey, picks: PickColumn, price: Profile | None) -> str | None:
     """Whether teams with no line written beside them are backed to win or to cover, if the file shows."""
     winner, lines = _winner_market(survey, picks), handicaps(survey)
     if picks.column.says("handicap"):
@@ -161,7 +161,7 @@ def _of_bare_teams(survey: Survey, picks: Picks, price: Column | None) -> str | 
     return None if lines or titled or (near_even > 0.8 and len(price.filled) >= _MANY) else winner
 
 
-def _unstated(survey: Survey, draft: Draft, picks: Picks, price: Column | None) -> str | None:
+def _unstated(survey: Survey, draft: Draft, picks: PickColumn, price: Profile | None) -> str | None:
     bare = picks.of_teams & ~picks.lined
     if not bare.any():
         return BY_PICK if picks.lined.any() else THRESHOLD if picks.of_totals.any() else None
@@ -173,7 +173,7 @@ def _unstated(survey: Survey, draft: Draft, picks: Picks, price: Column | None) 
     return BY_PICK if safe and market in (BY_PICK, TWO_WAY) else None
 
 
-def suggest_market(survey: Survey, draft: Draft, picks: Picks, price: Column | None) -> Picks:
+def suggest_market(survey: Survey, draft: Draft, picks: PickColumn, price: Profile | None) -> PickColumn:
     stated, header = find_market(survey), picks.column.header
     if survey.subject and not picks.of_teams.all():
         suggest_prop(survey, draft, survey.subject)

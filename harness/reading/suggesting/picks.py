@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harness.model.markets import OVER_UNDER, THREE_WAY, YES_NO
-from harness.reading.suggesting.columns import Column, Rows
+from harness.reading.suggesting.columns import Profile, Rows
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.survey import SOME_TEAM, Survey, plain_sides
 from harness.reading.values import spellings
@@ -17,8 +17,8 @@ _OF_A_PICK = "team name winner outcome result ml handicap total best final game 
 
 
 @dataclass(frozen=True)
-class Picks:
-    column: Column
+class PickColumn:
+    column: Profile
     # Each row's outcome, or a blank where it has none that will be read.
     sides: NDArray[np.str_]
     # The rows whose outcome has its line written with it, as in `Bills -6.5`.
@@ -35,7 +35,7 @@ class Picks:
         return np.isin(self.sides, OVER_UNDER)
 
 
-def _picks(survey: Survey, column: Column) -> Picks | None:
+def _picks(survey: Survey, column: Profile) -> PickColumn | None:
     """None unless most of the column's cells are an outcome of their row's game."""
     made = np.array([bool(cell and not _NO_BET.fullmatch(cell)) for cell in column.cells])
     lines = [spellings.pick(spellings.priced(cell or "")[0])[1] for cell in column.cells]
@@ -48,16 +48,16 @@ def _picks(survey: Survey, column: Column) -> Picks | None:
     flag = np.isin(sides, YES_NO).sum() == np.sum(sides != "") and not survey.subject
     if numbered or flag or 2 * np.sum(sides != "") <= made.sum() or not made.any():
         return None
-    return Picks(column, sides, np.array(list(map(bool, lines))), np.zeros_like(made))
+    return PickColumn(column, sides, np.array(list(map(bool, lines))), np.zeros_like(made))
 
 
-def pick_columns(survey: Survey) -> list[Column]:
+def pick_columns(survey: Survey) -> list[Profile]:
     """Those that are headed as a pick, whatever they hold."""
     found = survey.columns.find("pick|model", _OF_A_PICK, named=bool(survey.teams.names()))
     return [each for each in found if each.says("model") or not each.says("result")]
 
 
-def find_picks(survey: Survey, draft: Draft, valued: bool) -> Picks | None:
+def find_picks(survey: Survey, draft: Draft, valued: bool) -> PickColumn | None:
     """`valued` says that rows have a price or probability of their own, which `Team` or `Outcome` is for."""
     columns, headed = survey.columns, pick_columns(survey)
     if valued:
@@ -66,7 +66,7 @@ def find_picks(survey: Survey, draft: Draft, valued: bool) -> Picks | None:
         headed += [*columns.find("team|name|market"), *filter(None, [survey.teams.own])]
     found = (_picks(survey, each) for each in headed if each not in draft.columns("winner"))
 
-    def rank(picks: Picks) -> tuple[object, ...]:
+    def rank(picks: PickColumn) -> tuple[object, ...]:
         # A line that is written in the pick leaves no doubt of its sign.
         unread = np.sum(picks.sides == "")
         return SOME_TEAM in picks.sides, bool(picks.column.words.unknown), not picks.lined.any(), unread
@@ -74,7 +74,7 @@ def find_picks(survey: Survey, draft: Draft, valued: bool) -> Picks | None:
     return min(filter(None, found), key=rank, default=None)
 
 
-def suggest_outcome(picks: Picks, draft: Draft, has_prob: bool) -> None:
+def suggest_outcome(picks: PickColumn, draft: Draft, has_prob: bool) -> None:
     column = picks.column
     passes = [cell for cell in column.kinds if _NO_BET.fullmatch(cell)]
     draft.read("outcome", column)

@@ -4,13 +4,13 @@ import numpy as np
 
 from harness.model.markets import SIDES
 from harness.model.prose import some
-from harness.reading.suggesting.columns import Column, Columns
+from harness.reading.suggesting.columns import Profile, Profiles
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.evidence import typical
 from harness.reading.suggesting.survey import Survey
 
 
-def _is_amount(column: Column) -> bool:
+def _is_amount(column: Profile) -> bool:
     return (
         column.is_number()
         and typical(column.numbers) > 0
@@ -19,18 +19,18 @@ def _is_amount(column: Column) -> bool:
     )
 
 
-def _rivals(found: list[Column]) -> str:
+def _rivals(found: list[Profile]) -> str:
     return f"it could also be {some([each.header for each in found[1:]])}" if found[1:] else ""
 
 
-def projected_scores(columns: Columns) -> list[Column]:
+def projected_scores(columns: Profiles) -> list[Profile]:
     """The home side's and the away side's, if the file has both."""
     found = [columns.first(f"{side} model", "score team final", _is_amount) for side in SIDES]
     return [each for each in found if each] if all(found) else []
 
 
 def _suggest_margin(survey: Survey, draft: Draft) -> None:
-    def fits(column: Column) -> bool:
+    def fits(column: Profile) -> bool:
         return column.is_number() and not (column.is_fraction() or column.is_flag() or column.american)
 
     found = survey.columns.find(
@@ -71,12 +71,12 @@ def suggest_stat(survey: Survey, draft: Draft) -> None:
     """A player's projection, which must be of the size of the line, and what the player then did."""
     lines = draft.columns("line")
 
-    def fits(column: Column) -> bool:
+    def fits(column: Profile) -> bool:
         near = all(0.5 < typical(column.numbers / np.fmax(line.numbers, 0.5)) < 2 for line in lines)
         return _is_amount(column) and near
 
     if found := survey.columns.find("model", "best score prop final", fits):
         draft.read("predicted", found[0], _rivals(found))
-    actual = survey.columns.first("actual", "score prop result", Column.is_number)
+    actual = survey.columns.first("actual", "score prop result", Profile.is_number)
     if actual and not draft.has("outcome"):
         draft.read("value", actual)

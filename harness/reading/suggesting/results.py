@@ -8,7 +8,7 @@ from harness.model.leagues import Sport
 from harness.model.markets import SIDES, THREE_WAY
 from harness.model.sides import AWAY, HOME
 from harness.reading.cells import Unreadable
-from harness.reading.suggesting.columns import MOSTLY, Column, Numbers
+from harness.reading.suggesting.columns import MOSTLY, Numbers, Profile
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.evidence import typical
 from harness.reading.suggesting.survey import Survey, plain_sides
@@ -44,7 +44,7 @@ def _is_status(cell: str) -> bool:
 def suggest_scores(survey: Survey, draft: Draft) -> Numbers | None:
     homes, aways = (
         sorted(
-            survey.columns.find(f"{side} score|final|actual", "team", Column.is_count),
+            survey.columns.find(f"{side} score|final|actual", "team", Profile.is_count),
             key=lambda each: not each.says("actual final"),
         )
         for side in SIDES
@@ -71,13 +71,15 @@ def suggest_scores(survey: Survey, draft: Draft) -> Numbers | None:
     return margins
 
 
-def _winners(survey: Survey) -> Iterator[tuple[Column, dict[str, str], Numbers]]:
+def _winners(survey: Survey) -> Iterator[tuple[Profile, dict[str, str], Numbers]]:
     """Each column that could say who won, with our words for its own."""
-    for column in survey.columns.find("winner|result|actual", "team game final outcome name", Column.is_name):
+    for column in survey.columns.find(
+        "winner|result|actual", "team game final outcome name", Profile.is_name
+    ):
         if np.isin(survey.sides(column), THREE_WAY).sum() >= MOSTLY * len(column.filled):
             yield column, plain_sides(column), survey.home_wins(column)
     for column in (
-        [] if survey.league.draws else survey.columns.find("home win|winner", "actual team", Column.is_flag)
+        [] if survey.league.draws else survey.columns.find("home win|winner", "actual team", Profile.is_flag)
     ):
         won = {cell: cell.lower() in _YES for cell in column.kinds if cell.lower() in (*_YES, *_NO)}
         margins = np.array([2.0 * won[cell] - 1 if cell in won else np.nan for cell in column.cells])

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from harness.model.markets import OVER_UNDER, SIDES, THREE_WAY
-from harness.reading.suggesting.columns import MOSTLY, Column, Columns, Numbers
+from harness.reading.suggesting.columns import MOSTLY, Numbers, Profile, Profiles
 from harness.reading.suggesting.evidence import share, typical
 from harness.reading.suggesting.survey import Survey
 from harness.reading.suggesting.words import OF_A_BOOK
@@ -25,11 +25,11 @@ RESTATED = 0.004
 @dataclass(frozen=True)
 class OutcomeSet:
     topic: Topic
-    columns: dict[str, Column]
+    columns: dict[str, Profile]
     chances: dict[str, Numbers]
 
     @property
-    def first(self) -> Column:
+    def first(self) -> Profile:
         return next(iter(self.columns.values()))
 
     @property
@@ -50,14 +50,14 @@ class OutcomeSet:
 
 
 def _sets(
-    columns: Columns, allows: str, fits: Callable[[Column], bool], chances: Callable[[Column], Numbers]
+    columns: Profiles, allows: str, fits: Callable[[Profile], bool], chances: Callable[[Profile], Numbers]
 ) -> Iterator[OutcomeSet]:
     """Columns belong together if their headers differ only in the outcome."""
     for topic, sides in TOPICS.items():
         # A handicap that can be drawn has three outcomes, and is no market of ours.
         if topic == "handicap" and any(each.says("draw") and each.says(topic) for each in columns.all):
             continue
-        alike: dict[object, dict[str, Column]] = {}
+        alike: dict[object, dict[str, Profile]] = {}
         for side in sides:
             needs = f"{side} handicap" if topic == "handicap" else side
             for column in columns.find(needs, f"{allows} {_ALSO[topic]}", fits, named=True):
@@ -81,7 +81,7 @@ def price_sets(survey: Survey) -> list[OutcomeSet]:
         return found.sums_between(0.93, 1.25) or (headed and draws and found.sums_between(0.5, 1.25))
 
     allows = f"price notation line model fair {OF_A_BOOK}"
-    return list(filter(is_book, _sets(survey.columns, allows, Column.is_price, lambda each: each.implied)))
+    return list(filter(is_book, _sets(survey.columns, allows, Profile.is_price, lambda each: each.implied)))
 
 
 def is_fair(prices: OutcomeSet) -> bool:
@@ -93,7 +93,7 @@ def probability_sets(survey: Survey) -> list[OutcomeSet]:
     """Those that add up to 1, as two teams' records do not. A single column must be plainly headed."""
     draws = bool(survey.league.draws)
 
-    def fits(column: Column) -> bool:
+    def fits(column: Profile) -> bool:
         return column.is_probability() and (not column.in_percent or column.says("prob percent"))
 
     def adds_up(found: OutcomeSet) -> bool:

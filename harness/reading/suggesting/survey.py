@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from harness.model.markets import THREE_WAY
 from harness.model.names import fold
 from harness.model.sides import AWAY, HOME, SIDE_WORDS
-from harness.reading.suggesting.columns import Column, Columns, Numbers
+from harness.reading.suggesting.columns import Numbers, Profile, Profiles
 from harness.reading.suggesting.evidence import Evidence
-from harness.reading.suggesting.leagues import League
-from harness.reading.suggesting.teams import Teams
+from harness.reading.suggesting.leagues import Competition
+from harness.reading.suggesting.teams import RowTeams
 from harness.reading.suggesting.words import Words, plain_side
 from harness.reading.values import spellings
 
@@ -20,16 +20,16 @@ from harness.reading.values import spellings
 SOME_TEAM = "team"
 
 
-def plain_sides(column: Column) -> dict[str, str]:
+def plain_sides(column: Profile) -> dict[str, str]:
     """Our word for each of a column's cells that names an outcome in other words."""
     return {cell: side for cell in column.kinds if (side := plain_side(cell)) and side != cell.lower()}
 
 
 @dataclass(frozen=True)
 class Survey:
-    columns: Columns
-    teams: Teams
-    league: League
+    columns: Profiles
+    teams: RowTeams
+    league: Competition
     evidence: Evidence
     # What the name of the file says.
     title: Words
@@ -37,9 +37,9 @@ class Survey:
     games: list[tuple[str | None, ...]]
 
     @cached_property
-    def subject(self) -> Column | None:
+    def subject(self) -> Profile | None:
         """The player whom each row is about."""
-        named = self.columns.first("player", "name", Column.is_name)
+        named = self.columns.first("player", "name", Profile.is_name)
         others = self.columns.headed("description|name")
         people = (
             each for each in others if each.like(r"[^\W\d][^\d ]* [^\d]+") and not self.names_sides(each)
@@ -61,17 +61,17 @@ class Survey:
         within = [side for side, team in teams.items() if f" {name.lower()} " in f" {team.lower()} "]
         return within[0] if len(within) == 1 else SOME_TEAM if not home and name[0].isalpha() else ""
 
-    def sides(self, column: Column) -> NDArray[np.str_]:
+    def sides(self, column: Profile) -> NDArray[np.str_]:
         """The outcome that each row names under this column, or a blank."""
         rows = list(zip(column.cells, self.teams.home, self.teams.away, strict=True))
         found = {row: self._side(row[0], *row[1:]) if row[0] else "" for row in set(rows)}
         return np.array([found[row] for row in rows])
 
-    def home_wins(self, column: Column) -> Numbers:
+    def home_wins(self, column: Profile) -> Numbers:
         """1 where it names the home side, and -1 where the away side."""
         sides = self.sides(column)
         return np.select([sides == HOME, sides == AWAY], [1.0, -1.0], np.nan)
 
-    def names_sides(self, column: Column) -> bool:
+    def names_sides(self, column: Profile) -> bool:
         """Whether a good part of its cells are one of their row's teams, or a word for one."""
         return bool(np.isin(self.sides(column), THREE_WAY).sum() > len(column.filled) / 4)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from harness.model.sides import AWAY, DRAW, HOME, NO_SIDES, SIDE_WORDS
 from harness.reading.layouts.headers import AT, MATCHUPS, matchup_mark, words_of
-from harness.reading.suggesting.columns import Column, Columns
+from harness.reading.suggesting.columns import Profile, Profiles
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.words import OF_A_BOOK, plain_side, words_in
 from harness.reading.values.outcomes import WITH_DRAW
@@ -28,20 +28,20 @@ _VISITING = ["away", "a", "@", "at", "road", "v"]
 
 
 @dataclass(frozen=True)
-class Teams:
+class RowTeams:
     # Row by row. In a file with a row a team, `home` is the row's own.
     home: list[str | None]
     away: list[str | None]
     # The words of this file's headers that stand for the two.
     sides: dict[str, str] = field(default_factory=dict)
     # The column of the team that each row is about, if the file has one.
-    own: Column | None = None
+    own: Profile | None = None
 
     def names(self) -> set[str]:
         return set(filter(None, [*self.home, *self.away]))
 
 
-def _named(columns: Columns, side: str) -> list[Column]:
+def _named(columns: Profiles, side: str) -> list[Profile]:
     found = columns.find(side, "team name player id", lambda each: each.is_name() and not each.like("@|vs.?"))
     return sorted(
         (each for each in found if each.says("team") or not each.says("player")),
@@ -49,18 +49,18 @@ def _named(columns: Columns, side: str) -> list[Column]:
     )
 
 
-def _has_draws(columns: Columns) -> bool:
+def _has_draws(columns: Profiles) -> bool:
     allows = f"prob percent price notation model {OF_A_BOOK}"
     return bool(columns.find("draw", allows, lambda each: each.is_number() and not each.is_count()))
 
 
-def _two_columns(columns: Columns, draft: Draft) -> Teams | None:
+def _two_columns(columns: Profiles, draft: Draft) -> RowTeams | None:
     homes, aways = _named(columns, HOME), _named(columns, AWAY)
     if not (homes and aways):
         return None
     draft.read(HOME, homes[0])
     draft.read(AWAY, aways[0])
-    return Teams(homes[0].cells, aways[0].cells, {"1": HOME, "2": AWAY} if _has_draws(columns) else {})
+    return RowTeams(homes[0].cells, aways[0].cells, {"1": HOME, "2": AWAY} if _has_draws(columns) else {})
 
 
 def _halves(cell: str | None) -> list[str | None]:
@@ -70,8 +70,8 @@ def _halves(cell: str | None) -> list[str | None]:
     return halves[::-1] if mark in AT else halves
 
 
-def _one_column(columns: Columns, draft: Draft) -> Teams | None:
-    def fits(column: Column) -> bool:
+def _one_column(columns: Profiles, draft: Draft) -> RowTeams | None:
+    def fits(column: Profile) -> bool:
         return column.mostly(matchup_mark) and not column.like(r".*\([+-]?\d.*")
 
     column = columns.first("", "game team name id", fits, named=True)
@@ -89,10 +89,10 @@ def _one_column(columns: Columns, draft: Draft) -> Teams | None:
     elif versus:
         draft.put("sides", NO_SIDES, check="delete this line if the home side is named first")
     home, away = zip(*map(_halves, column.cells), strict=True)
-    return Teams(list(home), list(away), {"1": HOME, "2": AWAY})
+    return RowTeams(list(home), list(away), {"1": HOME, "2": AWAY})
 
 
-def ask_who_is_home(columns: Columns, draft: Draft) -> None:
+def ask_who_is_home(columns: Profiles, draft: Draft) -> None:
     """Two entrants need no home side until a column that is read speaks of one."""
     cells = [cell for each in draft.columns("outcome|winner") for cell in each.kinds]
     worded = {HOME, AWAY} & set(map(_side_word, cells))
@@ -114,7 +114,7 @@ def _side_word(cell: str) -> str | None:
     return SIDE_WORDS.get(cell.lower()) or plain_side(cell)
 
 
-def _site(columns: Columns) -> Iterator[tuple[Column, list[str]]]:
+def _site(columns: Profiles) -> Iterator[tuple[Profile, list[str]]]:
     """The columns that say whether a row's team is at home, each with the values that mean it is not."""
     for column in columns.find("site|home|pick", "away team game"):
         if column.like("|".join(["home|h|vs[.]?", *_VISITING])):
@@ -123,7 +123,7 @@ def _site(columns: Columns) -> Iterator[tuple[Column, list[str]]]:
             yield column, ["0", "false", "no"]
 
 
-def _no_host(columns: Columns, draft: Draft) -> Teams | None:
+def _no_host(columns: Profiles, draft: Draft) -> RowTeams | None:
     for first, second in _PAIRS:
         sides = dict.fromkeys(first, HOME) | dict.fromkeys(second, AWAY)
         renamed = columns.with_sides(sides)
@@ -131,7 +131,7 @@ def _no_host(columns: Columns, draft: Draft) -> Teams | None:
         one, other = (
             [
                 each
-                for each in renamed.find(side, "team name player", Column.is_name)
+                for each in renamed.find(side, "team name player", Profile.is_name)
                 if set(words) & set(words_of(each.header).split())
             ]
             for side, words in ((HOME, first), (AWAY, second))
@@ -143,19 +143,19 @@ def _no_host(columns: Columns, draft: Draft) -> Teams | None:
         a_row_each = "opponent" in second
         if a_row_each and (site := next(_site(columns), None)):
             draft.put("visiting", {site[0].header: site[1]}, site[0])
-            return Teams(one[0].cells, other[0].cells, own=one[0])
+            return RowTeams(one[0].cells, other[0].cells, own=one[0])
         draft.put("sides", NO_SIDES, check="the file does not say that either is at home")
         # Where there are draws, the first team is called the home side even on neutral ground.
         unhosted = {} if _has_draws(columns) and not a_row_each else {HOME: "other", AWAY: "other"}
-        return Teams(one[0].cells, other[0].cells, unhosted | sides, one[0] if a_row_each else None)
+        return RowTeams(one[0].cells, other[0].cells, unhosted | sides, one[0] if a_row_each else None)
     return None
 
 
-def suggest_teams(columns: Columns, draft: Draft) -> Teams:
+def suggest_teams(columns: Profiles, draft: Draft) -> RowTeams:
     nobody: list[str | None] = [None] * len(columns.all[0].cells)
     found = _two_columns(columns, draft) or _one_column(columns, draft) or _no_host(columns, draft)
     if not found:
-        return Teams(nobody, nobody)
+        return RowTeams(nobody, nobody)
     # The later rounds of a cup are listed before their teams are known.
     undecided = [each for each in draft.columns(f"{HOME}|{AWAY}") if each.whole.has_nulls()]
     if len(undecided) == 2 and undecided[0].whole.null_count() < len(undecided[0].whole) / 10:

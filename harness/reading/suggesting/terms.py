@@ -8,11 +8,11 @@ import numpy as np
 from harness.model.markets import OVER_UNDER, SIDES, YES_NO
 from harness.model.sides import AWAY, DRAW, HOME
 from harness.reading.cells import Unreadable
-from harness.reading.suggesting.columns import MOSTLY, Column, Columns, Numbers, Rows
+from harness.reading.suggesting.columns import MOSTLY, Numbers, Profile, Profiles, Rows
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.evidence import agreement, share, typical
 from harness.reading.suggesting.lines import suggest_home_line
-from harness.reading.suggesting.picks import Picks
+from harness.reading.suggesting.picks import PickColumn
 from harness.reading.suggesting.survey import SOME_TEAM, Survey
 from harness.reading.suggesting.words import OF_A_BOOK
 from harness.reading.values import spellings
@@ -23,25 +23,25 @@ _SLACK = 0.03
 _FEWEST, _MANY = 3, 10
 
 
-def find_price(columns: Columns) -> Column | None:
+def find_price(columns: Profiles) -> Profile | None:
     """The price that was taken comes before the price at the close."""
     allows = f"pick outcome stamp notation team win {OF_A_BOOK}"
-    found = columns.find("price|ml", allows, Column.is_price)
+    found = columns.find("price|ml", allows, Profile.is_price)
     found += columns.find("notation|line", allows, lambda each: each.american and not each.is_line())
     return min(found, key=lambda each: (each.says("close open"), not each.says("pick")), default=None)
 
 
-def find_probability(columns: Columns) -> Column | None:
+def find_probability(columns: Profiles) -> Profile | None:
     allows = "percent model win winner pick final team handicap"
     found = [
         each
         for needs in ("prob", "win|model percent")
-        for each in columns.find(needs, allows, Column.is_probability)
+        for each in columns.find(needs, allows, Profile.is_probability)
     ]
     return min(found, key=lambda each: (not each.says("pick"), not each.says("model")), default=None)
 
 
-def is_for(column: Column | None, picks: Picks) -> Column | None:
+def is_for(column: Profile | None, picks: PickColumn) -> Profile | None:
     """A price or probability is not the pick's if the two are headed with different markets."""
     if not column or column.says("pick"):
         return column
@@ -58,14 +58,14 @@ def _settled(cell: str) -> str | None:
         return None
 
 
-def _find_result(columns: Columns) -> Column | None:
-    def fits(column: Column) -> bool:
+def _find_result(columns: Profiles) -> Profile | None:
+    def fits(column: Profile) -> bool:
         return column.mostly(_settled) and bool({"won", "lost"} & set(map(_settled, column.kinds)))
 
     return columns.first("result|outcome|status", "pick", fits)
 
 
-def suggest_record(columns: Columns, draft: Draft) -> None:
+def suggest_record(columns: Profiles, draft: Draft) -> None:
     """What a bettor keeps beside each pick."""
     found = {
         "stake": columns.first(
@@ -79,7 +79,7 @@ def suggest_record(columns: Columns, draft: Draft) -> None:
             draft.read(ours, column)
 
 
-def _opposites(survey: Survey, picks: Picks, draft: Draft, among: Rows) -> list[tuple[int, int]]:
+def _opposites(survey: Survey, picks: PickColumn, draft: Draft, among: Rows) -> list[tuple[int, int]]:
     """Pairs of rows that are the two sides of one bet."""
     also = [column.cells for column in draft.columns("market|subject")]
     rows: dict[object, dict[str, int]] = defaultdict(dict)
@@ -91,7 +91,7 @@ def _opposites(survey: Survey, picks: Picks, draft: Draft, among: Rows) -> list[
     return [(min(each.values()), max(each.values())) for each in rows.values() if len(each) > 1]
 
 
-def both_sides_given(survey: Survey, draft: Draft, picks: Picks) -> bool:
+def both_sides_given(survey: Survey, draft: Draft, picks: PickColumn) -> bool:
     return len(_opposites(survey, picks, draft, picks.sides != "")) > 0.75 * len(
         set(map(frozenset, survey.games))
     )
@@ -101,7 +101,7 @@ def _of_pairs(pairs: list[tuple[int, int]], test: Callable[[int, int], object]) 
     return sum(bool(test(*pair)) for pair in pairs) >= MOSTLY * len(pairs) > 0
 
 
-def _by_results(survey: Survey, picks: Picks, line: Numbers, among: Rows, draft: Draft) -> str | None:
+def _by_results(survey: Survey, picks: PickColumn, line: Numbers, among: Rows, draft: Draft) -> str | None:
     """The one reading of a line by which the file's own wins and losses follow from its scores."""
     result, margins = _find_result(survey.columns), survey.evidence.margins
     if not result or margins is None or not draft.has("home_score"):
@@ -116,7 +116,7 @@ def _by_results(survey: Survey, picks: Picks, line: Numbers, among: Rows, draft:
     return fitting[0] if len(fitting) == 1 else None
 
 
-def _suggest_handicap(survey: Survey, draft: Draft, picks: Picks, line: Column, among: Rows) -> None:
+def _suggest_handicap(survey: Survey, draft: Draft, picks: PickColumn, line: Profile, among: Rows) -> None:
     values, pairs = np.where(among, line.numbers, np.nan), _opposites(survey, picks, draft, among)
     reading = _by_results(survey, picks, values, among, draft)
     as_home = survey.evidence.direction(values)
@@ -137,13 +137,13 @@ def _suggest_handicap(survey: Survey, draft: Draft, picks: Picks, line: Column, 
         draft.ask("columns.line", question)
 
 
-def suggest_line(survey: Survey, draft: Draft, picks: Picks) -> None:
+def suggest_line(survey: Survey, draft: Draft, picks: PickColumn) -> None:
     on_handicaps, on_totals = picks.on_handicaps & ~picks.lined, picks.of_totals & ~picks.lined
     topics = ["handicap"] * bool(on_handicaps.any()) + ["total"] * bool(on_totals.any())
     if not topics or (topics == ["handicap"] and draft.has("home_line")):
         return
 
-    def fits(column: Column) -> bool:
+    def fits(column: Profile) -> bool:
         values = column.numbers
         lines = share((values * 4 % 1 == 0) & (values > -100), on_handicaps | on_totals)
         # One column for both kinds of bet cannot be headed as either, unless it is the pick's.
@@ -161,7 +161,7 @@ def suggest_line(survey: Survey, draft: Draft, picks: Picks) -> None:
         draft.read("line", line)
 
 
-def _whose(chances: Numbers, prices: Numbers, picks: Picks, among: Rows) -> int:
+def _whose(chances: Numbers, prices: Numbers, picks: PickColumn, among: Rows) -> int:
     """1 if each probability is its pick's, -1 if all are the home side's or the over's, else 0."""
     among = among & np.isfinite(chances)
     # Only these rows can tell: where the home side is picked, both readings are one.
@@ -183,7 +183,7 @@ def _whose(chances: Numbers, prices: Numbers, picks: Picks, among: Rows) -> int:
 
 
 def suggest_probability(
-    survey: Survey, draft: Draft, picks: Picks, prob: Column, price: Column | None
+    survey: Survey, draft: Draft, picks: PickColumn, prob: Profile, price: Profile | None
 ) -> None:
     chances = prob.probabilities
     prices = price.implied if price else np.full_like(chances, np.nan)

@@ -9,7 +9,7 @@ from typing import Literal
 from harness.reading.cells import Unreadable, folded, remembered
 from harness.reading.layouts.headers import words_of
 from harness.reading.options import Options
-from harness.reading.suggesting.columns import Column, Columns
+from harness.reading.suggesting.columns import Profile, Profiles
 from harness.reading.suggesting.draft import Draft
 from harness.reading.values.dates import YEARLESS, ZONES, Calendar, moment_or_day
 
@@ -46,29 +46,29 @@ def _kind(cell: str) -> Literal["day", "local", "zoned"] | None:
     return None
 
 
-def _is_dated(column: Column) -> bool:
+def _is_dated(column: Profile) -> bool:
     return column.mostly(_readings)
 
 
-def _to_the_second(column: Column) -> bool:
+def _to_the_second(column: Profile) -> bool:
     """No game is scheduled so finely, but a program writes the time that it ran so."""
     return column.like(r".*\d:\d\d:(?!00(\.0+)?(\D|$))\d\d.*")
 
 
-def _lacks_zone(column: Column) -> bool:
+def _lacks_zone(column: Profile) -> bool:
     clock = column.like(_CLOCK)
     return any(_kind(f"2000-01-01 {cell}" if clock else cell) == "local" for cell in set(column.filled))
 
 
-def _headed_zone(column: Column) -> str | None:
+def _headed_zone(column: Profile) -> str | None:
     return next((_ZONES[word] for word in words_of(column.header).split() if word in _ZONES), None)
 
 
-def suggest_start(columns: Columns, draft: Draft, options: Options) -> None:
-    def placed(column: Column) -> bool:
+def suggest_start(columns: Profiles, draft: Draft, options: Options) -> None:
+    def placed(column: Profile) -> bool:
         return bool(options.timezone or _headed_zone(column)) or not _lacks_zone(column)
 
-    def rank(column: Column) -> tuple[bool, ...]:
+    def rank(column: Profile) -> tuple[bool, ...]:
         timed = not column.mostly(lambda cell: _kind(cell) == "day")
         return column.whole.has_nulls(), not placed(column), not column.says("start game"), not timed
 
@@ -89,7 +89,7 @@ def suggest_start(columns: Columns, draft: Draft, options: Options) -> None:
         draft.read("start", start, "" if starts else "that this is the day of the game")
 
 
-def stamp_of(columns: Columns, draft: Draft, topic: str) -> Column | None:
+def stamp_of(columns: Profiles, draft: Draft, topic: str) -> Profile | None:
     """When a row's forecast or price was written. `topic` holds the meanings that its header may have."""
     allows = f"date time zone best stamp {topic}"
     stamps = [
@@ -100,11 +100,11 @@ def stamp_of(columns: Columns, draft: Draft, topic: str) -> Column | None:
     return min(spare, key=lambda each: (each.whole.has_nulls(), _lacks_zone(each)), default=None)
 
 
-def _is_stamp(column: Column) -> bool:
+def _is_stamp(column: Profile) -> bool:
     return column.says("stamp updated date time") and _is_dated(column)
 
 
-def _suggest_zone(timed: list[Column], draft: Draft, options: Options) -> None:
+def _suggest_zone(timed: list[Profile], draft: Draft, options: Options) -> None:
     local = [column for column in timed if _lacks_zone(column)]
     zones = {_headed_zone(column) or options.timezone for column in local}
     headers = " and ".join(dict.fromkeys(column.header for column in local))
@@ -115,12 +115,12 @@ def _suggest_zone(timed: list[Column], draft: Draft, options: Options) -> None:
         draft.put("timezone", zone, check="" if headed else f"that {headers} is in the lab's zone")
 
 
-def _open_order(column: Column) -> bool:
+def _open_order(column: Profile) -> bool:
     readings = [_readings(cell) for cell in column.kinds]
     return not any(len(each) == 1 for each in readings) and any(len(set(r.values())) > 1 for r in readings)
 
 
-def _suggest_order(column: Column, draft: Draft) -> None:
+def _suggest_order(column: Profile, draft: Draft) -> None:
     """Three days of one fortnight would be, the other way round, one day in each of three months."""
     for order in _ORDERS:
         days = {found[order].toordinal() for cell in column.kinds if (found := _readings(cell))}

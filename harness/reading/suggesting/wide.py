@@ -7,7 +7,7 @@ import numpy as np
 
 from harness.model.prose import some
 from harness.model.sides import DRAW
-from harness.reading.suggesting.columns import Column
+from harness.reading.suggesting.columns import Profile
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.evidence import typical
 from harness.reading.suggesting.lines import handicaps, suggest_home_line, thresholds
@@ -23,13 +23,13 @@ from harness.reading.suggesting.survey import Survey
 from harness.reading.values.outcomes import WITH_DRAW
 
 
-def _headed_line(column: Column) -> str | None:
+def _headed_line(column: Profile) -> str | None:
     """The line in a header such as `P(Over 2.5)` or `over25`."""
     found = re.search(r"(?<![\d.])(\d+)[._, ]5(?!\d)|(?<!\d)(\d)5(?!\d)", column.header)
     return found and f"{found[1] or found[2]}.5"
 
 
-def _of_the_same_source(lines: list[Column], beside: Column) -> Column | None:
+def _of_the_same_source(lines: list[Profile], beside: Profile) -> Profile | None:
     same = [line for line in lines if line.source == beside.source]
     # A line that names no book is anyone's, if the file has no other.
     plain = [line for line in lines if not line.words.names and not line.words.unknown]
@@ -132,7 +132,7 @@ def suggest_probabilities(survey: Survey, draft: Draft) -> None:
             _read(survey, draft, found, "fair_odds", fair)
 
 
-def suggest_lone_probability(survey: Survey, draft: Draft, column: Column) -> None:
+def suggest_lone_probability(survey: Survey, draft: Draft, column: Profile) -> None:
     """A probability that names no side, in a row that picks none."""
     if direction := survey.evidence.direction(column.probabilities - 0.5):
         side = "home" if direction > 0 else "away"
