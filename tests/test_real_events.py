@@ -74,7 +74,18 @@ def test_flu_admissions(add, shared, tmp_path):
     )
     assert (found["questions"], found["clusters"]) == (204, 51)
     figures(found, "181.695115", "213.313090", "23.301174")
-    print(pd.read_csv(shared / "data/flusight/scores.csv").to_string(), grading["describe"]["numbers"])
+    published = pd.read_csv(shared / "data/flusight/scores.csv", index_col=[0, 1]).sort_index()
+    for name, ours in grading["describe"]["numbers"]["wk inc flu hosp"]["scores"].items():
+        row, held = (
+            published.loc[f"FluSight-{name}", "2025-01-11"],
+            {band["level"]: band["rate"] for band in ours["coverage"]},
+        )
+        assert found["forecaster_score" if name == "ensemble" else "against_score"] == pytest.approx(
+            row["wis"]
+        )
+        assert (ours["absolute"], held[0.5], held[0.95]) == pytest.approx(
+            tuple(row[["ae_median", "interval_coverage_50", "interval_coverage_95"]])
+        )
 
 
 def test_governors(add, tmp_path):

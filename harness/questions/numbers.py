@@ -22,11 +22,11 @@ from harness.questions.submitted import counting, timed_answer
 
 # For what a score takes, the forms that can give it, with the first choice first.
 _FORMS = {
-    "median": [POINT, SAMPLES, QUANTILES],
+    "median": [POINT, QUANTILES, SAMPLES],
     "mean": [POINT, SAMPLES, QUANTILES],
     "quantiles": [QUANTILES, POINT],
     "samples": [SAMPLES, POINT],
-    "intervals": [SAMPLES, QUANTILES],
+    "intervals": [QUANTILES, SAMPLES],
 }
 
 
