@@ -126,8 +126,10 @@ class _Buyer:
 
     def _listed(self, need: Need) -> list[NeededGame]:
         """The open games that this publisher may have, under the same names or not."""
-        now, starts = self.client.pull.ledger.now(), set(self._starts.values())
-        recent = {start for start in starts if start > now - 2 * RESULT_REACH}
+        if self.client.is_tournament:
+            return [game for game in need.open if not self._starts.keys().isdisjoint(game.ids)]
+        since = self.client.pull.ledger.now() - 2 * RESULT_REACH
+        recent = {start for start in self._starts.values() if start > since}
         return [game for game in need.open if any(abs(game.start - one) <= SAME_START for one in recent)]
 
     def results(self) -> None:

@@ -69,9 +69,13 @@ class Client:
     def needs(self) -> list[Need]:
         return self.pull.needs(self.league)
 
+    @property
+    def is_tournament(self) -> bool:
+        return self.sport != code_of(self.feed, self.league)
+
     def source(self, what: str) -> str:
         """What the ledger calls a call."""
-        return f"{self.league if self.sport == code_of(self.feed, self.league) else self.sport} {what}"
+        return f"{self.sport if self.is_tournament else self.league} {what}"
 
     def call(self, what: str, path: str, **query: str) -> Answer:
         """The needed rows of one reply."""

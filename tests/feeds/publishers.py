@@ -1,9 +1,13 @@
 """Publishers to serve on loopback, and the ways in which they fail."""
 
+import json
 import random
+import threading
 from collections import Counter
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 from zoneinfo import ZoneInfo
 
@@ -186,3 +190,38 @@ class OddsApi:
             book(name, *(offer(key, name) for key in markets), at=iso(at - MINUTE)) for name in self.books
         ]
         return self._event(game, at) | {"bookmakers": books}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        answer = self.server.publisher.answer(self.path, self.headers)
+        answer = answer if isinstance(answer, Answer) else Answer(answer)
+        if answer.hang:
+            # Until the client gives up and closes the connection.
+            self.rfile.read(1)
+            return
+        body = answer.body.encode() if isinstance(answer.body, str) else answer.body
+        body = body if isinstance(body, bytes) else json.dumps(body).encode()
+        self.send_response(answer.status)
+        for name, value in ({"Content-Length": len(body)} | answer.headers).items():
+            self.send_header(name, str(value))
+        with suppress(ConnectionError):
+            self.end_headers()
+            self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving():
+    """A server on loopback. Its `routes` give the answer for each path."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.publisher = Publisher(f"http://127.0.0.1:{server.server_port}")
+        thread = threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01})
+        thread.start()
+        try:
+            yield server.publisher
+        finally:
+            server.shutdown()
+            thread.join()

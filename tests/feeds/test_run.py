@@ -44,7 +44,7 @@ def test_two_runs_at_once_seal_once_and_exit_1_for_a_failed_feed(tmp_path, publi
 
 
 def test_a_grading_that_fails_is_reported_and_the_site_is_still_built(lab, monkeypatch):
-    def fail(_):
+    def fail(_, **options):
         raise CheckError(Problem("The disk is full."))
 
     monkeypatch.setattr(running, "grade", fail)
