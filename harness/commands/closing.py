@@ -8,7 +8,6 @@ from harness.errors import InputError, Problem
 from harness.ledger import journal
 from harness.ledger.entries import post_line
 from harness.ledger.files import LIVE_PAGE
-from harness.reports.index import index_page
 from harness.workspace.folder import Workspace
 
 
@@ -25,7 +24,13 @@ def given_reason(reason: str) -> str:
 
 def write_index(workspace: Workspace) -> None:
     with workspace.ledger.locked(), journal.writing(workspace.root):
-        page, place = index_page(workspace), workspace.root / LIVE_PAGE
+        # Kept, since loading the templates would be much of an idle command's time.
+        key = f"{workspace.ledger.head.hash} {workspace.today()} {workspace.about}"
+        if (page := workspace.cache.get("index", key)) is None:
+            from harness.reports.index import index_page
+
+            workspace.cache.put("index", key, page := index_page(workspace))
+        place = workspace.root / LIVE_PAGE
         if not place.is_file() or place.read_bytes() != page:
             journal.put(workspace.root, LIVE_PAGE, page)
 
