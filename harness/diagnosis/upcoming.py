@@ -10,8 +10,9 @@ from harness.grading.study import Study
 from harness.model.gaps import Gap
 from harness.model.instants import moment_of
 from harness.model.times import iso
-from harness.protocol.forecasters import Quoted
+from harness.protocol.forecasters import Market, Quoted
 from harness.questions.block import RETRACTED, in_games
+from harness.questions.quotes import quotes
 
 
 class Upcoming(TypedDict):
@@ -45,7 +46,7 @@ def upcoming(study: Study, most: int) -> Iterator[Upcoming]:
         if spec.kind == "submitted":
             have, lacks = _forecast(study, key), f"forecast from {key}"
         elif isinstance(spec, Quoted) and not spec.archive:
-            have, lacks = _priced(study, key, spec), f"price that counts for {key}"
+            have, lacks = _priced(study, key, spec, coming), f"price that counts for {key}"
         else:
             continue
         lead = panel.lead(key, company if spec.kind == "submitted" else (key,))
@@ -62,10 +63,13 @@ def _forecast(study: Study, key: str) -> set[int]:
     return set(in_games(rows, study.panel.times).filter(~RETRACTED).select("g").collect()["g"])
 
 
-def _priced(study: Study, key: str, spec: Quoted) -> set[int]:
+def _priced(study: Study, key: str, spec: Quoted, coming: list[int]) -> set[int]:
     company, found = tuple(study.protocol.named), set[int]()
     for panel in {view.panel: None for view in study.views if key in study.protocol.sources(*view.company)}:
-        counting = panel.quotes(spec)
+        if panel is study.panel and isinstance(spec, Market) and spec.at != "forecast":
+            counting = panel.offers(spec)
+        else:
+            counting = quotes(study.sample, panel.times[coming], panel.price_markets, spec)
         stale = panel.questions.g[panel.answer(key, company).gap == Gap.STALE_PRICE]
         found |= set(counting["g"]).difference(stale.tolist())
     return found

@@ -17,8 +17,8 @@ from harness.matching.games import (
 from harness.matching.teams import Teams
 from harness.model.instants import A_DAY_APART, HOUR, SAME, Start, closeness
 
-# Two games this close are on days that follow each other.
-_SERIES = 36 * HOUR
+# Two games that are between these spans apart are on days that follow each other.
+_DOUBLEHEADER, _SERIES = 14 * HOUR, 36 * HOUR
 _NONE = Link(None, reason=NO_GAME)
 
 
@@ -75,11 +75,13 @@ class Finder:
         return fits
 
     def _in_a_series(self, game: Game, others: list[Game]) -> bool:
-        """Whether the next day's game could be meant. One listed after this game began does not count."""
+        """Whether the next day's game could be meant, by what had been listed when this one began."""
         league = self._teams.league(game.fixture)
-        known = (other for other in others if not self._teams.forward or other.first_sealed < game.due)
+        listings = (one for other in others if other is not game for one in other.listings)
         return bool(league and league.doubleheaders) or any(
-            other is not game and 14 * HOUR < abs(other.due - game.due) < _SERIES for other in known
+            _DOUBLEHEADER < abs(one.fixture.start.at - game.due) < _SERIES
+            for one in listings
+            if one.sealed < game.due or not self._teams.forward
         )
 
 

@@ -118,7 +118,8 @@ class Game:
 
     @property
     def timed(self) -> bool:
-        return not all(start.day for start in self.starts)
+        """Whether it began with a time, or got one before it started."""
+        return not self.fixture.start.day or any(ok and not start.day for start, ok in self.starts.items())
 
     @property
     def title(self) -> str:

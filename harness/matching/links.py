@@ -21,11 +21,11 @@ from harness.matching.games import (
 )
 from harness.matching.schedule import Schedule
 from harness.matching.sealed import Sealed
-from harness.model.instants import SAME, SAME_START
-from harness.model.tables import FIXTURE, REFERENCE, naming_columns
+from harness.model.instants import SAME, SAME_START, closeness
+from harness.model.tables import FIXTURE, REFERENCE, naming_columns, references_of
 
 _OTHER_LEAGUE = Link(None)
-_LINKS = {
+LINKS = {
     "index": pl.Int32,
     "swapped": pl.Boolean,
     "reason": pl.Categorical,
@@ -59,7 +59,7 @@ class Linker:
             rule = self._as_it_stood if due else self._by_either_team
         found = map(rule, map(Reference._make, references.iter_rows()))
         values = [(game and game.index, *rest) for game, *rest in found]
-        return references.hstack(pl.DataFrame(values, schema=_LINKS, orient="row"))
+        return references.hstack(pl.DataFrame(values, schema=LINKS, orient="row"))
 
     def _link(self, row: Reference) -> Link:
         """By its id or, failing that, by its teams and start."""
@@ -110,14 +110,48 @@ class Linker:
 
     def _as_it_stood(self, row: Reference) -> Link:
         """The link of a row that had to be in time. A games row sealed after the start cannot redirect it."""
-        link = self._link(row)
+        link, fixture = self._link(row), self._fixture(row)
+        placed = self._schedule.placed(fixture, None) if fixture and not row.game else None
+        if link.game and placed and placed.game and placed.closeness != SAME and placed.game.foreseen:
+            return placed
         if link.game and link.game.foreseen and link.late != LATE_LISTING:
             return link
-        if fixture := self._fixture(row):
+        if fixture:
             then = self._schedule.find(fixture, number_in(row.game), lambda game: game.foreseen)
             if then.game and then.late != LATE_LISTING and not self._league_joined_late(row, then):
                 return then
         return Link(None, reason=NO_GAME) if link.late == LATE_LISTING else link
+
+    def before_rivals(self, forecasts: pl.DataFrame) -> pl.DataFrame:
+        """A forecast keeps a game that it fits loosely, if a closer one is listed once that has begun."""
+        rows = forecasts.filter(pl.col("game").is_null(), pl.col("index").is_not_null())
+        taken = [
+            (*reference, then.game.due, then.game.index, *then[1:])
+            for reference in references_of(rows).iter_rows()
+            if (then := self._first_fit(Reference(*reference))).game
+        ]
+        if not taken:
+            return forecasts
+        schema = dict.fromkeys(REFERENCE, pl.Categorical) | {"due": pl.Int64} | LINKS
+        found = pl.DataFrame(taken, schema=schema, orient="row")
+        both = forecasts.join(found, list(REFERENCE), "left", nulls_equal=True, maintain_order="left")
+        in_time = pl.when(pl.col("sealed") < pl.col("due"))
+        return forecasts.with_columns(
+            both.select(in_time.then(f"{n}_right").otherwise(n).alias(n) for n in LINKS)
+        )
+
+    def _first_fit(self, row: Reference) -> Link:
+        """The game that a row fitted, and that had begun, before its present one was listed for that start."""
+        now, fixture = self._as_it_stood(row), self._fixture(row)
+        if not (fixture and now.game):
+            return Link(None)
+        listings = (
+            one for one in now.game.listings if closeness(one.fixture.start, fixture.start) == now.closeness
+        )
+        listed = min((one.sealed for one in listings), default=0)
+        return self._schedule.find(
+            fixture, None, lambda game: game is not now.game and game.foreseen and game.due <= listed
+        )
 
     def _by_either_team(self, row: Reference) -> Link:
         """If one team and the start name the game, a late alias for the other can only agree."""

@@ -3,6 +3,7 @@
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 
 from harness.matching.columns import Columns
 from harness.matching.games import Game, Listing
@@ -59,7 +60,7 @@ class Played:
         """Whether it is postponed, and has no new start yet."""
         return _undated(self.result, self.timing)
 
-    @property
+    @cached_property
     def start_text(self) -> str:
         """The start as its source gave it: a moment, or only a date."""
         day = self.game.start_at(self.start).day

@@ -15,7 +15,7 @@ from harness.matching.columns import Columns, further_names, meets
 from harness.matching.distributions import gathered
 from harness.matching.finals import matched_results
 from harness.matching.games import UNKNOWN_ID, Game
-from harness.matching.links import Linker, closest, linked, one_time_each, without_repeats
+from harness.matching.links import LINKS, Linker, closest, linked, one_time_each, without_repeats
 from harness.matching.match import as_questions, with_players
 from harness.matching.names import fold_player
 from harness.matching.namesakes import Namesakes, folded_subject, shared_in_stats
@@ -25,7 +25,7 @@ from harness.matching.schedule import Schedule
 from harness.matching.sealed import Sealed
 from harness.model.instants import NEVER
 from harness.model.leagues import League
-from harness.model.tables import REFERENCE, references_of
+from harness.model.tables import references_of
 from harness.protocol.forecasters import EVERY_SERVICE
 from harness.protocol.schema import Between, Condition, Excluding
 
@@ -195,6 +195,7 @@ class Sample:
         rows = self.link(
             "forecasts", rows if EVERY_SERVICE in wanted else rows.filter(pl.col("who").is_in(wanted))
         )
+        rows = self._linker.before_rivals(rows) if self.terms.without_overrides else rows
         rows = without_repeats(rows, "who", "market", "subject", "line", "outcome", "prob")
         return one_time_each(closest(rows, self.schedule, "who", "market"))
 
@@ -252,6 +253,15 @@ class Sample:
 
     def price_hashes(self, games: Sequence[Played]) -> list[str]:
         """For each game, a hash of all that its quotes rest on: its names, times and runs of prices."""
+        priced = self._priced_by
+        each = (
+            (p.game.id, p.game.fixture, p.start, p.closes, p.earliest, priced.get(p.game.index))
+            for p in games
+        )
+        return [digest(repr(one).encode()) for one in each]
+
+    @cached_property
+    def _priced_by(self) -> dict[int, str]:
         facts: dict[int, list[object]] = defaultdict(list)
         for run, links in self.prices:
             history = digest(repr(self.sealed.history_of(run)).encode())
@@ -259,40 +269,36 @@ class Sample:
                 facts[index].append((history, link))
         for index, spellings in self._namesakes.by_game():
             facts[index].append(spellings)
-        each = (
-            (p.game.id, p.game.fixture, p.start, p.closes, p.earliest, facts[p.game.index]) for p in games
-        )
-        return [digest(repr(one).encode()) for one in each]
+        return {index: digest(repr(each).encode()) for index, each in facts.items()}
 
     def agrees_with(self, other: "Sample") -> bool:
         """Whether another sample has the same games, names and results, and gives each row the same game."""
+        protocol, tables = self.terms.protocol, self.sealed.tables
         first = min((played.earliest for played in self.candidates), default=NEVER)
-        if (
-            self.games != other.games
-            or self.sealed.aliased_since(first)
-            or self.terms.protocol.uses_an_archive
-        ):
+        if self.games != other.games or self.sealed.aliased_since(first) or protocol.uses_an_archive:
             return False
-        wheres = [claim.where for claim in self.terms.protocol.hypotheses.values() if claim.where]
-        both = [*zip(self.games, other.games, strict=True)]
-        if any(
-            self.passes(ours, where) != other.passes(theirs, where)
-            for where in wheres
-            for ours, theirs in both
-        ):
-            return False
-        return ("stats" not in self.sealed.tables or self._shared_in_stats.is_empty()) and all(
-            other._linker.links(found.select(*REFERENCE), table).equals(found)
-            for table, frames in self._references.items()
-            for found in frames
+        linked_by = {
+            "settlements": [self.settlements],
+            "stats": [self._stats],
+            "prices": [f for _, f in self.prices],
+        }
+        references = (
+            (table, references_of(rows))
+            for table in linked_by
+            if table in tables
+            for rows in linked_by[table]
+        )
+        return (
+            self._chosen == other._chosen
+            and self._shared_in_stats.is_empty()
+            and self._forecasts[list(LINKS)].equals(other._forecasts[list(LINKS)])
+            and all(
+                self._linker.links(rows, table).equals(other._linker.links(rows, table))
+                for table, rows in references
+            )
         )
 
-    @cached_property
-    def _references(self) -> dict[str, list[pl.DataFrame]]:
-        """Each way in which the forecasts, prices, stats and settlements name a game, with its link."""
-        tables = {"forecasts": self._forecasts, "settlements": self.settlements}
-        tables |= {"stats": self._stats} if "stats" in self.sealed.tables else {}
-        found = {table: [self._linker.links(references_of(rows), table)] for table, rows in tables.items()}
-        return found | (
-            {"prices": [links for _, links in self.prices]} if "prices" in self.sealed.tables else {}
-        )
+    @property
+    def _chosen(self) -> list[bool]:
+        claims = [claim for claim in self.terms.protocol.hypotheses.values() if claim.where]
+        return [self.passes(played, claim.where) for claim in claims for played in self.games]

@@ -55,6 +55,10 @@ class Schedule:
     ) -> Link:
         return self._finder.find(fixture, number, allowed)
 
+    def placed(self, fixture: Fixture, number: Number | None) -> Link | None:
+        """Where the first listing with no id, and with these very teams and start, was placed."""
+        return self._placed.get((fixture, number))
+
     def games_of(self, fixture: Fixture, team: str, loosely: bool = False) -> list[Game]:
         """The games of one team at this start or, `loosely`, at about this start by any of its aliases."""
         return self._misspellings.games_of(fixture, team, loosely)
@@ -87,7 +91,7 @@ class Schedule:
         """Where an earlier listing with this id, or else with these very teams and start, was placed."""
         if listing.id and listing.official:
             return self.by_id.get(listing.id)
-        return self._placed.get((listing.fixture, listing.number))
+        return self.placed(listing.fixture, listing.number)
 
     def _place(self, listing: Listing) -> None:
         if link := self._known(listing):
@@ -156,7 +160,8 @@ class Schedule:
             self._add_start(listing, game)
         game.listings.append(listing)
         game.first_sealed = min(game.first_sealed, listing.sealed)
-        game.number = game.number or listing.number
+        if listing.number and not game.number and (len(game.listings) == 1 or self._in_time(listing, game)):
+            game.number = listing.number
         if listing.id and listing.id not in game.ids:
             if listing.official and not any(map(is_official, game.ids)):
                 game.id = listing.id

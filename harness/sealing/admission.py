@@ -14,7 +14,7 @@ from harness.reading.source import Reading
 from harness.sealing import conflicts
 from harness.sealing.known import Catalogue
 from harness.sealing.mending import Comparison
-from harness.sealing.sheets import Sheet, lists_without_ids, source_of
+from harness.sealing.sheets import SheetOfGames, lists_without_ids, source_of
 
 _MOST_LISTED = 10
 
@@ -67,7 +67,7 @@ def without_doubts(catalogue: Catalogue, reading: Reading, now: datetime, feed: 
     """A whole file with no ids, less the games that may mend earlier rows, which join its `skipped`."""
     sheets = catalogue.sheets
     source = source_of(reading.format, reading.tables)
-    sheet = Sheet(reading.name, source, feed=feed, rows=sheets.rows_of(reading.tables["games"]))
+    sheet = SheetOfGames(reading.name, source, feed=feed, rows=sheets.rows_of(reading.tables["games"]))
     facts = sheets.facts_in(reading.tables)
     doubts = list(Comparison(sheet, facts, sheets, ticks(now)).doubts())
     held = {doubt.new: doubt.problem for doubt in doubts if doubt.matters}

@@ -19,7 +19,7 @@ from harness.matching.names import Names
 from harness.model.instants import NEVER
 from harness.model.sides import NO_SIDES, undecided
 from harness.model.tables import REFERENCE, TEXT, Tables, references_of
-from harness.sealing.sheets import Sheet, Sheets, source_of, without_ids
+from harness.sealing.sheets import SheetOfGames, Sheets, source_of, without_ids
 
 
 class Listed(NamedTuple):
@@ -78,7 +78,10 @@ class Catalogue:
         for batch, games in zip(held, found.values(), strict=True):
             source = source_of(batch.data["format"], {part["table"] for part in batch.data["parts"]})
             sheets.add(
-                Sheet(batch.data["source"], source, batch.n, batch.data["feed"], sheets.rows_of(games)), {}
+                SheetOfGames(
+                    batch.data["source"], source, batch.n, batch.data["feed"], sheets.rows_of(games)
+                ),
+                {},
             )
         sheets.facts |= sheets.facts_in(
             {table: self._load(held, table) for table in ("results", "forecasts")}

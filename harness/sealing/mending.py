@@ -9,7 +9,7 @@ from harness.matching.games import Source
 from harness.matching.likeness import alike
 from harness.model.instants import A_DAY_APART, DAY, HOURS_APART, SAME, closeness
 from harness.model.prose import some
-from harness.sealing.sheets import Facts, Meeting, Sheet, Sheets
+from harness.sealing.sheets import Facts, Meeting, SheetOfGames, Sheets
 
 _NEAR = 3 * DAY
 _RESULT = {"score", "winner"}
@@ -31,9 +31,11 @@ class Doubt(NamedTuple):
 class Comparison:
     """One file against the earlier files that gave no ids."""
 
-    def __init__(self, sheet: Sheet, facts: Mapping[Meeting, Facts], earlier: Sheets, now: int) -> None:
+    def __init__(
+        self, sheet: SheetOfGames, facts: Mapping[Meeting, Facts], earlier: Sheets, now: int
+    ) -> None:
         self._sheet, self._facts, self._earlier, self._now = sheet, facts, earlier, now
-        self._versions: dict[Sheet, set[Meeting]] = {}
+        self._versions: dict[SheetOfGames, set[Meeting]] = {}
 
     def doubts(self) -> Iterator[Doubt]:
         for new in self._sheet.rows:

@@ -37,7 +37,7 @@ Facts = dict[str, object]
 
 
 @dataclass(eq=False)
-class Sheet:
+class SheetOfGames:
     name: str
     source: Source
     # None until it is sealed.
@@ -65,14 +65,14 @@ class Sheets:
     def __init__(self, names: Names) -> None:
         self._names = names
         self.leagues = names.known_leagues()
-        self.holders: dict[Meeting, list[Sheet]] = defaultdict(list)
+        self.holders: dict[Meeting, list[SheetOfGames]] = defaultdict(list)
         # The last that was said of each game.
         self.facts: dict[Meeting, Facts] = defaultdict(dict)
         self._of_pair: dict[tuple[str, ...], list[Meeting]] = defaultdict(list)
         self._of_team = Diary[Meeting]()
         self._read: dict[tuple[str | None, ...], tuple[Meeting, Row]] = {}
 
-    def add(self, sheet: Sheet, facts: Mapping[Meeting, Facts]) -> None:
+    def add(self, sheet: SheetOfGames, facts: Mapping[Meeting, Facts]) -> None:
         for meeting in sheet.rows:
             if meeting not in self.holders:
                 self._of_pair[meeting.league, *meeting.teams].append(meeting)

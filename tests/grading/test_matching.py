@@ -255,7 +255,7 @@ CEDAR_WINS = BOUT.listing(away="Cat Cedar", winner="Cat Cedar")
 def test_a_replaced_opponent_is_another_game(world):
     world.freeze()
     world.prepare([BOUT])
-    with pytest.raises(InputError, match="sealed as Bea Birch at Ann Alder .* give it a new id"):
+    with pytest.raises(InputError, match=r"sealed as Bea Birch at Ann Alder .* give it a new id"):
         world.at(FIRST + DAY).add(CEDAR_WINS)
     world.add(CEDAR_WINS | {"game": "c"}, BOUT.status("cancelled"))
     assert world.states() == {"void": 1, "unforecast": 1}
@@ -284,7 +284,12 @@ def test_a_known_leagues_dates_are_its_own_days_unless_the_labs_could_be_meant(t
     series = [Game(f"g{n}", FIRST + 8 * HOUR + n * DAY, "Dodgers", "Padres") for n in range(3)]
     world.freeze(sample={"league": "mlb", "to": "2025-09-09"})
     world.add([g.listing(league="mlb") for g in series], [row for g in series for row in g.prices()])
-    world.add([by_teams(g, league="mlb", start=f"2025-09-0{7 + n}", prob=0.5 + n / 10) for n, g in enumerate(series)])
+    world.add(
+        [
+            by_teams(g, league="mlb", start=f"2025-09-0{7 + n}", prob=0.5 + n / 10)
+            for n, g in enumerate(series)
+        ]
+    )
     world.finish(series)
     assert probs(world) == dict([("g0", 0.5), ("g1", 0.6), ("g2", 0.7)][:expected])
 
@@ -299,3 +304,26 @@ def test_two_results_in_one_file_for_one_game_settle_nothing(world):
     world.prepare([GAME])
     world.at(FIRST + DAY).add([GAME.result(), without_id(GAME.result(home_score=0))])
     assert world.states() == {"pending": 1}
+
+
+@pytest.mark.parametrize("loose", ["forecast", "price"])
+def test_a_next_game_listed_after_a_loss_does_not_take_its_rows_unseen(world, loose):
+    late = GAME.fixture(game=None, start=FIRST + 10 * HOUR)
+    world.freeze()
+    world.add(GAME.listing())
+    world.add(
+        GAME.forecast(**late) if loose == "forecast" else GAME.forecast(),
+        [row | late if loose == "price" else row for row in GAME.prices()],
+    )
+    world.finish([GAME])
+    world.add(GAME.listing(game="h", start=late["start"]))
+    finding = world.end().finding()
+    assert (finding["games"], finding["overrides"]["without"]["games"]) == (0, 1)
+
+
+def test_numbers_given_to_a_date_after_the_start_break_no_match(world):
+    world.freeze()
+    day = GAME.fixture(start="2025-09-07")
+    world.add(day, by_teams(), [without_id(row) | day for row in GAME.prices(lead=DAY)])
+    world.at(FIRST + DAY).add([without_id(GAME.result()) | day | {"game_number": n} for n in (1, 2)])
+    assert world.states() == {"scored": 1, "unforecast": 1}

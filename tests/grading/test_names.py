@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.kit import DAY, FIRST, MARKET, MODEL, Game, follow, harness
+from tests.kit import CLAIM, DAY, FIRST, MARKET, MODEL, Game, follow, harness
 
 GAME = Game("g", FIRST, "Bills", "Jets")
 PROP = {"game": "g", "market": "catches"}
@@ -173,3 +173,15 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     assert "atp,Jannik Sinner,Sinner J." in suggested.splitlines()
     assert "2 questions, of which 2 would be scored" in checked
     assert replaced.startswith("Retracted entry")
+
+
+def test_a_fields_unknown_winner_and_missing_prices_are_named(world):
+    world.freeze(sample={"markets": ["outright"]}, hypotheses={"claim": CLAIM | {"score": "log"}})
+    tip = {"game": "r", "forecaster": "model", "market": "outright", "prob": 0.5}
+    world.add(
+        {"game": "r", "league": "test", "start": FIRST}, [tip | {"outcome": n} for n in ("Ann Li", "Bo Wu")]
+    )
+    [warning] = world.at(FIRST - DAY / 2).lab.status()["warnings"]
+    assert "no price that counts for market" in warning
+    world.at(FIRST + DAY).add({"game": "r", "winner": "Li A."})
+    assert unmatched(world)["the winner Li A. in r"]["commands"] == ["harness alias test 'Li A.' 'Ann Li'"]

@@ -239,5 +239,5 @@ def test_a_sheet_whose_kickoff_and_forecast_both_change_needs_nothing(world):
     ahead = [row(game, played=False) for game in GAMES[:3]]
     world.at(FIRST - 2 * HOUR).add(ahead)
     [batch] = world.add([row(GAMES[0], 3.5, played=False, home_prob=0.5), *ahead[1:]])["batches"]
-    assert (batch["notes"], len(world.lab.board())) == ([], 2)
+    assert (batch["rows"]["games"], batch["skipped"]) == (3, [])
     assert sum(world.states().values()) == 3
