@@ -38,7 +38,7 @@ COLUMNS: dict[str, dict[str, pl.DataType]] = {
         "sample": TEXT,
         "stake": NUMBER,
     },
-    # Exactly one of `quoted_at` and `label` is given.
+    # Exactly one of `quoted_at` and `label` is given. A row with a line may have no `price`.
     "prices": {**_QUESTION, "book": TEXT, "price": NUMBER, "quoted_at": MOMENT, "label": TEXT},
     # A final has both scores or a `winner`: home, away, draw or a team's name.
     # In a field, `winner` is an entrant, and a dead heat has a row for each.

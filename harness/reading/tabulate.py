@@ -14,7 +14,7 @@ from harness.model.tables import COLUMNS, TEXT, Tables
 from harness.reading.cells import CELL, rewritten
 from harness.reading.files.sheet import Sheet, key
 from harness.reading.layouts.choice import OWN, choose
-from harness.reading.layouts.columns import EVENT_COLUMNS, GAME_COLUMNS
+from harness.reading.layouts.columns import EVENT_COLUMNS, GAME_COLUMNS, WIDE_LINES
 from harness.reading.layouts.headers import guess
 from harness.reading.layouts.layout import DateOrder, Layout, OddsFormat, ProbScale
 from harness.reading.layouts.plan import Plan
@@ -76,6 +76,12 @@ def _further(
     return [*kept, *tallies(cells, games, plan.layout)]
 
 
+def _to_keep(sheet: Sheet, plan: Plan) -> list[str]:
+    """In our own tables, the other headers. A line with no price is one too, for a protocol's `where`."""
+    used = replace(plan, parts=[part for part in plan.parts if not part.only_lines] or plan.parts).used()
+    return [*(header for header in sheet.headers if header not in used), "season", "year"]
+
+
 def _game_numbers(cells: pl.DataFrame, games: pl.DataFrame, plan: Plan) -> list[pl.Series]:
     """A date's `game_number` goes into an id. Beside a time it is kept, to tell two games apart."""
     numbers = ours(cells, ["game_number"], plan.sources, plan.layout)["game_number"]
@@ -113,9 +119,7 @@ def tabulate(sheet: Sheet, name: str, plan: Plan, options: Options, findings: Fi
     context, own = _context(sheet, plan, options, findings), name == OWN
     cells, games = name_games(prepare(sheet, plan, findings), plan, own, context)
     unused = [header for header in sheet.headers if header not in plan.used()]
-    further = _further(
-        cells, games, plan, [*unused, "season", "year"] if own else list(map(key, plan.layout.keep))
-    )
+    further = _further(cells, games, plan, _to_keep(sheet, plan) if own else list(map(key, plan.layout.keep)))
     # A column that has one value for each game of this file may have several in the next.
     by_row = [each.alias(_KEPT + each.name) for each in further if each.name not in COLUMNS["forecasts"]]
     found = {}
@@ -148,6 +152,10 @@ def tabulate(sheet: Sheet, name: str, plan: Plan, options: Options, findings: Fi
         findings.notes.append("There are no rows under the header.")
     elif users:
         _note_columns(sheet, unused, tables, own, findings)
+        if "prices" not in found and plan.sources.keys() & WIDE_LINES and "outcome" not in plan.sources:
+            findings.notes.append(
+                "To seal its lines for `kind: line`, give the file a `book` and a `quoted_at`."
+            )
     elif "forecasts" not in tables:
         # A model's file can have all of a publisher's headers, and its own beside them.
         headers = (sheet.headers[each] for each in unused)

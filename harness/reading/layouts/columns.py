@@ -81,8 +81,10 @@ def _wide_columns(period: Period | None, suffix: str) -> dict[str, Wide]:
 
 WIDE = {name: wide for each in SUFFIXES.items() for name, wide in _wide_columns(*each).items()}
 PROJECTED = ("predicted_home_score", "predicted_away_score")
-_LINES = (wide.line[0] for wide in WIDE.values() if wide.line)
-OUR_COLUMNS = tuple(dict.fromkeys([*GAME_COLUMNS, *EVENT_COLUMNS, *LONG_COLUMNS, *WIDE, *_LINES, *PROJECTED]))
+WIDE_LINES = tuple(dict.fromkeys(wide.line[0] for wide in WIDE.values() if wide.line))
+OUR_COLUMNS = tuple(
+    dict.fromkeys([*GAME_COLUMNS, *EVENT_COLUMNS, *LONG_COLUMNS, *WIDE, *WIDE_LINES, *PROJECTED])
+)
 
 Pair = tuple[str, str]
 WINNER_LOSER: Pair = ("winner", "loser")

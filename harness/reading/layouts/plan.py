@@ -16,6 +16,7 @@ from harness.reading.layouts.columns import (
     QUESTION,
     TAKES,
     WIDE,
+    WIDE_LINES,
     WINNER_LOSER,
     Wide,
     pair_among,
@@ -25,6 +26,8 @@ from harness.reading.layouts.layout import Layout, Rows, split_names
 
 # The columns that state a forecast, where it is not a pick.
 STATED = ("prob", "fair_price", "predicted")
+# The columns that say nothing about the wide ones beside them.
+_OF_A_LONG_ROW = {*QUESTION, *STATED, *NUMBERS, "price", "stake"} - {"period"}
 # What `two_rows` makes of a header under its `lines`.
 LINES = ("spread", "total")
 # Headers that need no mapping, though they are not quite our names.
@@ -39,6 +42,7 @@ _NEEDS = {
     "settlements": ["market", "outcome", "result"],
     "aliases": ["alias", "name"],
 }
+_LINES_NEED = ["book", "market", "quoted_at"]
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,12 @@ class TablePlan:
     sources: Sources
     # The entry that spreads a wide row into this part. A long file has none.
     rows: Rows | None = None
+    # Whether its line is the book's own even where the price is blank.
+    own_line: bool = True
+
+    @property
+    def only_lines(self) -> bool:
+        return self.table == "prices" and "price" not in self.sources and bool(_line_of(self.sources))
 
 
 @dataclass
@@ -91,6 +101,12 @@ class Plan:
 
     def used(self) -> set[str]:
         return {*self.explained(), *map(key, chain(*self.layout.leave_out.values()))}
+
+
+def _line_of(sources: Sources) -> Cells | None:
+    return next(
+        (line for name in ("line", "home_line") if isinstance(line := sources.get(name), Cells)), None
+    )
 
 
 def _find(choices: list[str], headers: Collection[str]) -> Cells | None:
@@ -181,8 +197,7 @@ def _projected(sources: Sources) -> Sources:
 
 
 def _wide(sources: Sources) -> Iterator[TablePlan]:
-    own = {*QUESTION, *STATED, *NUMBERS, "price", "stake"} - {"period"}
-    shared = {name: source for name, source in sources.items() if name not in own}
+    shared = {name: source for name, source in sources.items() if name not in _OF_A_LONG_ROW}
     sources = _projected(sources) | sources
     for name, wide in WIDE.items():
         if cells := sources.get(name):
@@ -190,6 +205,26 @@ def _wide(sources: Sources) -> Iterator[TablePlan]:
                 cells = replace(cells, negated=not cells.negated)
             rows = Rows.model_validate({"table": wide.table})
             yield TablePlan(wide.table, shared | _asked(wide, sources) | {wide.column: cells}, rows)
+
+
+def _bare_lines(sources: Sources, parts: list[TablePlan]) -> Iterator[TablePlan]:
+    """A column of lines that has no column of prices is still a book's, if the file says whose and when."""
+    priced = [part for part in parts if part.table == "prices"]
+    if not sources.keys() >= {"book", "quoted_at"} or any(not part.rows for part in priced):
+        return
+    rows = Rows.model_validate({"table": "prices"})
+    if not priced and _has_long_lines(sources):
+        yield TablePlan("prices", sources, rows if parts else None)
+        return
+    taken = [_line_of(part.sources) for part in priced]
+    shared = {name: source for name, source in sources.items() if name not in _OF_A_LONG_ROW}
+    for wide in WIDE.values():
+        if wide.table == "prices" and wide.line and sources.get(wide.line[0]) not in (None, *taken):
+            yield TablePlan("prices", shared | _asked(wide, sources), rows)
+
+
+def _has_long_lines(names: Collection[str]) -> bool:
+    return "market" in names and ("line" in names or ("home_line" in names and "outcome" in names))
 
 
 def _long(sources: Sources, wide: list[TablePlan], forecaster_given: bool) -> Iterator[TablePlan]:
@@ -220,7 +255,9 @@ def _long_tables(names: Collection[str], forecaster_given: bool) -> list[str]:
     if "quoted_at" not in names and signs["forecasts"]:
         signs["prices"] = False
     if "outcome" in names and not any(signs[table] for table in ("forecasts", "prices", "settlements")):
-        signs["forecasts" if forecaster_given or "price" not in names else "prices"] = True
+        quoted = "book" in names and "quoted_at" in names and _has_long_lines(names)
+        signs["forecasts"] = forecaster_given or not ("price" in names or quoted)
+        signs["prices"] = not forecaster_given and "price" in names
     signs["results"] |= "status" in names and not asks
     return [table for table, sign in signs.items() if sign]
 
@@ -230,11 +267,21 @@ def _lacks(plan: Plan) -> Iterator[str]:
     for part in plan.parts:
         market = part.sources.get("market")
         lined = market in MARKETS and MARKETS[market].line and "predicted" not in part.sources
-        needs = _NEEDS[part.table] + ["line home_line"] * bool(lined)
+        needs = _LINES_NEED if part.only_lines else _NEEDS[part.table] + ["line home_line"] * bool(lined)
         if missing := [each.split()[0] for each in needs if not part.sources.keys() & each.split()]:
             yield f"As {part.table}, it lacks {_listing(missing)}."
-    if not tables and plan.sources.keys() & {"market", "price", "book", "forecaster"}:
-        yield "It names no outcomes or values."
+    scheduled = "start" in plan.sources and not plan.sources.keys() & {
+        "market",
+        "price",
+        "book",
+        "forecaster",
+    }
+    if not tables and not scheduled:
+        unsaid = [name for name in ("book", "quoted_at") if name not in plan.sources]
+        if unsaid and (plan.sources.keys() & WIDE_LINES or _has_long_lines(plan.sources)):
+            yield f"As a book's lines, it lacks {_listing(unsaid)}."
+        elif plan.sources.keys() & {"market", "price", "book", "forecaster"}:
+            yield "It names no outcomes or values."
     if "stats" in tables and "forecasts" not in tables and plan.sources.keys() & {"forecaster", *NUMBERS}:
         yield "`value` is what happened. A forecast of a number goes under `predicted`."
     if len(projected := plan.sources.keys() & PROJECTED) == 1:
@@ -280,6 +327,15 @@ def _sources(layout: Layout, headers: Collection[str]) -> Sources:
     return _without_sides({**also, **stated, **layout.fixed, **own, **mapped}, spare)
 
 
+def _has_own_line(part: TablePlan, parts: list[TablePlan]) -> bool:
+    """A line that the layout fixes, or that several books share, is a book's only where it gives a price."""
+    line, book = _line_of(part.sources), part.sources.get("book")
+    rivals = (each for each in parts if each.table == "prices" and each.sources.get("book") != book)
+    if line is None:
+        return not part.sources.keys() & {"line", "home_line"}
+    return all(_line_of(each.sources) != line for each in rivals)
+
+
 def make_plan(layout: Layout, headers: Collection[str], forecaster_given: bool) -> Plan:
     missing, headers = absent(layout, headers), _with_made(layout, headers)
     plan = Plan(layout, _sources(layout, headers))
@@ -287,11 +343,12 @@ def make_plan(layout: Layout, headers: Collection[str], forecaster_given: bool) 
     if not layout.rows:
         parts = list(_wide(plan.sources))
         parts += list(_long(plan.sources, parts, forecaster_given or bool(layout.forecaster)))
+        parts += list(_bare_lines(plan.sources, parts))
     for part in parts:
         # Without a number, `sample` or `quantile` is somebody's own column.
         taken = set(TAKES[part.table]) - set(() if "predicted" in part.sources else NUMBERS)
         sources = {name: source for name, source in part.sources.items() if name in taken}
-        plan.parts.append(TablePlan(part.table, sources, part.rows))
+        plan.parts.append(TablePlan(part.table, sources, part.rows, _has_own_line(part, parts)))
     plan.lacks = [f"It has no header `{header}`." for header in missing]
     plan.lacks = plan.lacks or list(dict.fromkeys(_lacks(plan)))
     return plan

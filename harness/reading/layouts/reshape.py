@@ -110,6 +110,8 @@ def _part_rows(part: TablePlan, cells: pl.DataFrame, games: pl.DataFrame, layout
     spread_out = part.rows is not None and (part.table != "forecasts" or any(map(part.sources.get, STATED)))
     rows = games.with_columns(pl.lit(spread_out).alias(SPREAD_OUT))
     rows = rows.hstack(ours(cells, TAKES[part.table], part.sources, layout).drop(LINE, BAD))
+    if part.table == "prices" and not part.own_line:
+        rows = rows.with_columns(pl.when(pl.col("price").is_not_null()).then(pl.col("line", "home_line")))
     when, unless = (part.rows.when, part.rows.unless) if part.rows else (None, None)
     if not (when or unless):
         return rows

@@ -2,33 +2,17 @@
 
 import polars as pl
 
-from harness.reading.cells import CELL, parse, rewritten
-from harness.reading.problems import BAD, SPREAD_OUT
-from harness.reading.validate.conflicts import about, check_prices, reject_differing
+from harness.reading.cells import CELL, parse
+from harness.reading.problems import BAD
+from harness.reading.validate.conflicts import about, reject_differing
 from harness.reading.validate.context import KEEP_ONE, Context, given
-from harness.reading.validate.draws import soccer_prices, soccer_settlements
+from harness.reading.validate.draws import soccer_settlements
 from harness.reading.validate.forecasts import forecasts
-from harness.reading.validate.questions import among, in_period, read_market, read_outcome
+from harness.reading.validate.prices import prices
+from harness.reading.validate.questions import in_period, read_market, read_outcome
 from harness.reading.validate.results import results
 from harness.reading.values import numbers, spellings
-from harness.reading.values.dates import read_moments
 from harness.reading.values.endings import UNPLAYED
-
-
-def prices(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
-    findings = context.findings
-    rows = findings.leave_out(rows, ~given("price"), "Blank prices")
-    lineless = pl.col(SPREAD_OUT) & among(lambda market: market.line) & ~given("line", "home_line")
-    rows = findings.leave_out(rows, lineless, "Prices whose line is blank")
-    rows = parse(context.require(rows, ["book", "quoted_at"]), "book", spellings.bare, CELL, findings)
-    rows = context.prices(read_outcome(read_market(rows, context), ["book"], context), "price")
-    times = rewritten(rows["quoted_at"], lambda cell: None if spellings.label(cell) else cell)
-    rows = rows.with_columns(times, label=rewritten(rows["quoted_at"], spellings.label))
-    rows = read_moments(rows, "quoted_at", context.calendar, findings)
-    unquoted = pl.col("price") == numbers.NO_QUOTE
-    rows = findings.leave_out(rows, ~given("price") & ~pl.col(BAD), "Prices that were not offered")
-    rows = findings.leave_out(rows, unquoted, "Prices of 0 or 1, which mean no quote")
-    return check_prices(soccer_prices(rows, context), findings)
 
 
 def stats(rows: pl.DataFrame, context: Context) -> pl.DataFrame:

@@ -14,6 +14,8 @@ _FEWEST_WINS = 30
 # More than two books' fees and a day's movement.
 _CONTRADICTION = 0.08
 _ROWS_WEIGHED = 200_000
+# What a line with no price is weighed at.
+_EVENS = 2.0
 _HANDICAP = among(lambda market: market.line == "handicap" and not market.period)
 # The columns of each table that some games should differ in, and those that say what a row is about.
 _VARYING = {
@@ -44,7 +46,7 @@ def _note_constants(table: str, rows: pl.DataFrame, findings: Findings) -> None:
 def _note_spreads(prices: pl.DataFrame, findings: Findings) -> None:
     """Getting points can only make a side likelier to win its bet, and giving them less likely."""
     outright = among(lambda market: market.outcomes == SIDES and not (market.line or market.period))
-    prices, chance = prices.head(_ROWS_WEIGHED), 1 / pl.col("price")
+    prices, chance = prices.head(_ROWS_WEIGHED), 1 / pl.col("price").fill_null(_EVENS)
     sides = prices.group_by(hashed(prices).alias("about"), "label", "outcome").agg(
         pl.col(LINE).filter(_HANDICAP).min(),
         less=chance.filter(outright).min() - chance.filter(_HANDICAP, pl.col("line") > 0).max(),

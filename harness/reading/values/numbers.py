@@ -258,6 +258,10 @@ def read_probabilities(
     return parse(rows, column, partial(probability, scale=scale), NUMBER, findings)
 
 
+def if_offered(cell: str) -> str | None:
+    return None if folded(cell) in _UNPRICED else cell
+
+
 def _undressed(cell: str) -> str | None:
     """
     >>> [_undressed(cell) for cell in ("$1.91", "@ 2.50", "(-110)", "NL")]

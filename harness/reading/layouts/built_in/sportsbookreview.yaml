@@ -30,13 +30,13 @@ sportsbookreview:
       fixed: {market: moneyline, book: sbr, quoted_at: close}
       columns: {price: "{outcome} ML"}
       each: {outcome: &sides {home: home, away: away}}
-    # The file has lines but not their prices, so these are under a book whose name says what was assumed.
+    # The file has lines but not their prices.
     - table: prices
-      fixed: {market: spread, book: sbr-at-110, price: "-110"}
+      fixed: {market: spread, book: sbr}
       columns: {home_line: "{quoted_at} spread"}
       each: {quoted_at: &times {open: Open, close: Close}, outcome: *sides}
     - table: prices
-      fixed: {market: total, book: sbr-at-110, price: "-110"}
+      fixed: {market: total, book: sbr}
       columns: {line: "{quoted_at} total"}
       each: {quoted_at: *times, outcome: {over: over, under: under}}
 
