@@ -281,3 +281,8 @@ def test_a_handicap_that_can_be_drawn_is_no_spread(suggested):
 def test_the_answer_names_what_a_total_counts(suggested, header, cells, table):
     found = suggested(f"Date,Home,Away,{header}\n{DAY},Arsenal,Chelsea,{cells}")
     assert set(found.rows(table, "market line", "corners")) == {("corners", 9.5)}
+
+
+@pytest.mark.parametrize("text", ["Game Id,Pick\ng1,baseline\ng1,best_mean", "Game Id,P Home -1.5\ng1,.4"])
+def test_what_only_resembles_a_forecast_of_the_winner_is_not_loaded_as_one(suggested, text):
+    assert suggested(text).asked == ["home_prob"]

@@ -11,7 +11,7 @@ QUOTES = """
 """
 PICKS = """
     pick_id,strategy_id,game_date_et,matchup,market,selection,price_american,close_price
-    p1,s1,2027-08-01,Mets @ Cubs,ml,Mets,+120,+105
+    p1,s1,2027-08-01,Mets @ Cubs,ml,Mets,120,105
 """
 CLOSE = """
     Date,Home Team,Away Team,Home Score,Away Score,Home Odds,Away Odds,Home Odds Close,Away Odds Close

@@ -8,6 +8,7 @@ import polars as pl
 
 from harness.reading.files.sheet import Sheet, key
 from harness.reading.layouts.columns import OUR_COLUMNS
+from harness.reading.layouts.headers import words_of
 from harness.reading.options import Options
 from harness.reading.suggesting.bets import suggest_bets
 from harness.reading.suggesting.columns import Numbers, Profile, Profiles
@@ -76,7 +77,9 @@ def _suggest_notation(draft: Draft, options: Options) -> None:
     if not american:
         if prices and options.odds == "american":
             draft.put("odds", "decimal")
-    elif any(cell[0] in "+-−" for each in american for cell in each.filled):
+    elif "american" in words_of(american[0].header).split() or any(
+        cell[0] in "+-−" for each in american for cell in each.filled
+    ):
         draft.put("odds", "american")
     elif not options.odds:
         draft.ask("odds", f"american or decimal, for {american[0].filled[0]}", "american")

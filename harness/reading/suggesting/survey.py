@@ -1,5 +1,6 @@
 """What is known of a file once its games are named, for the steps that read its bets."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,6 +19,8 @@ from harness.reading.values import spellings
 
 # A team that is named where the file does not say who played.
 SOME_TEAM = "team"
+# Such a name can be checked against nothing, so it must at least be written as names are.
+_PROPER = re.compile(r"[^\Wa-z_][^_]*$")
 
 
 def plain_sides(column: Profile) -> dict[str, str]:
@@ -59,7 +62,7 @@ class Survey:
             return same[0] if same else word or ""
         # `Bills` is `Buffalo Bills`.
         within = [side for side, team in teams.items() if f" {name.lower()} " in f" {team.lower()} "]
-        return within[0] if len(within) == 1 else SOME_TEAM if not home and name[0].isalpha() else ""
+        return within[0] if len(within) == 1 else SOME_TEAM if not home and _PROPER.match(name) else ""
 
     def sides(self, column: Profile) -> NDArray[np.str_]:
         """The outcome that each row names under this column, or a blank."""

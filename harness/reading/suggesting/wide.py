@@ -39,7 +39,7 @@ def _of_the_same_source(lines: list[Profile], beside: Profile) -> Profile | None
 def _suggest_line(survey: Survey, draft: Draft, found: OutcomeSet) -> bool:
     """Whether the set can be read, which it cannot with no line, or with another than its market has."""
     if found.topic == "ml":
-        return True
+        return not _headed_line(found.first)
     handicap, headed = found.topic == "handicap", _headed_line(found.first)
     ours = "home_line" if handicap else "line" if survey.subject else "total_line"
     if draft.has(ours) or (handicap and headed):

@@ -36,7 +36,7 @@ _WORDS = {
     "win": "win wins winning won victory",
     "winner": "winner ftr",
     "ml": "ml moneyline moneylines headtohead",
-    "handicap": "spread spreads handicap hcp ats cover covers rl runline puckline ah",
+    "handicap": "spread spreads handicap hcp ats cover covers rl runline puckline pl ah",
     "total": "total totals ou",
     "line": "line lines threshold",
     "point": "point",
@@ -76,7 +76,7 @@ _WORDS = {
     "period inning innings nrfi yrfi first live lay settled graded resolved log logit value alt push ot "
     "clean not sharp",
     # Words that say nothing.
-    "": "at of the to on vs strong slight weak official",
+    "": "at of the to on vs strong slight weak official used",
 }
 _MEANING = {word: meaning for meaning, words in _WORDS.items() for word in words.split()}
 _PHRASES = {
@@ -88,7 +88,7 @@ _PHRASES = {
     r"no vig": "novig",
     r"full time": "final",
     r"w l( p)?|win loss": "result",
-    r"line value": "line",
+    r"line value|alt line": "line",
     r"log (date|time)|(predicted|picked) (at|on)": "timestamp",
     r"(over|under|o|u) (\d+) 5": r"\1 \g<2>5",
     r"play off": "playoff",
