@@ -14,7 +14,7 @@ from harness.protocol.schema import Between, Hypothesis
 from harness.questions.block import Answer
 from harness.questions.derived import together
 from harness.questions.panel import Panel
-from harness.stats.losses import Paired, pair
+from harness.stats.losses import Paired, differences, pair
 from harness.stats.outlook import Possible, of_probabilities, of_regression
 
 
@@ -66,8 +66,17 @@ class Contest(Pairing):
         columns, possible = np.arange(listed.shape[1]), listed.sum(axis=1) + self.partial[rows]
         found = np.zeros((3, *listed.shape))
         furthest = np.full(len(listed), -np.inf)
-        for k, *guesses_right in product(range(possible.max(initial=0)), (True, False), (True, False)):
-            outcome = np.where(settled, self.outcome[rows], columns == (k % possible)[:, None])
+        winners = [k % possible for k in range(possible.max(initial=0))]
+        if self.panel.questions.where(lambda market: market.quantity == "entrant").any():
+            # No score favours one entrant's place in the list, so equal chances can stand for a missing side.
+            equal = np.where(listed, 1 / possible[:, None], np.nan)
+            ours, theirs = (
+                np.where(np.isnan(p[rows, :1]), equal, p[rows]) for p in (self.forecaster, self.against)
+            )
+            gaps = sign * differences(self.hypothesis.score_spec, ours, theirs, self.partial[rows])[:, :-1]
+            winners = [np.where(listed, gaps, -np.inf).argmax(axis=1)]
+        for k, *guesses_right in product(winners, (True, False), (True, False)):
+            outcome = np.where(settled, self.outcome[rows], columns == k[:, None])
             # A price that never came could have been certain of the outcome, or of the one furthest from it.
             wrong = columns == np.where(outcome[:, 0] > 0, listed.sum(axis=1) - 1, 0)[:, None]
             sides = [

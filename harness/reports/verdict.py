@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Any
 
-from harness.reports.gains import gain_sentence
 from harness.model import prose
 from harness.model.figures.findings import Comparison, Doubts, Finding
 from harness.model.figures.grading import Analysis, Grading
 from harness.model.prose import counted, listing, quoted
 from harness.model.times import duration
+from harness.reports.gains import gain_sentence
 from harness.reports.notation import figure, places_apart, places_for, signed
 
 Stored = dict[str, Any]
@@ -97,7 +97,8 @@ def verdict_parts(finding: Finding, hypothesis: Stored, exploratory: bool) -> tu
 
 def places(comparison: Comparison) -> int:
     """One precision for all the figures of a comparison: enough for two digits of its standard error."""
-    return places_for(comparison["se"] or comparison["difference"])
+    in_points = (comparison["against_score"] or 0) > 1 and (comparison["se"] or 0) >= 0.1
+    return 2 if in_points else places_for(comparison["se"] or comparison["difference"])
 
 
 def companies(analysis: Analysis) -> dict[tuple[str, ...], list[str]]:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import harness
+from harness.commands.studies import study_named
 from tests.kit import CLAIM, FIRST, HOUR, MARKET, MODEL, World
 
 PRICES = {"Ash": 2.0, "Box": 3.0, "Elm": 6.0, "Fir": 10.0}
@@ -207,3 +208,10 @@ def test_with_no_home_side_calibration_does_not_depend_on_who_is_named_first(tmp
     world.freeze(mode="retrospective", forecasters={"model": MODEL}, hypotheses={})
     bands = world.grade()["describe"]["calibration"]["model"]
     assert [(band["forecast"], band["rate"]) for band in bands] == [(0.25, 0.3), (0.75, 0.7)]
+
+
+def test_a_missing_winner_is_put_at_its_worst(tmp_path):
+    world = race(tmp_path, event(1))
+    [trial] = study_named(world.lab.open(), "test").trials.values()
+    worst, best = (trial.contest.filled(trial.open, extreme).d for extreme in (True, False))
+    assert [*worst, *best] == pytest.approx([log(0.5 / SUM / 0.4), log(1 / 6 / SUM / 0.2)])

@@ -9,6 +9,8 @@ from harness.reports.verdict import Stored, places
 
 # The first games swing so widely that they would flatten the rest. They may run off the chart.
 _SETTLING = 0.15
+# The longest name of a score that fits in the title.
+_LONGEST = 24
 
 
 def running_chart(finding: Finding, hypothesis: Stored, band: str) -> Chart | None:
@@ -39,7 +41,7 @@ def running_chart(finding: Finding, hypothesis: Stored, band: str) -> Chart | No
         + (f", in a band from {interval(last['low'], last['high'], digits)}." if lows else ".")
     )
     values = {
-        "title": f"Running difference in {score}",
+        "title": f"Running difference in {score if len(score) <= _LONGEST else 'the score'}",
         "subtitle": f"With its {band}{unit}",
         "x": x,
         "y": y,
