@@ -3,8 +3,9 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Sequence
-from hashlib import sha256
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from hashlib import file_digest, sha256
 from pathlib import Path
 
 from harness.errors import Problem
@@ -53,18 +54,29 @@ def folder(pull: Pull, feed: Folder) -> None:
     inbox.close()
 
 
+def _digest(file: Path) -> str:
+    with _reading(file), file.open("rb") as opened:
+        return file_digest(opened, "sha256").hexdigest()
+
+
 def _finished(pull: Pull, file: Path) -> bytes:
     """A file's bytes, once they have stopped changing. Half a line could read as another probability."""
-    try:
+    with _reading(file):
         before = file.stat()
         if time.time() - before.st_mtime < SETTLING:
             pull.web.sleep(SETTLING)
         content, after = file.read_bytes(), file.stat()
-    except OSError as error:
-        raise FeedError(Problem(f"It cannot be read: {error.strerror}.", file=file.name)) from None
     if (before.st_mtime_ns, before.st_size) != (after.st_mtime_ns, after.st_size):
         raise FeedError(Problem("It is still being written.", "The next run takes it.", file.name))
     return content
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FeedError(Problem(f"It cannot be read: {error.strerror}.", file=file.name)) from None
 
 
 class _Inbox:
@@ -82,16 +94,16 @@ class _Inbox:
 
     def take(self, name: str, file: Path) -> None:
         # Each file is compared with its own past, or two that disagree would take turns at being the latest.
-        own, stat = self._own[name], file.stat()
+        with _reading(file):
+            own, stat = self._own[name], file.stat()
         seen = {own[-1].data["source_sha256"]} if own else self._sealed
         state = f"{name} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
-        if (digest := self._before.get(state)) is None or digest not in seen:
+        digest = self._before.get(state) or _digest(file)
+        if digest not in seen:
             content = _finished(self.pull, file)
-            digest = sha256(content).hexdigest()
-            if digest not in seen:
-                _keep(self.pull, self.feed, name, content, own)
-                self._sealed.add(digest)
-                own = []
+            _keep(self.pull, self.feed, name, content, own)
+            self._sealed.add(sha256(content).hexdigest())
+            own = []
         self._hashes[state] = digest
         if skipped := own and own[-1].data["skipped"]:
             first = Problem(skipped[0]["cause"], file=name, line=skipped[0]["line"])

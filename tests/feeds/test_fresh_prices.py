@@ -10,6 +10,7 @@ from harness import Lab
 from tests.feeds.publishers import HOUR, MINUTE, Answer, OddsApi, nfl_season
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("at", ["1h", "close", "forecast"])
 @pytest.mark.parametrize("model", ["revises at every run", "forecasts once"])
 def test_late_and_skipped_runs_cost_no_game(lab, publisher, at, model):

@@ -1,7 +1,10 @@
 import logging
+import subprocess
+import sys
 
 import pytest
 
+from harness import Lab
 from harness.commands import collect as collecting
 from harness.commands.collect import collect
 from harness.commands.retract import retract
@@ -163,3 +166,19 @@ def test_two_feeds_may_not_share_a_name(lab):
 def test_a_lab_does_not_feed_on_itself(lab, path):
     lab.set_feeds({"kind": "folder", "path": path})
     assert "the lab's own results" in lab.collect()["errors"][0]
+
+
+def test_an_idle_folder_needs_no_numerical_library(tmp_path):
+    own = Lab(tmp_path)
+    own.init()
+    (tmp_path / "lab.yaml").write_text("feeds: [{kind: folder}]", encoding="utf-8")
+    (tmp_path / "inbox").mkdir()
+    (tmp_path / "inbox/a.csv").write_text(
+        "game,forecaster,market,outcome,prob\na,m,ml,home,0.6", encoding="utf-8"
+    )
+    assert collect(own.open(), Web(sleep=lambda _: None))["feeds"][0]["sealed"] == {"forecasts": 1}
+    script = "import sys, harness; harness.Lab(sys.argv[1]).collect(); print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", script, tmp_path], capture_output=True, text=True, check=True
+    )
+    assert {"polars", "numpy", "httpx"} & set(loaded.stdout.split()) == set()

@@ -48,6 +48,7 @@ def direct_losses(api):
             yield (forecast(game) - won) ** 2, (market - won) ** 2
 
 
+@pytest.mark.slow
 def test_a_season_of_faults_ends_on_the_figures_of_a_direct_calculation(lab, publisher, caplog):
     for logger in ("harness", "httpx", "httpcore"):
         caplog.set_level(logging.DEBUG, logger)
