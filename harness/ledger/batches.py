@@ -185,8 +185,8 @@ def runs(ledger: Ledger, entries: Iterable[BatchEntry], table: str, cache: Cache
 
 def side_by_side(work: Callable[[Item], pl.DataFrame], items: Iterable[Item]) -> list[pl.DataFrame]:
     """Do some work on several runs at once. One is too short for polars to spread over the cores."""
-    if len(items := list(items)) == 1:
-        return [work(*items)]
+    if len(items := list(items)) < 2:
+        return list(map(work, items))
     with ThreadPoolExecutor(min(_MOST_AT_ONCE, pl.thread_pool_size())) as pool:
         return list(pool.map(work, items))
 
@@ -194,9 +194,10 @@ def side_by_side(work: Callable[[Item], pl.DataFrame], items: Iterable[Item]) ->
 def prepare(ledger: Ledger, entries: Iterable[BatchEntry], cache: Cache, since: int) -> None:
     """Cache each run of short price batches that an entry after `since` has completed."""
     reachable = [entry for entry in entries if within_reach(ledger, entry, "prices")]
-    for run, following in pairwise(runs(ledger, reachable, "prices", cache)):
-        if len(run.parts) > 1 and following.parts[0].entry.n > since:
-            run.references()
+    pairs = pairwise(runs(ledger, reachable, "prices", cache))
+    side_by_side(
+        Run.references, [run for run, after in pairs if run.parts[1:] and after.parts[0].entry.n > since]
+    )
 
 
 def load(ledger: Ledger, entries: Iterable[BatchEntry], table: str, cache: Cache) -> pl.DataFrame:
