@@ -167,9 +167,9 @@ TABLES = {
     "honest": (
         "Games | Minutes newer than the price | Fixed test | Sequential",
         honest_row,
-        [(60, 0, 0), (100, 0, 0.8), (100, 10, 0.8), (100, 60, 0)],
+        [(60, 0, 0), (100, 0, 0.8), (100, 10, 0), (100, 60, 0)],
     ),
 }
 
 if __name__ == "__main__":
-    sys.exit(print_tables(TABLES, __doc__, runs=2000))
+    sys.exit(print_tables(TABLES, __doc__, runs=1000))

@@ -62,7 +62,7 @@ class Firm(Betting):
         rows = self._sent.filter(self._tested, pl.col("too_late") | pl.col("unretracted"))
         return np.isin(np.arange(self.questions.count), self.questions.numbered(rows)["q"])
 
-    def held(self, rows: pl.DataFrame, key: str = "") -> pl.DataFrame:
+    def held(self, rows: pl.DataFrame) -> pl.DataFrame:
         """With `too_late` on rows that replace nothing, and `unretracted` on those that still stand."""
         if not self.terms.forward or rows.is_empty():
             return rows.with_columns(too_late=False, unretracted=False)

@@ -67,7 +67,8 @@ def contents(workspace: Workspace, links: Links, graded: Rows, upcoming: Rows) -
             head=ledger.head,
             posted=post_line(ledger.head),
         )
-    yield from sealed_files(workspace, dossiers, page)
+    first_board = [dossier.summary.name for dossier in dossiers if dossier.has_leaderboard][:1]
+    yield from sealed_files(workspace, dossiers, page, repr((workspace.about, links, first_board)))
 
 
 def _protocol(dossier: Dossier, rows: pl.DataFrame | None, page: Render) -> Iterator[tuple[str, bytes]]:

@@ -88,7 +88,7 @@ def play(lab, week, league="nfl", withhold=False):
     return results
 
 
-def full_lab(root):
+def full_lab(root, each_week=lambda lab: None):
     lab = new_lab(root)
     freeze(lab, "model", "Does our NFL model beat the market?")
     close = CLAIM | {"claim": "The model is within 0.02 of the market.", "expect": "no_worse", "margin": 0.02}
@@ -112,6 +112,7 @@ def full_lab(root):
     for week in range(3):
         results = play(lab, week)
         lab.grade()
+        each_week(lab)
         if week == 0:
             write(lab, "dropped one", TITLE, alpha=0.1, **several)
             lab.amend("dropped one", TITLE)

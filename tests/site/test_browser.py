@@ -72,7 +72,7 @@ def test_columns_sort_by_keyboard_with_unranked_services_and_dashes_last(page, b
     board = full.grade("picks")["gradings"][0]["leaderboard"]
     page.goto(base + BOARD)
     for heading, value, orders in [
-        ("Brier", lambda row: row["brier"], [-1, 1]),
+        ("Brier", lambda row: row["brier"], [1, -1]),
         ("Against market", lambda row: row["against_market"]["difference"], [1, -1]),
         ("Return", lambda row: row["flat_return"]["mean"], [-1, 1]),
         ("n", lambda row: row["questions"], [-1, 1]),

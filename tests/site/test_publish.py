@@ -11,6 +11,7 @@ import pytest
 
 from harness import Lab
 from harness.errors import CheckError, InputError
+from harness.site import ledger
 from harness.site.markdown import article
 from tests.kit import follow
 from tests.site import labs
@@ -185,3 +186,25 @@ def test_the_tutorial_publishes_a_renamed_lab(tmp_path, monkeypatch):
     lab = Lab(tmp_path / "my-lab")
     assert "Sunday Numbers" in text(lab, "index.html")
     assert 'href="https://example.org/sunday-numbers/feed.xml"' in text(lab, "feed.xml")
+
+
+@pytest.mark.slow
+def test_a_site_that_is_built_week_by_week_is_the_site_built_at_once(tmp_path, monkeypatch):
+    lab = labs.full_lab(tmp_path / "lab", each_week=lambda lab: lab.publish())
+    lab.publish()
+    labs.play(lab, 3)
+    lab.grade()
+    made, article = [], ledger.article
+    monkeypatch.setattr(ledger, "article", lambda path, *rest: made.append(path) or article(path, *rest))
+    lab.publish()
+    assert "reports/picks/2026-09-29.md" in made
+    assert not [path for path in made if path.startswith("reports/picks/2026-09-08")]
+
+    def pages():
+        return {path: path.read_bytes() for path in (lab.path / "site").rglob("*.html")}
+
+    weekly = pages()
+    for folder in ("site", ".harness"):
+        shutil.rmtree(lab.path / folder)
+    lab.publish()
+    assert pages() == weekly

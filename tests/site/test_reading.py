@@ -70,12 +70,12 @@ def test_a_service_leads_to_its_picks_as_it_made_them(visit):
     page.get_by_role("link", name="Awful", exact=True).click()
     assert "luck alone often gives a service a good record" in page.inner_text("article")
     page.get_by_role("link", name="Every pick").click()
-    headings = ["Game", "Pick", "Said", "Result", "Price", "Rival", "Close", "Score", "Rival's score"]
+    headings = ["Game", "Pick", "Said", "Result", "Price", "Rival", "Score", "Rival's score"]
     assert (shown(page.locator("thead th")), page.locator("tbody tr").count()) == (headings, 60)
     game = next(g for g in labs.season(60) if g.home_wins and len(g.home) == 7)
     page.get_by_role("searchbox").fill(f"{game.away} at")
     [row] = [text for text in shown(page.locator("tbody tr")) if text.startswith(f"{game.away} at")]
-    assert row.endswith(f"{game.away} moneyline 90.0% lost 1.90 50.0% 50.0% 0.8100 0.2500")
+    assert row.endswith(f"{game.away} moneyline 90.0% lost 1.90 50.0% 0.8100 0.2500")
 
 
 def test_a_test_leads_to_its_picks(visit):
