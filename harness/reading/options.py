@@ -20,6 +20,8 @@ class Options:
     prob_scale: str | None = None
     sheet: str | None = None
     skip_invalid: bool = False
+    # Take each row as it stands, drawing nothing from its sport or from the rest of the file.
+    as_written: bool = False
     # The name that each shipped spelling means in a league or, given `*`, among leagues.
     aliases: Callable[[str], Mapping[str, str]] | None = None
 

@@ -30,9 +30,11 @@ class Reading:
     notes: list[str]
     # For a file: what tells it from others of its name.
     place: str | None = None
+    # The entry that holds an earlier release's reading of this source, which then has no tables.
+    sealed_in: int | None = None
 
 
-def _reply_tables(reply: Flattened, options: Options, findings: Findings) -> tuple[Tables, list[Problem]]:
+def reply_tables(reply: Flattened, options: Options, findings: Findings) -> tuple[Tables, list[Problem]]:
     """Every list of a reply names games. Its list of games has their further columns, and so wins."""
     options = replace(options, odds="decimal", prob_scale="fraction")
     tables: Tables = {}
@@ -54,7 +56,7 @@ def _reading(content: Sheet | Flattened, sha256: str, options: Options, findings
     credit: str | None
     if isinstance(content, Flattened):
         format, credit, withheld = content.format, content.credit, content.withheld
-        tables, skipped = _reply_tables(content, options, findings)
+        tables, skipped = reply_tables(content, options, findings)
     else:
         format, plan = choose(content, options, name)
         if plan.lacks:

@@ -49,13 +49,23 @@ def _context(sheet: Sheet, plan: Plan, options: Options, findings: Findings) -> 
         chosen["date_order"],
         layout.clock_change,
         options.dates_from or layout.dates_from,
+        keeps_midnight=options.as_written,
     )
     defaults = {
         "league": (options.league, layout.league),
         "forecaster": (options.forecaster, layout.forecaster),
     }
     leagues = {fold(alias): name for alias, name in options.aliases("*").items()} if options.aliases else {}
-    return Context(findings, calendar, chosen["odds"], chosen["prob_scale"], sheet.mark, defaults, leagues)
+    return Context(
+        findings,
+        calendar,
+        chosen["odds"],
+        chosen["prob_scale"],
+        sheet.mark,
+        defaults,
+        leagues,
+        options.as_written,
+    )
 
 
 def _spelled_alike(cell: str) -> str:
@@ -63,15 +73,14 @@ def _spelled_alike(cell: str) -> str:
 
 
 def _further(
-    cells: pl.DataFrame, games: pl.DataFrame, plan: Plan, wanted: Collection[str]
+    cells: pl.DataFrame, games: pl.DataFrame, plan: Plan, wanted: Collection[str], context: Context
 ) -> list[pl.Series]:
     """The columns that are kept as text, for `where` and `by`."""
+    reserved = GAME_COLUMNS if context.as_written else (*GAME_COLUMNS, *EVENT_COLUMNS)
     kept = [
         column if column.dtype == pl.String else rewritten(column, _spelled_alike)
         for column in cells
-        if column.name in wanted
-        and column.name not in (*GAME_COLUMNS, *EVENT_COLUMNS)
-        and not column.name.startswith("unnamed:")
+        if column.name in wanted and column.name not in reserved and not column.name.startswith("unnamed:")
     ]
     return [*kept, *tallies(cells, games, plan.layout)]
 
@@ -119,14 +128,16 @@ def tabulate(sheet: Sheet, name: str, plan: Plan, options: Options, findings: Fi
     context, own = _context(sheet, plan, options, findings), name == OWN
     cells, games = name_games(prepare(sheet, plan, findings), plan, own, context)
     unused = [header for header in sheet.headers if header not in plan.used()]
-    further = _further(cells, games, plan, _to_keep(sheet, plan) if own else list(map(key, plan.layout.keep)))
+    wanted = _to_keep(sheet, plan) if own else list(map(key, plan.layout.keep))
+    further = _further(cells, games, plan, wanted, context)
     # A column that has one value for each game of this file may have several in the next.
     by_row = [each.alias(_KEPT + each.name) for each in further if each.name not in COLUMNS["forecasts"]]
     found = {}
     for table in dict.fromkeys(part.table for part in plan.parts):
         rows = table_rows(table, plan, cells, games, by_row if table == "forecasts" else [])
         found[table] = CHECKS[table](rows, context)
-    if "results" in found and (side := always_wins(found["results"])):
+    doubting = not options.as_written
+    if doubting and "results" in found and (side := always_wins(found["results"])):
         said = f"The {side} side wins every game, so the file seems to put the winner there."
         if "sides" in plan.sources:
             findings.notes.append(
@@ -142,9 +153,11 @@ def tabulate(sheet: Sheet, name: str, plan: Plan, options: Options, findings: Fi
     check_for_draws(found, context)
     note_oddities(found, findings)
     moved = found["results"].filter(status="postponed") if "results" in found else games.clear()
-    schedule = games_table(games, [*further, *_game_numbers(cells, games, plan)], plan, moved[LINE], findings)
+    schedule = games_table(
+        games, further + _game_numbers(cells, games, plan) * doubting, plan, moved[LINE], findings
+    )
     users = own or name in options.formats
-    if users and found.keys() & {"forecasts", "prices", "settlements"}:
+    if doubting and users and found.keys() & {"forecasts", "prices", "settlements"}:
         check_unread(cells, sheet, plan.explained(), findings)
     found = {table: findings.without_bad(rows) for table, rows in {"games": schedule, **found}.items()}
     tables = {table: _sealed_form(table, rows) for table, rows in found.items() if rows.height}

@@ -31,8 +31,11 @@ class Context:
     defaults: dict[str, tuple[str | None, str | None]]
     # The shipped name of a league, by its folded spelling.
     leagues: Mapping[str, str]
+    as_written: bool
 
     def sport(self, league: str) -> Sport | None:
+        if self.as_written:
+            return None
         if known := LEAGUES.get(self.leagues.get(fold(league), league)):
             return known.sport
         return "soccer" if league.startswith("soccer") else None

@@ -86,6 +86,8 @@ class Calendar:
     order: str | None = None
     clock_change: str = "refuse"
     dates_from: date | None = None
+    # Whether midnight is a time, even in a column that has no other.
+    keeps_midnight: bool = False
     # Among a spreadsheet's serial times, a whole number is midnight and not a bare date.
     timed_serials: bool = False
 
@@ -207,7 +209,7 @@ def _settle(
     """Take the order of day and month from the column's dates that can be read only one way."""
     written = distinct(rows[column])
     # pandas and spreadsheets write a column of bare dates with midnight after each.
-    timed_cells = [cell for cell in written if ":" in cell]
+    timed_cells = [] if calendar.keeps_midnight else [cell for cell in written if ":" in cell]
     if len(written) > 1 and timed_cells and all(map(_MIDNIGHT.fullmatch, timed_cells)):
         rows = rows.with_columns(rewritten(rows[column], lambda cell: _MIDNIGHT.sub(r"\1", cell)))
     cells = [cell for cell in distinct(rows[column]) if cell[4:5] != "-" or not cell[:4].isdigit()]
