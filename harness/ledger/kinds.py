@@ -92,6 +92,8 @@ class BatchData(Movable):
     source_sha256: str
     source_place: NotRequired[str | None]
     format: str
+    # The edition of the rules by which its source was read.
+    reading: NotRequired[int]
     feed: str | None
     publisher: NotRequired[str | None]
     credit: str | None

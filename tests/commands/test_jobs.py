@@ -144,6 +144,7 @@ def test_the_cache_is_kept_under_the_key(start):
     assert not (start("another").root / ".harness/rows").exists()
 
 
+@pytest.mark.slow
 def test_only_a_changed_site_is_deployed(laptop, start):
     def deploys():
         job = start()
