@@ -121,8 +121,12 @@ def _keep(
 ) -> None:
     from harness.sealing.admission import without_doubts
     from harness.sealing.known import Catalogue
+    from harness.sealing.released import is_last_released, without_released
     from harness.sealing.sheets import lists_without_ids
 
+    earlier = pull.past() if earlier is None else earlier
+    if is_last_released(earlier, sha256(content).hexdigest()):
+        return
     reading = pull.read(
         content, name, format=feed.format, forecaster=feed.forecaster, league=feed.league, sheet=feed.sheet
     )
@@ -131,4 +135,4 @@ def _keep(
         catalogue, known = Catalogue(pull.ledger, pull.workspace.cache), len(reading.skipped)
         reading = without_doubts(catalogue, reading, pull.ledger.now(), feed.label)
         pull.outcome.warnings += (f"{doubt} Do so with `harness add`." for doubt in reading.skipped[known:])
-    pull.keep(reading, earlier)
+    pull.keep(without_released(pull.workspace, reading, earlier), earlier)
