@@ -33,10 +33,12 @@ def test_a_misnamed_forecaster_or_market_is_pointed_out_and_scores_no_game(world
     world.prepare(GAMES)
     world.finish(GAMES)
     forecasters = {"model": MODEL | {"name": "My Model"}, "market": MARKET}
-    frozen = world.freeze(mode="retrospective", forecasters=forecasters, sample={"markets": ["ML", "spraed"]})
+    frozen = world.freeze(
+        mode="retrospective", forecasters=forecasters, sample={"markets": ["ML", "rebounds"]}
+    )
     assert frozen["warnings"] == [
         "No forecast by `My Model` is sealed for the sample's games. The lab's forecasts have: model.",
-        "The sample has no question in the market `spraed`. The lab's forecasts have: moneyline.",
+        "The sample has no question in the market `rebounds`. The lab's forecasts have: moneyline.",
     ]
     assert frozen["warnings"][1] in harness("check", "--lab", world.root).out
     assert world.grade()["progress"] == {"started": 2, "scored": 0}

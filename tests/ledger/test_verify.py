@@ -187,3 +187,11 @@ def test_the_command_exits_1_and_names_the_file(played):
     damaged = harness("verify", "--lab", played.path)
     assert damaged.status == 1
     assert "reports/nfl/registration.md: This file has changed" in damaged.out
+
+
+def test_recomputing_tells_of_its_progress_report_by_report(played):
+    told = []
+    played.verify(recompute=True, progress=lambda doing, share: told.append((doing, share)))
+    reports = [entry.data["report"] for entry in played.open().ledger.entries if entry.kind == "grading"]
+    assert reports
+    assert told[: len(reports)] == [(f"Recomputing {r}", n / len(reports)) for n, r in enumerate(reports)]
