@@ -32,7 +32,7 @@ class Services(Betting):
 
     @cached_property
     def questions(self) -> Questions:
-        rows = self.rows_of(self.key).filter(~RETRACTED, pl.col("market").is_in(self.protocol.sample.markets))
+        rows = self.rows_of(self.key).filter(~RETRACTED, pl.col("market").is_in(self.markets))
         key = [*KEY, "service"]
         return Questions(rows.select(*key, "subject", "forecaster"), self.protocol.sample.cells, key)
 

@@ -47,6 +47,7 @@ def test_each_template_runs_as_written_to_a_finished_page(tmp_path):
     assert world.lab.verify(recompute=True)["ok"]
 
 
+@pytest.mark.slow
 def test_a_brier_test_with_little_chance_is_pointed_to_the_move(world):
     frozen = world.freeze("brier", stop={"games": 272})
     assert any("`score: move`" in sentence for sentence in frozen["outlook"]["claim"])

@@ -271,3 +271,18 @@ def test_a_later_row_cannot_move_a_priced_forecast_out_of_the_sample(world):
     world.add([g.listing(tier="b") for g in games[1::2]])
     found = world.end().finding()
     assert (found["mean"], found["games"]) == pytest.approx((0, 60))
+
+
+def test_a_tip_on_one_runner_is_capped_and_valued_at_the_close(world):
+    start, race = GAMES[0].start, {"game": "r1", "market": "outright"}
+    books = {start - 5 * HOUR: (4.0, 2.0, 4.0), start - MINUTE: (2.0, 4.0, 4.0)}
+    freeze(world, "clv", sample={"markets": ["outright"]})
+    for n, (moment, offered) in enumerate(books.items()):
+        quotes = [
+            race | {"book": "north", "outcome": name, "price": price, "quoted_at": moment}
+            for name, price in zip(("Ash", "Birch", "Cedar"), offered, strict=True)
+        ]
+        tip = [race | {"forecaster": "model", "outcome": "Ash", "price": 9.0}] * (n == 0)
+        world.at(moment).add({"game": "r1", "league": "test", "start": start}, quotes, tip)
+    found = world.end().finding()
+    assert (found["mean"], found["games"]) == pytest.approx((4 * 0.5 - 1, 1))
