@@ -123,7 +123,7 @@ class Linker:
         return Link(None, reason=NO_GAME) if link.late == LATE_LISTING else link
 
     def before_rivals(self, forecasts: pl.DataFrame) -> pl.DataFrame:
-        """A forecast keeps a game that it fits loosely, if a closer one is listed once that has begun."""
+        """A forecast keeps a game that it fits loosely, if that began before a closer one was listed."""
         rows = forecasts.filter(pl.col("game").is_null(), pl.col("index").is_not_null())
         taken = [
             (*reference, then.game.due, then.game.index, *then[1:])

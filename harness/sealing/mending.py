@@ -78,19 +78,23 @@ class Comparison:
         for old in self._gone(new):
             if self._joined(new, old):
                 continue
-            repeated, near = self._repeats(new, old), abs(new.start.at - old.start.at) <= _NEAR
-            forecast, score = repeated - _RESULT, "score" in repeated
-            if "winner" in repeated and (
-                (forecast and (score or near))
-                or (score and near and self._only_repeats)
-                or ((score or forecast) and self._is_a_version(old))
-            ):
+            if self._moved(new, old):
                 return self._doubt(new, old, "with the same result", _AS_OTHER_GAME)
             # A sheet of the last few days loses its oldest games, and their teams may meet again.
             if old.start.at >= self._first and self._is_a_version(old, self._sheet.source):
                 doubt = self._doubt(new, old, "which this file has dropped", _AS_OTHER_GAME)
                 return doubt._replace(matters=self._ended(old))
         return None
+
+    def _moved(self, new: Meeting, old: Meeting) -> bool:
+        """Whether a finished game is back on another day. Among many, a score alone recurs by chance."""
+        repeated = self._repeats(new, old)
+        if "winner" not in repeated or repeated == {"winner"}:
+            return False
+        related = abs(new.start.at - old.start.at) <= _NEAR or self._is_a_version(old)
+        if repeated > _RESULT:
+            return related or self._only_repeats
+        return related and self._only_repeats
 
     def _another_name(self, new: Meeting) -> Doubt | None:
         for old in self._earlier.against_others(new):
@@ -165,11 +169,11 @@ class Comparison:
 
     @cached_property
     def _only_repeats(self) -> bool:
-        """Whether every score here is one that the same teams have had. Among many, a few agree by chance."""
+        """Whether every result that is new here is one that the same teams have had."""
         return all(
-            any("score" in self._repeats(new, old) for old in self._earlier.of_the_same_teams(new))
+            any("winner" in self._repeats(new, old) for old in self._gone(new))
             for new, facts in self._facts.items()
-            if "score" in facts
+            if "winner" in facts and new not in self._earlier.holders
         )
 
     @cached_property

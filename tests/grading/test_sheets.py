@@ -241,3 +241,14 @@ def test_a_sheet_whose_kickoff_and_forecast_both_change_needs_nothing(world):
     [batch] = world.add([row(GAMES[0], 3.5, played=False, home_prob=0.5), *ahead[1:]])["batches"]
     assert (batch["rows"]["games"], batch["skipped"]) == (3, [])
     assert sum(world.states().values()) == 3
+
+
+@pytest.mark.parametrize("kept", [1, 2])
+def test_a_score_that_recurs_in_a_series_does_not_stop_a_days_file(world, kept):
+    def day(n):
+        return [row(GAMES[0], 24 * n, home_prob=None), row(GAMES[1], 24 * n, home_prob=None, home_score=n)]
+
+    for n in range(kept, 5):
+        world.end().add([one for back in range(kept, 0, -1) for one in day(n - back)])
+    world.freeze(mode="retrospective", forecasters=CLOSE)
+    assert world.states() == {"unforecast": 8}
