@@ -141,7 +141,7 @@ class Linker:
         )
 
     def _first_fit(self, row: Reference) -> Link:
-        """The game that a row fitted, and that had begun, before its present one was listed for that start."""
+        """Another game that the row fits, and that had begun when its own was listed for that start."""
         now, fixture = self._as_it_stood(row), self._fixture(row)
         if not (fixture and now.game):
             return Link(None)

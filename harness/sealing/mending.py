@@ -24,7 +24,7 @@ _UNMATCHED = "Otherwise it is unmatched until it has an alias: see `harness alia
 class Doubt(NamedTuple):
     new: Meeting
     problem: Problem
-    # Whether a figure could be wrong. If not, one of the two rows is merely unmatched or left waiting.
+    # Whether a figure could be wrong. If not, the file is sealed with a note.
     matters: bool = True
 
 
@@ -62,16 +62,15 @@ class Comparison:
         if not gone or not self._twice_a_day(new) or (new.nth and (new.nth == 1 or new.nth != gone[-1].nth)):
             return None
         old = gone[-1]
+        version, repeated = self._is_a_version(old), self._repeats(new, old)
         if self._differ(new, old) & _RESULT:
             # That makes two games, which a sheet that has dropped the first may not mean.
-            return (
-                self._doubt(new, old, "with another result", _AS_OTHER_GAME)
-                if self._is_a_version(old)
-                else None
-            )
-        in_turn = old.start.at <= self._now < new.start.at
-        if in_turn or self._is_a_version(old) or self._repeats(new, old) - {"winner"}:
+            return self._doubt(new, old, "with another result", _AS_OTHER_GAME) if version else None
+        if old.start.at <= self._now < new.start.at or repeated > _RESULT:
             return None
+        if version or repeated - {"winner"}:
+            cause = f"{self._sheet.rows[new].shown} is taken for an earlier file's game, at a new time."
+            return Doubt(new, Problem(cause, _SECOND_GAME), matters=False)
         return self._doubt(new, old, "hours apart", _AS_SECOND_GAME)
 
     def _another_day(self, new: Meeting) -> Doubt | None:
@@ -81,7 +80,7 @@ class Comparison:
             if self._moved(new, old):
                 return self._doubt(new, old, "with the same result", _AS_OTHER_GAME)
             # A sheet of the last few days loses its oldest games, and their teams may meet again.
-            if old.start.at >= self._first and self._is_a_version(old, self._sheet.source):
+            if old.start.at > self._first and self._is_a_version(old, self._sheet.source):
                 doubt = self._doubt(new, old, "which this file has dropped", _AS_OTHER_GAME)
                 return doubt._replace(matters=self._ended(old))
         return None

@@ -240,6 +240,7 @@ def test_a_sheet_whose_kickoff_and_forecast_both_change_needs_nothing(world):
     world.at(FIRST - 2 * HOUR).add(ahead)
     [batch] = world.add([row(GAMES[0], 3.5, played=False, home_prob=0.5), *ahead[1:]])["batches"]
     assert (batch["rows"]["games"], batch["skipped"]) == (3, [])
+    assert "at a new time" in batch["notes"][-1]
     assert sum(world.states().values()) == 3
 
 
