@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from harness.errors import suggest
 from harness.model.figures.findings import MARGIN_SIDES
+from harness.model.markets import SCORELINES, market_named
 from harness.protocol import fit
 from harness.protocol.documents import Mistake, Place, load
 from harness.protocol.forecasters import (
@@ -182,5 +183,9 @@ class _Draft:
         if self.services and not wanted:
             cause = '`name: "*"` is for a leaderboard.'
             yield ("forecasters", self.services[0]), cause, "Add `describe: {leaderboard: true}`."
+        for name in self.sample.markets if wanted and self.sample else ():
+            if not (market_named(name).fixed or name == SCORELINES):
+                fix = "Give each service a hypothesis of its own, or remove the market."
+                yield ("sample", "markets"), f"A leaderboard cannot rank services on `{name}`.", fix
         if wanted and wanted.against:
             yield from self._reference(("describe", "leaderboard", "against"), wanted.against)

@@ -248,6 +248,14 @@ def test_power_for_a_number_is_close_to_what_simulation_gives(tmp_path):
         ({"hypotheses": claim("squared"), "stop": {"sequential": True}}, "no sequential test"),
         ({"hypotheses": claim("absolute", expect="adds_information")}, "cannot be claimed"),
         ({"hypotheses": claim("absolute"), "sample": {"markets": "spread"}}, "cannot judge `spread`"),
+        (
+            {
+                "hypotheses": {},
+                "forecasters": {"all": MODEL | {"name": "*"}},
+                "describe": {"leaderboard": True},
+            },
+            "cannot rank services on `margin`",
+        ),
         ({"hypotheses": {}, "sample": {"markets": "monyline"}}, "Did you mean `moneyline`"),
     ],
 )
