@@ -2,10 +2,11 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
@@ -20,8 +21,9 @@ from harness.ledger.parts import copy_warnings
 from harness.matching.aliases import spellings
 from harness.model.markets import MARKETS
 from harness.reading.files.containers import named
-from harness.reading.source import Options, Reading, read
+from harness.reading.source import Options, Reading, Source, read
 from harness.sealing.admission import admit
+from harness.sealing.released import read_again
 from harness.sealing.revisions import place_of
 from harness.sealing.seal import BatchSummary, Progress, catalogue_for, quietly, seal, summary
 from harness.workspace.drafts import read_draft
@@ -71,7 +73,9 @@ def add(
     progress: Progress = quietly,
 ) -> AddResult:
     """Each source is a path, bytes or a DataFrame. Each of `replaces` is a batch's number or file name."""
-    readings = _with_near_misses(workspace, _read_all(workspace, sources, options, progress))
+    once = partial(read_again, workspace, anew=again or bool(replaces), alone=len(sources) == 1)
+    reader = partial(read if dry_run else once, options=options)
+    readings = _with_near_misses(workspace, _read_all(workspace, sources, reader, progress))
     ledger, skip = workspace.ledger, options.skip_invalid
     with nullcontext() if dry_run else ledger.locked():
         old = batches_named(ledger, replaces) if replaces else []
@@ -83,6 +87,7 @@ def add(
         sealed = seal(
             workspace, readings, withhold=withhold, again=again, skip=skip, replaces=old, progress=progress
         )
+    warnings += [note for reading in readings if reading.sealed_in for note in reading.notes]
     warnings += [*copy_warnings(ledger), *try_stamp(workspace)]
     head = post_line(ledger.head)
     return {"dry_run": False, "batches": sealed, "replaced": replaced, "head": head, "warnings": warnings}
@@ -128,7 +133,7 @@ def _preview(reading: Reading) -> BatchSummary:
 
 
 def _read_all(
-    workspace: Workspace, sources: Sequence[Any], options: Options, progress: Progress
+    workspace: Workspace, sources: Sequence[Any], reader: Callable[[Source, str], Reading], progress: Progress
 ) -> list[Reading]:
     readings: list[Reading] = []
     problems: list[Problem] = []
@@ -139,7 +144,7 @@ def _read_all(
         )
         progress(f"Reading {name}", done / len(sources))
         try:
-            readings.append(replace(read(source, shown, options), name=name, place=place))
+            readings.append(replace(reader(source, shown), name=name, place=place))
         except InputError as error:
             problems += error.problems
     if problems or not sources:

@@ -28,6 +28,7 @@ from harness.model.prose import some
 from harness.reading.source import Reading
 from harness.sealing.admission import admit
 from harness.sealing.known import Catalogue
+from harness.sealing.released import READING
 from harness.sealing.revisions import changed_back
 from harness.sealing.shipped import unsealed
 from harness.workspace.folder import Workspace
@@ -88,6 +89,11 @@ def seal(
         known = {_contents(entry.data): entry for entry in standing_batches(ledger.entries)}
         summaries, before = [], ledger.head.n
         for reading, (data, files) in zip(readings, staged, strict=True):
+            if reading.sealed_in:
+                summaries.append(
+                    _as_sealed(reading, as_kind(BatchEntry, ledger.entries[reading.sealed_in - 1]))
+                )
+                continue
             data = cast(BatchData, {**data, "feed": feed, **(extra or {})})
             twin = None if again or (feed and reading.tables) else known.get(_contents(data))
             if (
@@ -134,6 +140,14 @@ def summary(reading: Reading) -> BatchSummary:
         "skipped": [{"line": problem.line, "cause": problem.cause} for problem in reading.skipped],
         "notes": reading.notes,
     }
+
+
+def _as_sealed(reading: Reading, batch: BatchEntry) -> BatchSummary:
+    rows: dict[str, int] = {}
+    for part in batch.data["parts"]:
+        rows[part["table"]] = rows.get(part["table"], 0) + part["rows"]
+    told = summary(replace(reading, format=batch.data["format"]))
+    return told | {"rows": rows, "entry": batch.n, "new": False, "withheld": batch.data["withheld"]}
 
 
 def _append_shipped(workspace: Workspace, folder: Path, catalogue: Catalogue, shipped: list[Reading]) -> None:
@@ -184,6 +198,7 @@ def _stage(
         "source_sha256": reading.sha256,
         "source_place": reading.place,
         "format": reading.format,
+        "reading": READING,
         "feed": None,
         "credit": reading.credit,
         "withheld": reading.withheld,
