@@ -258,6 +258,7 @@ class Lab:
         sheet: str | None = None,
         date_order: str | None = None,
         timezone: str | None = None,
+        skip_invalid: bool = False,
         progress: Callable[[str, float], None] = lambda doing, share: None,
     ) -> VerifyResult:
         """Check the chain, hashes, reports and stamps. `ok` says whether all hold.
@@ -276,6 +277,7 @@ class Lab:
                 sheet=sheet,
                 date_order=date_order,
                 timezone=timezone,
+                skip_invalid=skip_invalid,
             )
         return verify(workspace, recompute, head, [Path(root) for root in trust], file, progress)
 

@@ -34,6 +34,7 @@ def verify(
     sheet: SheetOption = None,
     date_order: Annotated[str | None, typer.Option(help="How to read its 01/02/2027: dmy or mdy.")] = None,
     timezone: Annotated[str | None, typer.Option(help="The zone of its times that give no offset.")] = None,
+    skip_invalid: Annotated[bool, typer.Option("--skip-invalid", help="Pass over its bad rows.")] = False,
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -49,6 +50,7 @@ def verify(
             sheet=sheet,
             date_order=date_order,
             timezone=timezone,
+            skip_invalid=skip_invalid,
             progress=progress,
         )
     show(result, as_json, _lines)

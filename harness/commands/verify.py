@@ -99,7 +99,7 @@ def verify(
     return result
 
 
-def trusted_file(workspace: Workspace, source: Any, **options: str | None) -> "Reading":
+def trusted_file(workspace: Workspace, source: Any, **options: Any) -> "Reading":
     """A path, bytes or a DataFrame, read as `add` would read it."""
     from harness.commands.add import reading_options
     from harness.reading.files.containers import named

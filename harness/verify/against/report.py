@@ -48,6 +48,10 @@ def check_against(ledger: Ledger, file: Reading, proof: Proof) -> Against:
         proof.not_proven.append(
             f"Why the lab has no result for {some(sorted(found.no_result))}, which the file has."
         )
+    if file.skipped:
+        proof.not_proven.append(
+            f"What the rows with {counted(len(file.skipped), 'problem')} in {file.name} say."
+        )
     if found.withheld:
         proof.not_proven.append("The facts that rest on withheld batches, which could not be compared.")
     return {
