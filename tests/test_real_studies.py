@@ -135,5 +135,6 @@ def test_this_repositorys_own_lab_is_restored_by_its_sources_and_recomputes(shar
     }
     for name, options in sources.items():
         assert not run(tmp_path, "add", data / name, *options)["batches"][0]["new"]
+    assert not any("withheld" in line for line in run(tmp_path, "verify")["not_proven"])
     proven = run(tmp_path, "verify", "--recompute")["proven"]
     assert any(line.startswith("The figures of") for line in proven)

@@ -73,3 +73,9 @@ def test_a_line_stays_a_column_of_games_for_where(rows):
         nfl,2027-09-19,Bills,Jets,b,close,1.5,47.5
     """
     assert rows(text, "games", "total_line") == ["47.5"]
+
+
+def test_a_fixed_line_is_read_only_with_its_prices(rows):
+    layout = "{columns: {game: Id}, fixed: {total_line: 2.5, book: b, quoted_at: pre}}"
+    found = rows("Id,over_odds\ng1,1.9\ng2,\n", "prices", QUOTE, layout=layout)
+    assert found == [("total", "over", 2.5, 1.9)]

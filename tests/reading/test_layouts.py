@@ -132,3 +132,17 @@ def test_a_date_with_no_year_takes_it_from_the_layout_alone(problems, rows):
     assert "`dates_from:`" in problems(text, layout="{league: nfl, columns: {start: Day}}")[0].fix
     assert "dates_from: ???" in problems(text)[0].fix
     assert "day first or month first" in problems("Day,home,away\n1/3,A,B", layout=layout)[0].cause
+
+
+def test_a_row_numbered_0_beside_game_1_is_game_2(rows):
+    text = """
+        league,start,home,away,game_number,winner
+        mlb,2022-10-04,Rangers,Yankees,0,home
+        mlb,2022-10-04,Rangers,Yankees,1,away
+        mlb,2022-10-05,Rangers,Yankees,0,home
+    """
+    assert [game and game.split("-")[-1] for game in rows(text, "results", "game")] == [
+        "game2",
+        "game1of2",
+        None,
+    ]

@@ -168,3 +168,31 @@ def test_a_quote_with_only_a_date_is_not_taken_as_made_before_that_days_game(rea
     result = reading(prices("1.5").replace("close", "2027-09-19"))
     assert str(result.tables["prices"]["quoted_at"].item()) == "2027-09-19 23:59:59+00:00"
     assert "end of that day" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("cell", "market", "line"),
+    [
+        *((cell, "moneyline", None) for cell in ("Bills win", "Bills to win", "Bills (ML)", "Take Bills")),
+        *((cell, "spread", -1.5) for cell in ("Bet Bills -1.5", "Bills -1.5 (RL)", "Bills -1.5 ATS")),
+    ],
+)
+def test_the_words_around_a_pick_are_dropped(rows, cell, market, line):
+    text = f"game,forecaster,market,outcome\ng1,me,by-pick,{cell}\n"
+    assert rows(text, "forecasts", "market outcome line") == [(market, "Bills", line)]
+
+
+def test_points_mark_thousands_in_a_column_that_shows_it(rows):
+    text = "game;market;value\ne1;cases;1.250,5\ne2;cases;12.400\n"
+    assert rows(text, "stats", "value") == [1250.5, 12400]
+
+
+def test_a_row_of_units_is_passed_over(rows):
+    text = "game,book,quoted_at,home_odds\n,,-,$\ng1,b,close,1.5\n"
+    assert rows(text, "prices", "price") == [1.5]
+
+
+def test_one_signed_cell_among_decimal_prices_is_the_one_blamed(problems):
+    prices = [1.5, 2, 21, 3.25, 101, 1.91, 2.5, 4, 1.2, -1]
+    text = "game,book,quoted_at,home_odds\n" + "".join(f"g{n},b,close,{p}\n" for n, p in enumerate(prices))
+    assert [problem.line for problem in problems(text)] == [11]

@@ -18,6 +18,7 @@ MAX_CELLS = 500_000_000
 MAX_TYPED_CELLS = 20_000_000
 # The header is looked for among this many rows.
 TOP_ROWS = 50
+_UNIT = re.compile(r"[(\[]?[$€£%][)\]]?")
 _MARKDOWN = re.compile(r"```|:?-{3,}:?")
 
 
@@ -95,6 +96,8 @@ def make_sheet(
     first = cells.columns[1]
     if cells[first].dtype == CELL and (marks := list(filter(_MARKDOWN.fullmatch, distinct(cells[first])))):
         cells = cells.filter(~pl.col(first).is_in(marks).fill_null(False))
+    if cells.height and all(_UNIT.fullmatch(cell) for cell in cells.row(0)[1:] if cell):
+        cells = findings.leave_out(cells, pl.col(LINE) == cells[LINE][0], "Units under the header")
     # Files that were joined end to end repeat their header.
     again = pl.all_horizontal(pl.nth(n) == text for n, text in enumerate(list(headers.values())[:5], 1))
     cells = findings.leave_out(cells, again, "The header again")

@@ -219,7 +219,8 @@ def _bare_lines(sources: Sources, parts: list[TablePlan]) -> Iterator[TablePlan]
     taken = [_line_of(part.sources) for part in priced]
     shared = {name: source for name, source in sources.items() if name not in _OF_A_LONG_ROW}
     for wide in WIDE.values():
-        if wide.table == "prices" and wide.line and sources.get(wide.line[0]) not in (None, *taken):
+        line = wide.line and sources.get(wide.line[0])
+        if wide.table == "prices" and isinstance(line, Cells) and line not in taken:
             yield TablePlan("prices", shared | _asked(wide, sources), rows)
 
 

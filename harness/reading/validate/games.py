@@ -57,6 +57,12 @@ def _in_order(games: pl.DataFrame, cells: pl.DataFrame, plan: Plan) -> pl.Series
     return placed.select(pl.when(turned | (pl.max("nth").over(FIXTURE) > 1)).then("nth")).to_series()
 
 
+def _left_over(number: pl.Expr) -> pl.Expr:
+    """A row numbered 0 beside one game of a doubleheader is the other game."""
+    taken = number.filter(number > 0)
+    return pl.when(taken.n_unique() == 1).then(3 - taken.max()).otherwise(0).over(FIXTURE)
+
+
 def _numbered(
     games: pl.DataFrame, cells: pl.DataFrame, plan: Plan, by_order: bool, context: Context
 ) -> pl.DataFrame:
@@ -67,6 +73,8 @@ def _numbered(
         return games
     stated_numbers = ours(cells, ["game_number"], plan.sources, plan.layout)["game_number"].cast(pl.String)
     games, number = games.with_columns(number=stated_numbers.cast(pl.Int8, strict=False)), pl.col("number")
+    if not context.as_written:
+        games = games.with_columns(number=pl.when(number == 0).then(_left_over(number)).otherwise(number))
     first_of_two = pl.when(number == 1, number.max().over(FIXTURE) == 2).then(pl.lit("of2"))
     usable = set(distinct(stated_numbers)) <= {"0", "1", "2"}
     stated = pl.when(usable & (number > 0)).then(

@@ -165,7 +165,7 @@ def price(cell: str, mark: str | None = ".", american: bool = False) -> float:
         if abs(value) < 100:
             raise Unreadable(
                 "is not an American price, which is 100 or more",
-                "Write it like -110 or +150, as the rest of its column is.",
+                "Write it like -110 or +150, as the rest of its column is." if american else _PRICE_FIX,
             )
         return float(from_american(value))
     if value < 1:
@@ -181,6 +181,13 @@ def _bare(cells: list[str], parser: Callable[[str], float]) -> dict[str, float]:
             if not folded(cell).startswith(("+", "-")):
                 values[cell] = parser(cell)
     return values
+
+
+def _is_signed_price(cell: str, mark: str | None) -> bool:
+    """A stray -1 is a mistake of its own, and says nothing of its column."""
+    with suppress(Unreadable):
+        return folded(cell).startswith(("+", "-")) and price(cell, mark) != NO_QUOTE
+    return False
 
 
 def _with_minus_signs(rows: pl.DataFrame, column: str) -> pl.DataFrame:
@@ -208,6 +215,10 @@ def _with_rest(
     return read(rest).with_columns(pl.col(values.name).fill_null(values))
 
 
+def _without_thousands(cell: str) -> str:
+    return cell.replace(".", "") if _EITHER.fullmatch(folded(cell)) else cell
+
+
 def read_numbers(
     rows: pl.DataFrame,
     column: str,
@@ -225,7 +236,11 @@ def read_numbers(
         if not rows[column].filter(values.is_null()).str.contains("[,(]|-$").any():
             return _with_rest(rows, values, lambda rest: read_numbers(rest, column, parser, ".", findings))
     rows = _with_minus_signs(rows, column)
-    mark = _decimal_mark([term for cell in distinct(rows[column]) for term in _TERMS.split(cell)], usual_mark)
+    written = [term for cell in distinct(rows[column]) for term in _TERMS.split(cell)]
+    mark = _decimal_mark(written, usual_mark)
+    if mark == "," and any("." in term and "," in term for term in written):
+        # Beside 1.250,5 the point in 12.400 marks thousands too.
+        rows = rows.with_columns(rewritten(rows[column], _without_thousands))
 
     def total(cell: str) -> float:
         first, *less = cell.split(" - ") if signed else [cell]
@@ -272,11 +287,22 @@ def _undressed(cell: str) -> str | None:
     return None if text in _UNPRICED else inner[inner.lastindex or 0] if inner else cell
 
 
+def _plain_prices(cells: pl.Series) -> pl.Series | None:
+    """The column's values if all are like 1.91, which raises no doubt and needs no look at each."""
+    known = cells.unique().drop_nulls()
+    text = known.cast(pl.String)
+    if not text.str.contains(r"^[1-9][0-9]?(\.[0-9]+)?$").all() or (text.cast(NUMBER) == 1).any():
+        return None
+    return cells.replace_strict(known, text.cast(NUMBER), return_dtype=NUMBER)
+
+
 def read_prices(
     rows: pl.DataFrame, column: str, odds: str | None, usual_mark: str | None, findings: Findings
 ) -> pl.DataFrame:
     if not rows[column].count():
         return rows.with_columns(pl.lit(None, NUMBER).alias(column))
+    if odds in (None, "decimal") and usual_mark != "," and (plain := _plain_prices(rows[column])) is not None:
+        return rows.with_columns(plain)
     rows = _with_minus_signs(rows.with_columns(rewritten(rows[column], _undressed)), column)
     cells = distinct(rows[column])
     # Among American prices 1.250 may have thousands. Among decimal ones it cannot.
@@ -284,7 +310,7 @@ def read_prices(
     mark = _decimal_mark(cells, usual_mark if whole or "," in "".join(cells) else None, presume=not whole)
     bare = _bare(cells, lambda cell: number(cell, mark))
     large = [cell for cell, value in bare.items() if value >= 100]
-    signed = any(folded(cell).startswith(("+", "-")) for cell in cells)
+    signed = any(_is_signed_price(cell, mark) for cell in cells)
     # Beside signed prices, 50 is more likely a slip for +150 than a sign of decimals.
     small = [
         cell for cell, value in bare.items() if 1 < value < 100 and (not signed or value < 10 or value % 1)

@@ -18,10 +18,10 @@ def _spellings(**words: str) -> dict[str, str]:
 
 ANSWERS = _spellings(over="o", under="u", yes="y,true", no="n,false")
 _SETTLED = _spellings(
-    won="win,w",
-    lost="loss,lose,l",
+    won="win,w,hit,correct",
+    lost="loss,lose,l,miss,incorrect",
     push="p,pushed",
-    void="voided,nr,non-runner,non runner,scratched,scr",
+    void="voided,nr,non-runner,non runner,scratched,scr,cancelled,canceled,refund,refunded",
     unplayed="pending,open",
 )
 _LABELS = _spellings(open="opening", close="closing", pre="pregame,prematch")
@@ -29,8 +29,9 @@ _PICKS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"(?:[^\w(]{1,4}|bet |take )?(over|under|o|u) ?(\d[\d.,]*½?)(?: (?:goals?|runs?|points?|pts))?",
-        r"(.*[^\W\d].*) \(?([+−-]\d[\d.,]*½?|pk)\)?",
-        r"(.+) (?:ml|moneyline|to win)()",
+        r"(?:bet |take )?(.*[^\W\d].*) \(?([+−-]\d[\d.,]*½?|pk)\)?(?: \(?(?:rl|pl|ats)\)?)?",
+        r"(?:bet |take )?(.+?) \(?(?:ml|money ?line|(?:to )?(?:wins?|covers?))\)?()",
+        r"(?:bet|take) (.+)()",
     )
 ]
 _PRICED = re.compile(r"(.*[^\W\d].*) (?:@ ?)?\(?([+−-][1-9]\d{2,4})\)?")
