@@ -91,6 +91,9 @@ class Linker:
             misspelt = fixture.league not in self._sealed.listed_leagues and self.league_meant(fixture)
             return Link(None, reason=UNKNOWN_LEAGUE) if misspelt else _OTHER_LEAGUE
         link = self._schedule.find(fixture, number_in(row.game))
+        if link.reason == SEVERAL_GAMES and (own := self._schedule.by_id.get(row.game or "")) and own.game:
+            # Two games can have one number, if a file gave it to one and the other has it by its order.
+            link = self._schedule.teams.checked(own, row.home, row.away)
         if not self._league_joined_late(row, link):
             return link
         if self._sealed.terms.without_overrides:

@@ -165,7 +165,9 @@ def test_only_the_doubtful_game_is_held_out_of_a_file_with_games_to_come(world):
 @pytest.mark.parametrize("second", [final(1), final(1, NIGHT)])
 def test_where_teams_never_meet_twice_a_day_another_result_is_a_correction(world, second):
     nfl = {"league": "nfl", "home": "Bills", "away": "Jets"}
-    world.end().add(tip(0.6, NOON if second["start"] == NIGHT else DAY) | nfl | {"home_score": 5, "away_score": 3})
+    world.end().add(
+        tip(0.6, NOON if second["start"] == NIGHT else DAY) | nfl | {"home_score": 5, "away_score": 3}
+    )
     world.add(second | nfl)
     forecasters = {"model": MODEL, "market": {"kind": "constant"}}
     world.freeze(mode="retrospective", sample={"league": "nfl"}, forecasters=forecasters)
@@ -176,3 +178,8 @@ def test_a_sheet_that_gains_a_second_game_on_a_date_needs_nothing(world):
     first = tip(0.6) | final(5)
     assert scored(world, [first], [first, tip(0.3) | final(1)]) == [(0.3, 0), (0.6, 1)]
     assert (world.states(), world.lab.status()["protocols"][0]["unmatched"]) == ({"scored": 2}, [])
+
+
+def test_a_file_that_numbers_its_games_from_zero_matches_itself(world):
+    rows = [tip(0.6, game_number=0) | final(5), tip(0.3, game_number=1) | final(1)]
+    assert scored(world, rows) == [(0.3, 0), (0.6, 1)]
