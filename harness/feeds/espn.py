@@ -11,8 +11,9 @@ from harness.feeds.needs import Need, NeededGame
 from harness.feeds.players import keep_stats
 from harness.feeds.pull import Pull
 from harness.feeds.trim import days_of, needed, only
+from harness.model.markets import ANY_STAT
 from harness.reading.replies.espn import ZONE, is_summary, recognises
-from harness.reading.replies.espn_box import PROPS, WHOLE_GAME
+from harness.reading.replies.espn_box import PROPS
 from harness.reading.replies.rows import items, text
 from harness.workspace.feed_settings import Espn
 
@@ -151,5 +152,5 @@ def _box_scores(pull: Pull, needs: list[Need], code: str, look: Look) -> None:
         if summaries:
             league, content = needs[0].league, json.dumps(summaries).encode()
             boxes = needed(pull.read(content, f"{league} box scores", format="espn", league=league), needs)
-            wanted = only(boxes, "stats", pl.col("market").is_in([*props, WHOLE_GAME]))
+            wanted = only(boxes, "stats", pl.col("market").is_in([*props, ANY_STAT]))
             keep_stats(pull, wanted, {id: games[id] for id in some}, league, zeros_listed=True)

@@ -10,8 +10,8 @@ from harness.feeds.needs import WATCH, Need, NeededGame
 from harness.feeds.players import keep_stats, namesakes, same_initial
 from harness.feeds.pull import Pull
 from harness.feeds.trim import is_near, needed, only
+from harness.model.markets import ANY_STAT
 from harness.model.names import fold
-from harness.reading.replies.espn_box import WHOLE_GAME
 from harness.reading.source import Reading
 from harness.workspace.feed_settings import Nflverse
 
@@ -40,7 +40,7 @@ def fetch(pull: Pull, feed: Nflverse) -> None:
 
 def _stats(pull: Pull, needs: list[Need], games: dict[str, NeededGame]) -> None:
     props = {prop for need in needs for prop in need.props}
-    wanted = pl.col("game").is_in(list(games)) & pl.col("market").is_in([*props, WHOLE_GAME])
+    wanted = pl.col("game").is_in(list(games)) & pl.col("market").is_in([*props, ANY_STAT])
     # An id begins with its season, which for a January game is the year before.
     for season in sorted({int(id[:4]) for id in games if id[:4].isdecimal()}):
         found: dict[str, Reading] = {}

@@ -13,9 +13,9 @@ from harness.feeds.pull import Pull
 from harness.feeds.trim import aliases_reading
 from harness.ledger import batches
 from harness.ledger.protocols import standing_batches
+from harness.model.markets import ANY_STAT
 from harness.model.names import fold
 from harness.model.tables import REFERENCE
-from harness.reading.replies.espn_box import WHOLE_GAME
 from harness.reading.source import Reading
 from harness.sealing.known import Catalogue
 
@@ -60,7 +60,7 @@ def keep_stats(
             if len(alike) == 1 and key(subject) not in known and _is_short_for(subject, alike[0]):
                 aliases[subject] = alike[0]
             elif not alike or (key(subject) in known and not any(doubt(subject, one) for one in alike)):
-                absent.append(game | {"market": WHOLE_GAME, "subject": subject})
+                absent.append(game | {"market": ANY_STAT, "subject": subject})
         if zeros_listed:
             wanted = {(market, listed[key(one)]) for market, one in asked[id] if key(one) in listed}
             absent += (game | row for row in _in_another_role(own, wanted))

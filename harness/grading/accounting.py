@@ -14,6 +14,7 @@ from harness.model.figures.findings import STATES, Period, Reason
 from harness.model.figures.grading import EventKind
 from harness.model.gaps import WORDING, Gap, Gaps
 from harness.model.instants import NEVER
+from harness.model.leagues import WITHOUT_SIDES
 from harness.model.markets import SCORELINES, market_named, numbers_of
 from harness.model.tables import REFERENCE
 from harness.protocol.forecasters import EVERY_SERVICE, Quoted, Summed
@@ -107,6 +108,8 @@ def other_markets(panel: Panel) -> dict[str, int]:
 def events_of(games: Sequence[Played], protocol: Protocol) -> EventKind:
     """The kind of event that a sample holds. Where there are several, the one with the plainest words."""
     kinds = {played.kind for played in games}
+    if not kinds and set(protocol.sample.league) <= set(WITHOUT_SIDES):
+        kinds.add("two entrants")
     if any(market_named(name).quantity == "entrant" for name in protocol.sample.markets):
         kinds.add("no teams")
     return next((kind for kind in get_args(EventKind)[::-1] if kind in kinds), "home and away")

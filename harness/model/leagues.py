@@ -33,3 +33,5 @@ LEAGUES = {
     **dict.fromkeys(_BRITISH, League("soccer", _BRITAIN)),
     **dict.fromkeys(_CONTINENTAL, League("soccer", _EUROPE)),
 }
+# Their matches are known to have no home side, even before any is sealed.
+WITHOUT_SIDES = ("atp", "wta", "tennis", "ufc", "mma", "boxing")

@@ -71,6 +71,8 @@ DEFAULT_MARKET, SCORELINES = "moneyline", "score"
 HEAD_TO_HEAD = "h2h"
 # Any other market is settled from stats.
 PROP = Market("stat", OVER_UNDER, "threshold", numbers=True)
+# In stats: a row that says only whether the player played.
+ANY_STAT = "*"
 # A prop with no line is asked in these words.
 YES_NO = ("yes", "no")
 # How far from 1 a full set of probabilities may sum.

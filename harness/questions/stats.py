@@ -7,10 +7,9 @@ from harness.matching.sample import Sample
 from harness.matching.sealed import Sealed
 from harness.model.arrays import Flags
 from harness.model.gaps import Gap
+from harness.model.markets import ANY_STAT
 from harness.questions.block import KEY, RETRACTED, Questions, in_games
 from harness.questions.settled import Settled
-
-ANY_STAT = "*"
 
 
 def stats(sample: Sample, times: pl.DataFrame) -> pl.DataFrame:

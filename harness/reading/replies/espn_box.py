@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from harness.model.markets import ANY_STAT
 from harness.reading.replies.rows import Flattened, Row, dig, items, number, text
 
 # The market of a row that says only whether its subject played.
-WHOLE_GAME = "*"
 
 # For each table of a box score, the columns whose sum settles each prop. Columns go by their keys,
 # since labels mislead: in hockey `SOG` is shoot-out goals.
@@ -93,7 +93,7 @@ def stats(summary: Any, flat: Flattened) -> Iterator[Row]:
             who = {"subject": text(athlete, "athlete", "displayName"), "subject_id": id}
             line = _line(keys, items(athlete, "stats"))
             if dig(athlete, "didNotPlay") is True:
-                yield who | {"market": WHOLE_GAME, "value": None, "played": "false"}
+                yield who | {"market": ANY_STAT, "value": None, "played": "false"}
             elif line:
                 line |= _doubles(line) | _kinds_of_hit(line, hits[id])
                 for prop, columns in props.items():
