@@ -9,16 +9,15 @@ from harness.reading.layouts.columns import OUR_COLUMNS, SUFFIXES
 from harness.reading.options import Options
 from harness.reading.suggesting import authors, markets, projections, terms, wide
 from harness.reading.suggesting.columns import Profile
-from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.draft import FORECASTS, WIDE_PRICES, Draft
 from harness.reading.suggesting.evidence import typical
+from harness.reading.suggesting.lines import suggest_bare_lines
 from harness.reading.suggesting.picks import PickColumn, find_picks, pick_columns, suggest_outcome
 from harness.reading.suggesting.results import suggest_scores
 from harness.reading.suggesting.sets import RESTATED, price_sets
 from harness.reading.suggesting.survey import Survey
 
 (_FIELD,) = markets_where(lambda market: market.quantity == "entrant")
-_WIDE_PRICES = r"(?!.*fair).*_odds.*"
-_FORECASTS = r".*prob.*|.*fair_.*|predicted.*"
 
 
 def _is_a_log_of_prices(survey: Survey, draft: Draft, picks: PickColumn) -> bool:
@@ -66,23 +65,17 @@ def _suggest_rows(survey: Survey, draft: Draft) -> bool:
     if entrant := not survey.teams.names() and columns.first("entrant", "name", Profile.is_name):
         return _suggest_field(survey, draft, entrant)
     price, prob = terms.find_price(columns), terms.find_probability(columns)
+    if picks := find_picks(survey, draft, bool(price or prob)):
+        # Beside a pick, a word that we do not know is likely to be the name of a book or a model.
+        price, prob = price or terms.find_price(columns, True), prob or terms.find_probability(columns, True)
     if price and prob and typical(np.abs(prob.probabilities - price.implied)) < RESTATED:
         prob = None
-    picks = find_picks(survey, draft, bool(price or prob))
     # Leaving out the rows with no pick would lose the numbers that are forecast on them.
     if not picks or (prob and draft.has("predicted_.*") and np.any(picks.sides == "")):
         if prob and not picks:
             _suggest_no_pick(survey, draft, prob)
         return False
-    suggest_outcome(picks, draft, bool(prob))
-    if (
-        price
-        and any(cell is None for cell in np.array(picks.column.cells)[np.isfinite(price.implied)])
-        and columns.find("stake|result", "pick")
-    ):
-        draft.ask(
-            "columns.outcome", f"the header of each bet's outcome; {picks.column.header} is blank for some"
-        )
+    suggest_outcome(picks, draft, prob or price)
     picks = markets.suggest_market(survey, draft, picks, price)
     terms.suggest_line(survey, draft, picks)
     price, prob = terms.is_for(price, picks), terms.is_for(prob, picks)
@@ -99,7 +92,7 @@ def _suggest_rows(survey: Survey, draft: Draft) -> bool:
 def _suggest_first_half(survey: Survey, draft: Draft) -> None:
     """Columns on the first half are found as those on the whole game are."""
     half, found = replace(survey, columns=survey.columns.about("firsthalf")), Draft()
-    sources = {column.source for column in draft.columns(_WIDE_PRICES)}
+    sources = {column.source for column in draft.columns(WIDE_PRICES)}
     wide.suggest_prices(half, found, [each for each in price_sets(half) if sources <= {each.first.source}])
     wide.suggest_probabilities(half, found)
     if draft.has("home_score"):
@@ -121,11 +114,14 @@ def suggest_bets(survey: Survey, draft: Draft, options: Options) -> None:
             markets.suggest_prop(survey, draft, survey.subject)
     elif not draft.has("outcome") and (market := markets.find_market(survey)):
         markets.suggest_one_market(draft, market)
-    if prices := draft.columns("price" if quoted else _WIDE_PRICES):
+    opined = any(each.says("model pick") for each in survey.columns.all)
+    if bare := not (opined or survey.subject or draft.has(f"outcome|{WIDE_PRICES}|{FORECASTS}")):
+        suggest_bare_lines(survey, draft)
+    if prices := draft.columns("price" if quoted else ".*_line" if bare else WIDE_PRICES):
         authors.suggest_book(survey, draft, prices[0])
-    if draft.has(_FORECASTS) or (draft.has("outcome") and not quoted):
+    if draft.has(FORECASTS) or (draft.has("outcome") and not quoted):
         authors.suggest_forecaster(survey, draft, options)
     unread = [each for each in survey.columns.all if each.says("prob price model pick handicap")]
-    if unread and not draft.has(f"outcome|value|{_WIDE_PRICES}|{_FORECASTS}"):
+    if unread and not draft.has(f"outcome|value|book|{WIDE_PRICES}|{FORECASTS}"):
         question = f"no forecast or price was found. Map one, such as {unread[0].header}, or delete this line"
         draft.ask("columns.home_prob", question)

@@ -98,6 +98,11 @@ class Profile:
         prices = self._parsed(partial(numbers.price, mark=self._mark, american=self.american))
         return 1 / np.where(prices > 1, prices, np.nan)
 
+    def is_a_price(self, cell: str) -> bool:
+        with suppress(Unreadable):
+            return numbers.price(cell, self._mark, self.american) >= 0
+        return False
+
     def _most(self, fitting: Rows) -> bool:
         return bool(fitting.sum() >= MOSTLY * len(self.filled) > 0)
 

@@ -25,11 +25,13 @@ def ask_if_no_start(teams: RowTeams, league: Competition, draft: Draft) -> None:
     met = {(days[day], pair) for day, pair in games}
     # Only in baseball do most teams meet again on the next day.
     next_day = 0 if league.sport in (None, "baseball") else sum((n + 1, pair) in met for n, pair in met)
-    if max(twice_a_day, next_day) > max(0.3 * len(games), 2):
-        header = dated[0].header
-        draft.ask(
-            "columns.start", f"the header of the game's date; {header} seems to be when a row was written"
-        )
+    if max(twice_a_day, next_day) <= max(0.3 * len(games), 2):
+        return
+    if draft.has("game"):
+        draft.lines = draft.without("columns.start").lines
+    else:
+        question = f"the header of the game's date; {dated[0].header} seems to be when a row was written"
+        draft.ask("columns.start", question)
 
 
 def suggest_id(columns: Profiles, teams: RowTeams, draft: Draft) -> None:
@@ -54,5 +56,10 @@ def suggest_id(columns: Profiles, teams: RowTeams, draft: Draft) -> None:
     elif not named:
         for side in SIDES:
             draft.ask(f"columns.{side}", f"the header of the {side} side; or give `game`, an id")
+    # The later rounds of a cup are listed before their teams are known.
+    splits = [line.sources[0] for place, line in draft.lines.items() if place.startswith("split.")]
+    for column in draft.columns("game")[:1] or [*dated, *splits, *draft.columns("home|away")]:
+        if not (found and dated and named) and 0 < column.whole.null_count() < len(column.whole) / 2:
+            draft.put(f"leave_out.no {column.header}", {column.header: ""})
     if not (found or dated):
         draft.ask("columns.start", "the header of the game's date; if there is none, add a column")

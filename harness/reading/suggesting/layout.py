@@ -12,7 +12,7 @@ from harness.reading.layouts.headers import words_of
 from harness.reading.options import Options
 from harness.reading.suggesting.bets import suggest_bets
 from harness.reading.suggesting.columns import Numbers, Profile, Profiles
-from harness.reading.suggesting.draft import Draft, DraftLine
+from harness.reading.suggesting.draft import WIDE_PRICES, Draft, DraftLine
 from harness.reading.suggesting.evidence import Evidence
 from harness.reading.suggesting.ids import ask_if_no_start, suggest_id
 from harness.reading.suggesting.leagues import Competition, suggest_league
@@ -25,6 +25,7 @@ from harness.reading.suggesting.times import suggest_calendar, suggest_start
 from harness.reading.suggesting.words import words_in
 
 _FOOT = r"(?i)^((grand )?totals?|sum|average|avg|mean|overall|record|notes?|source)\b"
+_MOST_SLIPS = 25
 _ALWAYS_READ = ("season", "period", "game_number")
 _PART = r"(?<![a-z0-9])(f5|[12]h|h[12]|q[1-4]|half|halftime|quarter|innings?)(?![a-z0-9])"
 
@@ -85,6 +86,17 @@ def _suggest_notation(draft: Draft, options: Options) -> None:
         draft.ask("odds", f"american or decimal, for {american[0].filled[0]}", "american")
 
 
+def _blank_slips(draft: Draft) -> None:
+    """A few cells that are no price at all are named and counted, and do not hold up the rest."""
+    prices = draft.columns(f"price|{WIDE_PRICES}")
+    cells = dict.fromkeys(cell for each in prices for cell in each.kinds)
+    slips = [cell for cell in cells if not any(each.is_a_price(cell) for each in prices)]
+    if 0 < len(slips) <= _MOST_SLIPS:
+        draft.put(
+            "values.price", dict.fromkeys(slips, "-"), check="these are no prices, and are read as blank"
+        )
+
+
 def pass_over(sheet: Sheet, draft: Draft) -> Draft:
     """A header that is one of our names would be read as that, whatever its values."""
     read = {*map(key, draft.headers()), *_ALWAYS_READ}
@@ -103,4 +115,5 @@ def draw_up(sheet: Sheet, options: Options, file: str) -> tuple[Draft, Competiti
     ask_who_is_home(survey.columns, draft)
     suggest_calendar(draft, options)
     _suggest_notation(draft, options)
+    _blank_slips(draft)
     return draft, survey.league

@@ -30,6 +30,8 @@ class Competition:
     teams: dict[str, str] = field(default_factory=dict)
     # Whether the file has leagues with no draws beside others that may have them.
     mixed: bool = False
+    # Whether each row names a league whose rule on draws is known.
+    by_row: bool = False
 
 
 def _aliases(league: str, options: Options) -> dict[str, str]:
@@ -91,7 +93,8 @@ def suggest_league(
     )
     sports = {LEAGUES[name].sport if name in LEAGUES else None for name in names}
     if column and len(sports) > 1 and sports - {"soccer", None}:
-        return Competition(None, mixed=True) if sports & {"soccer", None} else Competition(False)
+        mixed = Competition(None, mixed=True, by_row=None not in sports)
+        return mixed if sports & {"soccer", None} else Competition(False)
     if not sports or None in sports:
         worded = [*stated, *columns.find("market|type", "pick name")]
         texts = [file, options.league or "", *(cell for each in worded for cell in each.kinds)]

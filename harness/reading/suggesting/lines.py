@@ -39,3 +39,16 @@ def suggest_home_line(survey: Survey, draft: Draft, line: Profile) -> None:
         draft.read("home_line", line, f"that this is {favoured}", negated=line.says("away"))
     else:
         draft.ask("columns.home_line", f"`{line.header}` if it is {favoured}, or `-{line.header}` if above")
+
+
+def suggest_bare_lines(survey: Survey, draft: Draft) -> None:
+    """A book's lines in a file that has no prices. Only a line, and never a score, ends in a half."""
+    totals = [each for each in thresholds(survey, draft) if each.says("total") and np.any(each.numbers % 1)]
+    found = [] if "visiting" in draft.lines else [*handicaps(survey), *totals]
+    for line in sorted(found, key=lambda each: each.moment != "close"):
+        if any(line.source != each.source for each in draft.columns(".*_line")):
+            continue
+        if line in totals and not draft.has("total_line"):
+            draft.read("total_line", line)
+        elif line not in totals and not draft.has("home_line"):
+            suggest_home_line(survey, draft, line)

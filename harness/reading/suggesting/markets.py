@@ -100,7 +100,7 @@ def _winner_market(survey: Survey, picks: PickColumn) -> str | None:
     given = Counter(
         game for game, _ in set(compress(zip(survey.games, picks.column.cells, strict=True), picks.of_teams))
     )
-    if 2 * sum(count > 1 for count in given.values()) > len(given):
+    if survey.league.by_row or 2 * sum(count > 1 for count in given.values()) > len(given):
         return HEAD_TO_HEAD
     return WITH_DRAW if DRAW in picks.sides and not survey.league.mixed else None
 
@@ -126,14 +126,13 @@ def _stated(survey: Survey, draft: Draft, picks: PickColumn, column: Profile) ->
         draft.ask("values.market", f"{TWO_WAY}, or {WITH_DRAW} if a draw loses the bet", value=words)
     elif words:
         draft.put("values.market", words)
-    if any(cell is None for cell in compress(column.cells, picks.sides)):
-        draft.ask("fixed.market", f"the market of the rows where {column.header} is blank")
+    others += [""] * any(cell is None for cell in compress(column.cells, picks.sides))
     if others:
         check = "to read one, give it a market of ours under `values`"
         draft.put("leave_out.other markets", {column.header: others}, check=check)
     return replace(
         picks,
-        sides=np.where([cell in others for cell in column.cells], "", picks.sides),
+        sides=np.where([(cell or "") in others for cell in column.cells], "", picks.sides),
         on_handicaps=np.array(
             [outcomes.kind_of(known.get(c or "", "")).line == "handicap" for c in column.cells]
         ),

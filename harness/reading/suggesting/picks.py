@@ -74,12 +74,12 @@ def find_picks(survey: Survey, draft: Draft, valued: bool) -> PickColumn | None:
     return min(filter(None, found), key=rank, default=None)
 
 
-def suggest_outcome(picks: PickColumn, draft: Draft, has_prob: bool) -> None:
+def suggest_outcome(picks: PickColumn, draft: Draft, valued: Profile | None) -> None:
     column = picks.column
     passes = [cell for cell in column.kinds if _NO_BET.fullmatch(cell)]
     draft.read("outcome", column)
-    # A row with no outcome gives no forecast, unless it has a probability, which would then be of nothing.
-    if words := plain_sides(column) | dict.fromkeys([] if has_prob else passes, "-"):
+    # A row with no outcome gives no forecast, unless it has a probability or price, which would be of nothing.
+    if words := plain_sides(column) | dict.fromkeys([] if valued else passes, "-"):
         draft.put("values.outcome", words)
-    if has_prob and (passes := passes + [""] * column.whole.has_nulls()):
-        draft.put("leave_out.no bet", {column.header: passes})
+    if valued and (passes := passes + [""] * column.whole.has_nulls()):
+        draft.put(f"leave_out.no pick under {column.header}", {column.header: passes})

@@ -156,10 +156,6 @@ def suggest_teams(columns: Profiles, draft: Draft) -> RowTeams:
     found = _two_columns(columns, draft) or _one_column(columns, draft) or _no_host(columns, draft)
     if not found:
         return RowTeams(nobody, nobody)
-    # The later rounds of a cup are listed before their teams are known.
-    undecided = [each for each in draft.columns(f"{HOME}|{AWAY}") if each.whole.has_nulls()]
-    if len(undecided) == 2 and undecided[0].whole.null_count() < len(undecided[0].whole) / 10:
-        draft.put("leave_out.no teams", {each.header: "" for each in undecided})
     lost = {word for each in columns.all for word in words_of(each.header).split()} & {"loss", "lose"}
     if (
         lost

@@ -23,20 +23,20 @@ _SLACK = 0.03
 _FEWEST, _MANY = 3, 10
 
 
-def find_price(columns: Profiles) -> Profile | None:
+def find_price(columns: Profiles, named: bool = False) -> Profile | None:
     """The price that was taken comes before the price at the close."""
     allows = f"pick outcome stamp notation team win {OF_A_BOOK}"
-    found = columns.find("price|ml", allows, Profile.is_price)
+    found = columns.find("price|ml", allows, Profile.is_price, named)
     found += columns.find("notation|line", allows, lambda each: each.american and not each.is_line())
     return min(found, key=lambda each: (each.says("close open"), not each.says("pick")), default=None)
 
 
-def find_probability(columns: Profiles) -> Profile | None:
+def find_probability(columns: Profiles, named: bool = False) -> Profile | None:
     allows = "percent model win winner pick final team handicap"
     found = [
         each
         for needs in ("prob", "win|model percent")
-        for each in columns.find(needs, allows, Profile.is_probability)
+        for each in columns.find(needs, allows, Profile.is_probability, named)
     ]
     return min(found, key=lambda each: (not each.says("pick"), not each.says("model")), default=None)
 
@@ -192,10 +192,18 @@ def suggest_probability(
         _whose(chances, prices, picks, among) for among in (picks.of_teams, ~picks.of_teams) if among.any()
     }
     paired = _of_pairs(pairs, lambda one, other: abs(chances[one] + chances[other] - 1) < 0.02)
-    plainly_own = prob.says("pick winner") or paired or picks.column == survey.teams.own
+    # A column of edges shows that the file's author set this probability against this price.
+    edges = [scale * edge for edge in (chances - prices, chances / prices - 1) for scale in (1, 100)]
+    priced = np.isfinite(chances + prices) & (np.abs(chances - 0.5) > 0.01)
+    reckoned = any(
+        share(np.abs(each.numbers - edge) <= 0.002 + 0.02 * np.abs(edge), priced) > 0.98
+        for each in survey.columns.find("other", "prob percent pick", named=True)
+        for edge in edges
+    )
+    plainly_own = prob.says("pick winner") or paired or reckoned or picks.column == survey.teams.own
     to_win = not (picks.of_totals | picks.on_handicaps | picks.lined).any()
     if plainly_own or found == {1}:
-        draft.read("prob", prob)
+        draft.read("prob", prob, "that this is your forecast" * bool(prob.words.unknown))
     elif found == {-1} and to_win and HOME in picks.sides:
         draft.read("home_prob", prob, "its values are the home side's, whichever side is picked")
     else:

@@ -10,7 +10,7 @@ from harness.reading.layouts.headers import words_of
 
 _WORDS = {
     "home": "home host hosts h local casa heim",
-    "away": "away visitor visitors visiting vis road guest a visitante fora",
+    "away": "away visitor visitors visiting vis road guest a visitante visita fora",
     "draw": "draw tie d x empate",
     "over": "over o",
     "under": "under u",
