@@ -10,11 +10,19 @@ from harness.reading.values import spellings
 
 def find_forecaster(survey: Survey) -> Profile | None:
     """`Model` may hold the name of a model, or the team that it picks."""
-    models = survey.columns.headed("model|model name", Profile.is_name)
-    named = (
-        each for each in models if not survey.names_sides(each) and not each.mostly(spellings.ANSWERS.get)
+    columns = survey.columns
+
+    def tells_rows_apart(column: Profile) -> bool:
+        return len(set(zip(survey.games, column.cells, strict=True))) > 1.5 * len(set(survey.games))
+
+    models = [
+        *columns.headed("model|model name|model id"),
+        *columns.headed("model type|model version|version|variant|method", tells_rows_apart),
+    ]
+    named = (each for each in models if each.is_name() and not each.mostly(spellings.ANSWERS.get))
+    return columns.first("forecaster", "name", Profile.is_name) or next(
+        (each for each in named if not survey.names_sides(each)), None
     )
-    return survey.columns.first("forecaster", "name", Profile.is_name) or next(named, None)
 
 
 def find_book(survey: Survey) -> Profile | None:

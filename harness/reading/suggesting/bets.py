@@ -68,6 +68,9 @@ def _suggest_rows(survey: Survey, draft: Draft) -> bool:
     if picks := find_picks(survey, draft, bool(price or prob)):
         # Beside a pick, a word that we do not know is likely to be the name of a book or a model.
         price, prob = price or terms.find_price(columns, True), prob or terms.find_probability(columns, True)
+    if picks and not (price or prob) and survey.league.draws and draft.has("predicted_home_score"):
+        # In a cup, the winner beside a predicted 1-1 is who goes through, and no pick in the three-way market.
+        picks = None
     if price and prob and typical(np.abs(prob.probabilities - price.implied)) < RESTATED:
         prob = None
     # Leaving out the rows with no pick would lose the numbers that are forecast on them.
@@ -110,10 +113,10 @@ def suggest_bets(survey: Survey, draft: Draft, options: Options) -> None:
     _suggest_first_half(survey, draft)
     if survey.subject and not draft.has("home_(prob|odds)"):
         projections.suggest_stat(survey, draft)
-        if draft.has("(over|under)_.*|predicted|value") and not draft.has("subject"):
+        if draft.has("(over|under)_.*|predicted|value|prob") and not draft.has("subject"):
             markets.suggest_prop(survey, draft, survey.subject)
     elif not draft.has("outcome") and (market := markets.find_market(survey)):
-        markets.suggest_one_market(draft, market)
+        markets.suggest_one_market(survey, draft, market)
     opined = any(each.says("model pick") for each in survey.columns.all)
     if bare := not (opined or survey.subject or draft.has(f"outcome|{WIDE_PRICES}|{FORECASTS}")):
         suggest_bare_lines(survey, draft)

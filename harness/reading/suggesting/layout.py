@@ -22,7 +22,6 @@ from harness.reading.suggesting.sets import price_sets, probability_sets
 from harness.reading.suggesting.survey import Survey
 from harness.reading.suggesting.teams import ask_who_is_home, suggest_teams
 from harness.reading.suggesting.times import suggest_calendar, suggest_start
-from harness.reading.suggesting.words import words_in
 
 _FOOT = r"(?i)^((grand )?totals?|sum|average|avg|mean|overall|record|notes?|source)\b"
 _MOST_SLIPS = 25
@@ -61,7 +60,7 @@ def _survey(columns: Profiles, draft: Draft, options: Options, file: str) -> Sur
     league = suggest_league(columns, teams, draft, options, file)
     ask_if_no_start(teams, league, draft)
     named_by = [teams.home, teams.away, *(each.cells for each in draft.columns("game|start"))]
-    games, title = list(zip(*named_by, strict=True)), words_in(PurePath(file).stem)
+    games, title = list(zip(*named_by, strict=True)), PurePath(file).stem
     survey = Survey(columns.with_sides(teams.sides), teams, league, Evidence(), title, games)
     survey = replace(survey, evidence=Evidence(_opinions(survey)))
     return replace(survey, evidence=replace(survey.evidence, margins=suggest_results(survey, draft)))

@@ -10,13 +10,13 @@ import numpy as np
 from harness.model.markets import HEAD_TO_HEAD, MARKETS, OVER_UNDER
 from harness.model.sides import DRAW
 from harness.reading.layouts.layout import TO_FILL
-from harness.reading.suggesting.columns import Profile
+from harness.reading.suggesting.columns import MOSTLY, Profile
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.evidence import share
 from harness.reading.suggesting.lines import handicaps
 from harness.reading.suggesting.picks import PickColumn
 from harness.reading.suggesting.survey import Survey
-from harness.reading.suggesting.words import OF_A_BOOK, plain_side, words_in
+from harness.reading.suggesting.words import OF_A_BOOK, plain_side, stat_in, words_in
 from harness.reading.values import outcomes
 from harness.reading.values.outcomes import HANDICAP, THRESHOLD, TWO_WAY, WITH_DRAW
 from harness.reading.values.spellings import BY_PICK
@@ -40,24 +40,29 @@ def _market_in(cell: str) -> str | None:
 
 
 def find_market(survey: Survey) -> Profile | None:
-    def fits(column: Profile) -> bool:
-        known = any(_market_in(cell) for cell in column.kinds if not plain_side(cell))
-        # Any word may name a prop, but not under a header that could as well say `single` or `parlay`.
-        return not column.is_number() and (
-            known or (column.says("market prop") and not column.mostly(plain_side))
-        )
+    def known(column: Profile) -> bool:
+        return any(_market_in(cell) for cell in column.kinds if not plain_side(cell))
 
-    found = survey.columns.find("market|prop|type|pick", "name id", fits)
-    return min(found, key=lambda each: not each.says("prop" if survey.subject else "market"), default=None)
+    def fits(column: Profile) -> bool:
+        # Any word may name a prop, but not under a header that could as well say `single` or `parlay`.
+        of_props = column.says("market prop") and not column.mostly(plain_side)
+        return not column.is_number() and (known(column) or of_props)
+
+    def rank(column: Profile) -> tuple[bool, bool]:
+        return not (survey.subject or known(column)), not column.says("prop" if survey.subject else "market")
+
+    return min(survey.columns.find("market|prop|type|pick", "name id", fits), key=rank, default=None)
 
 
 def suggest_prop(survey: Survey, draft: Draft, subject: Profile) -> None:
     draft.read("subject", subject)
-    actual = survey.columns.first("actual", "", Profile.is_number, named=True)
+    actual = survey.columns.find("actual", "score", named=True)
+    headed = [*draft.columns("predicted|prob|line|outcome"), *actual * (len(actual) == 1)]
+    named = filter(None, map(stat_in, [*(each.header for each in headed), survey.name]))
     if stated := find_market(survey):
         draft.read("market", stated)
-    elif actual and (stat := "_".join(actual.words.unknown)):
-        draft.put("fixed.market", stat, check="name the stat as your other files do")
+    elif stat := next(named, None):
+        draft.put("fixed.market", f"player_{stat}", check="name the stat as your other files do")
     else:
         draft.ask("fixed.market", "the stat that these are about, such as player_points", "stat")
 
@@ -77,7 +82,7 @@ def ask_what_is_counted(draft: Draft, question: str) -> None:
         draft.ask("fixed.market", question)
 
 
-def suggest_one_market(draft: Draft, market: Profile) -> None:
+def suggest_one_market(survey: Survey, draft: Draft, market: Profile) -> None:
     """Where each row names its market, a plain `Home Odds` may be a price in any of them."""
     if (
         draft.has("total_line")
@@ -88,7 +93,13 @@ def suggest_one_market(draft: Draft, market: Profile) -> None:
         draft.read("market", market)
     plain = [each for each in draft.columns("(home|away)_(odds|prob)") if not each.says("ml win")]
     others = [cell for cell in market.kinds if _market_in(cell) not in (HEAD_TO_HEAD, TWO_WAY, WITH_DRAW)]
-    if plain and others and any(map(_market_in, market.kinds)):
+    # With a row a game, the column only says which market its author would bet in.
+    if (
+        plain
+        and others
+        and len(set(survey.games)) < MOSTLY * len(survey.games)
+        and any(map(_market_in, market.kinds))
+    ):
         draft.put("leave_out.other markets", {market.header: others}, market, check="`rows` can read these")
 
 

@@ -54,7 +54,7 @@ def _picks(survey: Survey, column: Profile) -> PickColumn | None:
 def pick_columns(survey: Survey) -> list[Profile]:
     """Those that are headed as a pick, whatever they hold."""
     found = survey.columns.find("pick|model", _OF_A_PICK, named=bool(survey.teams.names()))
-    return [each for each in found if each.says("model") or not each.says("result")]
+    return [each for each in found if not each.says("name type" if each.says("model") else "result")]
 
 
 def find_picks(survey: Survey, draft: Draft, valued: bool) -> PickColumn | None:

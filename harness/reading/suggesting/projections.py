@@ -7,7 +7,9 @@ from harness.model.prose import some
 from harness.reading.suggesting.columns import Profile, Profiles
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.evidence import typical
+from harness.reading.suggesting.markets import find_market
 from harness.reading.suggesting.survey import Survey
+from harness.reading.suggesting.words import stat_in
 
 
 def _is_amount(column: Profile) -> bool:
@@ -25,7 +27,11 @@ def _rivals(found: list[Profile]) -> str:
 
 def projected_scores(columns: Profiles) -> list[Profile]:
     """The home side's and the away side's, if the file has both."""
-    found = [columns.first(f"{side} model", "score team final", _is_amount) for side in SIDES]
+
+    def fits(column: Profile) -> bool:
+        return _is_amount(column) or (column.says("score") and column.is_number())
+
+    found = [columns.first(f"{side} model", "score team final", fits) for side in SIDES]
     return [each for each in found if each] if all(found) else []
 
 
@@ -69,14 +75,25 @@ def suggest_projections(survey: Survey, draft: Draft) -> None:
 
 def suggest_stat(survey: Survey, draft: Draft) -> None:
     """A player's projection, which must be of the size of the line, and what the player then did."""
-    lines = draft.columns("line")
+    lines, markets = draft.columns("line"), find_market(survey)
+
+    def is_of_a_stat(column: Profile) -> bool:
+        return not markets and column.is_probability() and bool(stat_in(column.header))
 
     def fits(column: Profile) -> bool:
         near = all(0.5 < typical(column.numbers / np.fmax(line.numbers, 0.5)) < 2 for line in lines)
         return _is_amount(column) and near
 
-    if found := survey.columns.find("model", "best score prop final", fits):
+    found = survey.columns.find("model", "best score prop final", fits, named=True)
+    # Under a header that names a stat, a number is no projection for the lines of a column of markets.
+    found = [each for each in found if not each.words.unknown or (stat_in(each.header) and not markets)]
+    if found:
         draft.read("predicted", found[0], _rivals(found))
+    elif not draft.has("line|outcome") and (
+        chances := survey.columns.find("prob", "model score", is_of_a_stat, True)
+    ):
+        draft.read("prob", chances[0], _rivals(chances))
+        draft.put("fixed.outcome", "yes", check="that this is the chance of its happening at all")
     actual = survey.columns.first("actual", "score prop result", Profile.is_number)
-    if actual and not draft.has("outcome"):
+    if actual and not draft.has("outcome") and len(found) < 2:
         draft.read("value", actual)

@@ -1,5 +1,6 @@
 """In a file with a row a game: the columns that hold each outcome's price or probability in one market."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
@@ -8,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from harness.model.markets import OVER_UNDER, SIDES, THREE_WAY
+from harness.model.sides import AWAY, DRAW
 from harness.reading.suggesting.columns import MOSTLY, Numbers, Profile, Profiles
 from harness.reading.suggesting.evidence import share, typical
 from harness.reading.suggesting.survey import Survey
@@ -16,6 +18,7 @@ from harness.reading.suggesting.words import OF_A_BOOK
 # What a header says of its market.
 Topic = Literal["ml", "handicap", "total"]
 TOPICS: dict[Topic, tuple[str, ...]] = {"ml": THREE_WAY, "handicap": SIDES, "total": OVER_UNDER}
+_AWAY = "(?i)away|vis|road|guest|opp"
 _ALSO = {"ml": "ml win team game", "handicap": "handicap team", "total": "total score game"}
 
 # A probability that is as near as this to a price, in most rows, was worked out from it.
@@ -66,16 +69,22 @@ def _sets(
                     side, column
                 )
         for found in alike.values():
-            if found.keys() & {sides[0], sides[-1]}:
+            # Alone, an `A` is as likely to be the first of two models as the away side.
+            lone_letter = found.keys() == {AWAY} and not re.search(_AWAY, found[AWAY].header)
+            if found.keys() & {sides[0], sides[-1]} and not lone_letter:
                 yield OutcomeSet(topic, found, {side: chances(column) for side, column in found.items()})
 
 
 def price_sets(survey: Survey) -> list[OutcomeSet]:
     """Those whose prices add up as a book's do. A single price must be plainly headed."""
     draws = survey.league.draws is not False
+    lined = {each.words.unknown for each in survey.columns.find("line", named=True)} - {()}
 
     def is_book(found: OutcomeSet) -> bool:
         headed = found.first.says("price ml") and not found.first.words.unknown
+        # Three prices that have a line of their own are of a handicap that can be drawn.
+        if DRAW in found.columns and found.first.words.unknown in lined:
+            return False
         if len(found.columns) == 1:
             return headed
         return found.sums_between(0.93, 1.25) or (headed and draws and found.sums_between(0.5, 1.25))

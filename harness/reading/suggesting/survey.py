@@ -14,7 +14,7 @@ from harness.reading.suggesting.columns import Numbers, Profile, Profiles
 from harness.reading.suggesting.evidence import Evidence
 from harness.reading.suggesting.leagues import Competition
 from harness.reading.suggesting.teams import RowTeams
-from harness.reading.suggesting.words import Words, plain_side
+from harness.reading.suggesting.words import Words, plain_side, words_in
 from harness.reading.values import spellings
 
 # A team that is named where the file does not say who played.
@@ -34,15 +34,21 @@ class Survey:
     teams: RowTeams
     league: Competition
     evidence: Evidence
-    # What the name of the file says.
-    title: Words
+    # The name of the file.
+    name: str
     # Each row's game, as far as the file names it.
     games: list[tuple[str | None, ...]]
+
+    @property
+    def title(self) -> Words:
+        return words_in(self.name)
 
     @cached_property
     def subject(self) -> Profile | None:
         """The player whom each row is about."""
-        named = self.columns.first("player", "name", Profile.is_name)
+        # A file of batters names the pitchers too, and fewer of them.
+        players = self.columns.find("player", "name", Profile.is_name)
+        named = max(players, key=lambda each: len(each.kinds), default=None)
         others = self.columns.headed("description|name")
         people = (
             each for each in others if each.like(r"[^\W\d][^\d ]* [^\d]+") and not self.names_sides(each)

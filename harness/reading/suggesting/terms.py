@@ -38,6 +38,7 @@ def find_probability(columns: Profiles, named: bool = False) -> Profile | None:
         for needs in ("prob", "win|model percent")
         for each in columns.find(needs, allows, Profile.is_probability, named)
     ]
+    found = [each for each in found if not named or len(set(found)) == 1 or each.says("model")]
     return min(found, key=lambda each: (not each.says("pick"), not each.says("model")), default=None)
 
 

@@ -59,7 +59,7 @@ _WORDS = {
     "pick": "pick picks picked selection selected side tip bet wager lean play choice direction "
     "recommendation recommended rec taken offered entry",
     "type": "type category",
-    "prop": "prop stat",
+    "prop": "prop stat metric",
     "stake": "stake staked units risk amount size",
     "confidence": "confidence conf stars tier",
     "open": "open opening opener",
@@ -99,6 +99,10 @@ _PHRASES = {
     r"1 h|h 1|(first|1 st) half|half time": "firsthalf",
     r"2 h|h 2|[1-4] q|q [1-4]|f [357]|1 st": "half",
 }
+_STATS = (
+    r"(?:(?:pass|rush|rec|receiving)(?:ing)? )?(?:y(?:ar)?ds|tds?)|pra|pts|points|reb(?:ounds)?|ast|assists|threes"
+    r"|receptions|strikeouts?|ks|hits?(?! rate)|hrs?|home ?runs?|total bases|goals?|shots|sog|saves"
+)
 _LONGEST = 200
 # The meanings that say only whose price or line a column is, and when.
 OF_A_BOOK = "open close best market book bookname"
@@ -148,3 +152,12 @@ def plain_side(text: str) -> str | None:
     named = words.meanings - {"win", "team", "pick", "ml", "score", "handicap"}
     plain = len(named) == 1 and not words.unknown and len(text) > 1
     return next(iter(named & {*THREE_WAY, *OVER_UNDER}), None) if plain else None
+
+
+def stat_in(text: str) -> str | None:
+    """
+    >>> stat_in("predicted_PRA"), stat_in("prob_shots_3plus"), stat_in("xgb_pred")
+    ('pra', 'shots_3_plus', None)
+    """
+    found = re.search(rf"\b(?:\d plus )?(?:{_STATS})\b(?: \d plus)?", words_of(text[:_LONGEST]))
+    return found and found[0].replace(" ", "_")
