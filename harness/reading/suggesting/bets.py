@@ -78,8 +78,9 @@ def _suggest_rows(survey: Survey, draft: Draft) -> bool:
         if prob and not picks:
             _suggest_no_pick(survey, draft, prob)
         return False
-    suggest_outcome(picks, draft, prob or price)
+    draft.read("outcome", picks.column)
     picks = markets.suggest_market(survey, draft, picks, price)
+    suggest_outcome(survey, draft, picks, prob or price)
     terms.suggest_line(survey, draft, picks)
     price, prob = terms.is_for(price, picks), terms.is_for(prob, picks)
     if price:

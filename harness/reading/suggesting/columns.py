@@ -82,7 +82,7 @@ class Profile:
 
     @cached_property
     def in_percent(self) -> bool:
-        return bool(np.sum(self.numbers > 1) > len(self.filled) / 2)
+        return bool(np.sum(self.numbers > 1) > (0 if self.says("percent") else len(self.filled) / 2))
 
     @cached_property
     def probabilities(self) -> Numbers:

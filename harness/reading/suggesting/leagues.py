@@ -71,7 +71,7 @@ def suggest_league(
     told = [league for league in by_teams if league in in_name] or by_teams or in_name
     league = told[0] if len(set(told)) == 1 else None
 
-    stated = columns.find("league", "name id", Profile.is_name)
+    stated = sorted(columns.find("league", "name id", Profile.is_name), key=lambda each: -len(each.kinds))
     known = [each for each in stated if each.mostly(lambda cell: fold(cell) in spelled)]
     # Under `Sport`, a word such as `Basketball` says less than the teams do.
     if column := next(iter(known or [each for each in stated if not league or len(each.kinds) > 1]), None):

@@ -21,11 +21,12 @@ _USUAL_TOTALS: dict[Sport | None, tuple[float, float]] = {
 }
 
 
-def _ask_about_repeats(tables: Tables, draft: Draft) -> None:
+def _ask_about_repeats(tables: Tables, league: Competition, draft: Draft) -> None:
     """Rows with the same teams and date are read as a doubleheader, which a second run of a model is not."""
     ids = max(tables.values(), key=len)["game"].cast(pl.String)
     repeated = ids.filter(ids.str.contains(r"^~.*-\d$"))
-    if repeated.n_unique() > 4 and len(repeated) > _DOUBLEHEADERS * len(ids):
+    too_many = repeated.n_unique() > 4 and len(repeated) > _DOUBLEHEADERS * len(ids)
+    if too_many or (len(repeated) and league.sport != "baseball"):
         question = "the same teams meet twice on a date. Give a game's id, or delete this line if they did"
         draft.ask("columns.game", question)
 
@@ -41,5 +42,5 @@ def _ask_about_totals(tables: Tables, league: Competition, draft: Draft) -> None
 
 def ask_about_rows(tables: Tables, league: Competition, draft: Draft) -> None:
     if tables:
-        _ask_about_repeats(tables, draft)
+        _ask_about_repeats(tables, league, draft)
         _ask_about_totals(tables, league, draft)

@@ -141,9 +141,11 @@ def _stated(survey: Survey, draft: Draft, picks: PickColumn, column: Profile) ->
     if others:
         check = "to read one, give it a market of ours under `values`"
         draft.put("leave_out.other markets", {column.header: others}, check=check)
+    kept = np.array([(cell or "") not in others for cell in column.cells])
     return replace(
         picks,
-        sides=np.where([(cell or "") in others for cell in column.cells], "", picks.sides),
+        sides=np.where(kept, picks.sides, ""),
+        strange=picks.strange & kept,
         on_handicaps=np.array(
             [outcomes.kind_of(known.get(c or "", "")).line == "handicap" for c in column.cells]
         ),

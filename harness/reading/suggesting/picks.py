@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from harness.model.markets import OVER_UNDER, THREE_WAY, YES_NO
 from harness.reading.suggesting.columns import Profile, Rows
 from harness.reading.suggesting.draft import Draft
-from harness.reading.suggesting.survey import SOME_TEAM, Survey, plain_sides
+from harness.reading.suggesting.survey import SOME_TEAM, Survey
 from harness.reading.values import spellings
 
 _NO_BET = re.compile(r"(?i)\W*(no[ _-]?(bet|pick|play|edge|value|lean)\b.*|pass|skip|none|avoid|hold)")
+_MOST_STRANGE = 20
 _OF_A_PICK = "team name winner outcome result ml handicap total best final game type"
 
 
@@ -25,6 +26,8 @@ class PickColumn:
     lined: Rows
     # The rows that are bets on a handicap, once their markets are known.
     on_handicaps: Rows
+    # The rows whose pick is no outcome of their game, though their market is to be read.
+    strange: Rows
 
     @property
     def of_teams(self) -> Rows:
@@ -48,7 +51,9 @@ def _picks(survey: Survey, column: Profile) -> PickColumn | None:
     flag = np.isin(sides, YES_NO).sum() == np.sum(sides != "") and not survey.subject
     if numbered or flag or 2 * np.sum(sides != "") <= made.sum() or not made.any():
         return None
-    return PickColumn(column, sides, np.array(list(map(bool, lines))), np.zeros_like(made))
+    return PickColumn(
+        column, sides, np.array(list(map(bool, lines))), np.zeros_like(made), made & (sides == "")
+    )
 
 
 def pick_columns(survey: Survey) -> list[Profile]:
@@ -74,12 +79,17 @@ def find_picks(survey: Survey, draft: Draft, valued: bool) -> PickColumn | None:
     return min(filter(None, found), key=rank, default=None)
 
 
-def suggest_outcome(picks: PickColumn, draft: Draft, valued: Profile | None) -> None:
+def suggest_outcome(survey: Survey, draft: Draft, picks: PickColumn, valued: Profile | None) -> None:
     column = picks.column
     passes = [cell for cell in column.kinds if _NO_BET.fullmatch(cell)]
-    draft.read("outcome", column)
     # A row with no outcome gives no forecast, unless it has a probability or price, which would be of nothing.
-    if words := plain_sides(column) | dict.fromkeys([] if valued else passes, "-"):
+    if words := survey.plain_sides(column) | dict.fromkeys([] if valued else passes, "-"):
         draft.put("values.outcome", words)
     if valued and (passes := passes + [""] * column.whole.has_nulls()):
         draft.put(f"leave_out.no pick under {column.header}", {column.header: passes})
+    cells = np.array(column.cells)
+    strange = sorted(set(cells[picks.strange]) - set(cells[picks.sides != ""]))
+    if len(strange) > _MOST_STRANGE:
+        draft.ask("columns.outcome", f"the header of each outcome; `{strange[0]}` is not understood")
+    elif strange:
+        draft.put("leave_out.picks not understood", {column.header: strange}, check="or give them `values`")

@@ -11,7 +11,7 @@ from harness.reading.cells import Unreadable
 from harness.reading.suggesting.columns import MOSTLY, Numbers, Profile
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.evidence import typical
-from harness.reading.suggesting.survey import Survey, plain_sides
+from harness.reading.suggesting.survey import Survey
 from harness.reading.suggesting.words import words_in
 from harness.reading.values import endings
 
@@ -77,7 +77,7 @@ def _winners(survey: Survey) -> Iterator[tuple[Profile, dict[str, str], Numbers]
         "winner|result|actual", "team game final outcome name", Profile.is_name
     ):
         if np.isin(survey.sides(column), THREE_WAY).sum() >= MOSTLY * len(column.filled):
-            yield column, plain_sides(column), survey.home_wins(column)
+            yield column, survey.plain_sides(column), survey.home_wins(column)
     for column in (
         [] if survey.league.draws else survey.columns.find("home win|winner", "actual team", Profile.is_flag)
     ):

@@ -23,11 +23,6 @@ SOME_TEAM = "team"
 _PROPER = re.compile(r"[^\Wa-z_][^_]*$")
 
 
-def plain_sides(column: Profile) -> dict[str, str]:
-    """Our word for each of a column's cells that names an outcome in other words."""
-    return {cell: side for cell in column.kinds if (side := plain_side(cell)) and side != cell.lower()}
-
-
 @dataclass(frozen=True)
 class Survey:
     columns: Profiles
@@ -55,6 +50,11 @@ class Survey:
         )
         return named or next(people, None)
 
+    def plain_sides(self, column: Profile) -> dict[str, str]:
+        """Our word for each of a column's cells that names an outcome in other words."""
+        found = {cell: plain_side(cell, self.teams.sides) for cell in column.kinds}
+        return {cell: side for cell, side in found.items() if side and side != cell.lower()}
+
     def _side(self, cell: str, home: str | None, away: str | None) -> str:
         name = spellings.pick(spellings.priced(cell)[0])[0]
         teams = {HOME: home or "", AWAY: away or ""}
@@ -63,7 +63,11 @@ class Survey:
             return self.league.teams.get(fold(team), fold(team))
 
         same = [side for side, team in teams.items() if known(team) == known(name)]
-        word = SIDE_WORDS.get(name.lower()) or spellings.ANSWERS.get(name.lower()) or plain_side(name)
+        word = (
+            SIDE_WORDS.get(name.lower())
+            or spellings.ANSWERS.get(name.lower())
+            or plain_side(name, self.teams.sides)
+        )
         if same or word:
             return same[0] if same else word or ""
         # `Bills` is `Buffalo Bills`.

@@ -156,11 +156,11 @@ def suggest_teams(columns: Profiles, draft: Draft) -> RowTeams:
     found = _two_columns(columns, draft) or _one_column(columns, draft) or _no_host(columns, draft)
     if not found:
         return RowTeams(nobody, nobody)
-    lost = {word for each in columns.all for word in words_of(each.header).split()} & {"loss", "lose"}
-    if (
-        lost
-        and _has_draws(columns)
-        and not columns.with_sides(found.sides).find("away prob|price", "win", named=True)
-    ):
-        return replace(found, sides=found.sides | {"win": HOME} | dict.fromkeys(lost, AWAY))
-    return found
+    # `Win`, `Draw` and `Loss` are told from the first team's side.
+    told = replace(found, sides=found.sides | {"win": HOME, "loss": AWAY, "lose": AWAY})
+    allows = "prob percent price model"
+    named, lost = (
+        columns.with_sides(each.sides).find(AWAY, f"{allows} team win", Profile.is_number)
+        for each in (found, told)
+    )
+    return told if _has_draws(columns) and lost and not named else found

@@ -179,7 +179,9 @@ def _whose(chances: Numbers, prices: Numbers, picks: PickColumn, among: Rows) ->
     always_an_edge = DRAW in picks.sides and second.sum() >= _MANY and share(chances > prices, second) == 1
     if direction > 0 or own >= MOSTLY > other or near_its_price or always_an_edge:
         return 1
-    enough = min(second.sum(), (among & ~second).sum()) >= _FEWEST and DRAW not in picks.sides
+    # A predicted winner is never given less than an even chance, so one such row is enough.
+    fewest = 1 if picks.column.says("winner") else _FEWEST
+    enough = min(second.sum(), (among & ~second).sum()) >= fewest and DRAW not in picks.sides
     return -1 if enough and own < 0.5 and (direction < 0 or other >= MOSTLY) else 0
 
 

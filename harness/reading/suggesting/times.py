@@ -14,6 +14,7 @@ from harness.reading.suggesting.draft import Draft
 from harness.reading.values.dates import YEARLESS, ZONES, Calendar, moment_or_day
 
 _CLOCK = r"\d\d?(:\d\d.{0,12}| ?[ap]m.{0,4})|tb[ad]"
+_SMALL_HOURS = r"(?i)(^|[ T])0(0:[1-5]\d|[1-4]:\d\d)(?!.*[ap]m)"
 _ZONES = {
     **ZONES,
     **dict.fromkeys(["est", "edt", "eastern"], ZONES["et"]),
@@ -108,7 +109,10 @@ def _suggest_zone(timed: list[Profile], draft: Draft, options: Options) -> None:
     local = [column for column in timed if _lacks_zone(column)]
     zones = {_headed_zone(column) or options.timezone for column in local}
     headers = " and ".join(dict.fromkeys(column.header for column in local))
-    if None in zones or len(zones) > 1:
+    # No game starts in the small hours, but in UTC an American evening does.
+    starts = [each for each in local if each in draft.columns("start") and not _headed_zone(each)]
+    elsewhere = any(re.search(_SMALL_HOURS, cell) for each in starts for cell in each.filled)
+    if None in zones or len(zones) > 1 or elsewhere:
         draft.ask("timezone", f"the zone of {headers}, such as America/New_York or UTC", "UTC")
     elif zone := next(iter(zones), None):
         headed = all(map(_headed_zone, local))

@@ -88,6 +88,8 @@ _PHRASES = {
     r"no vig": "novig",
     r"full time": "final",
     r"w l( p)?|win loss": "result",
+    r"home( team)? los[se]": "away win",
+    r"team a los[se]": "team b win",
     r"line value|alt line": "line",
     r"log (date|time)|(predicted|picked) (at|on)": "timestamp",
     r"(over|under|o|u) (\d+) 5": r"\1 \g<2>5",
@@ -146,9 +148,9 @@ def words_in(text: str, sides: Mapping[str, str] | None = None) -> Words:
     return Words(meanings, tuple(word for word in words if word not in known), tuple(names))
 
 
-def plain_side(text: str) -> str | None:
-    """The outcome that a cell such as `HOME_WIN` or `Lean Over` names."""
-    words = words_in(text)
+def plain_side(text: str, sides: Mapping[str, str] | None = None) -> str | None:
+    """The outcome that a cell such as `HOME_WIN`, `team_b_win` or `Lean Over` names."""
+    words = words_in(text, sides)
     named = words.meanings - {"win", "team", "pick", "ml", "score", "handicap"}
     plain = len(named) == 1 and not words.unknown and len(text) > 1
     return next(iter(named & {*THREE_WAY, *OVER_UNDER}), None) if plain else None
