@@ -8,11 +8,11 @@ import polars as pl
 from harness.matching.sample import Played, Sample
 from harness.model.arrays import Flags
 from harness.model.gaps import UNSETTLED, WORDING, Gap, in_state
-from harness.model.markets import markets_where
+from harness.model.markets import ANY_STAT, markets_where
 from harness.questions.block import KEY, Questions, timetable
 from harness.questions.settle import settle, settlements
 from harness.questions.settled import Settled
-from harness.questions.stats import ANY_STAT, stats
+from harness.questions.stats import stats
 
 _IN_FIELD = pl.col("market").is_in(markets_where(lambda market: market.quantity == "entrant"))
 
