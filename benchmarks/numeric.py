@@ -82,14 +82,19 @@ CHEATS: dict[str, Callable[[str, Random], Differences]] = {
 
 
 def at_every_look(differences: Differences) -> bool:
-    return decide([assess(differences, "better", None, ALPHA, True, 1)], "holm", ALPHA)[0].verdict == "supported"
+    return (
+        decide([assess(differences, "better", None, ALPHA, True, 1)], "holm", ALPHA)[0].verdict == "supported"
+    )
 
 
 def rates(play: Callable[[], Differences], runs: int, sequential: bool) -> Floats:
     """How often it is supported: by the t-test alone, with the bet, and sequentially."""
     seasons = (play() for _ in range(runs))
     return np.mean(
-        [(*supported(assess(one, "better", None, ALPHA, False, 1)), sequential and at_every_look(one)) for one in seasons],
+        [
+            (*supported(assess(one, "better", None, ALPHA, False, 1)), sequential and at_every_look(one))
+            for one in seasons
+        ],
         axis=0,
     )
 
@@ -125,7 +130,12 @@ def cheat_row(case: tuple[str, str], runs: int) -> list[str]:
 
 def honest_row(score: str, runs: int) -> list[str]:
     alone, both, sequential = honest(score, runs)
-    return [f"`{score}`", f"{alone:.1%}", f"{both:.1%}", f"{sequential:.1%}" if SCORES[score].bounded else "–"]
+    return [
+        f"`{score}`",
+        f"{alone:.1%}",
+        f"{both:.1%}",
+        f"{sequential:.1%}" if SCORES[score].bounded else "–",
+    ]
 
 
 def field_row(score: str, runs: int) -> list[str]:
@@ -138,7 +148,11 @@ CASES = [(name, score) for name in CHEATS for score in scores_of("numbers")]
 TABLES = {
     "cheats": ("Author | Score | t-test alone | With the bet | Sequential", cheat_row, CASES),
     "honest": ("Score | t-test alone | With the bet | Sequential", honest_row, scores_of("numbers")),
-    "fields": ("Score | False, fixed | False, sequential | Power", field_row, ["log", "brier_sum", "spherical"]),
+    "fields": (
+        "Score | False, fixed | False, sequential | Power",
+        field_row,
+        ["log", "brier_sum", "spherical"],
+    ),
 }
 
 if __name__ == "__main__":

@@ -37,7 +37,9 @@ def test_a_pages_example_prints_what_its_comment_says(name, tmp_path, monkeypatc
     harness("init")
     printed = follow(page(f"docs/{name}.md"), monkeypatch)
     assert printed
-    assert [line for line, out in printed.items() if line.partition("# ")[2] not in " ".join(out.split())] == []
+    assert [
+        line for line, out in printed.items() if line.partition("# ")[2] not in " ".join(out.split())
+    ] == []
 
 
 def test_the_references_protocol_is_valid(tmp_path, monkeypatch):

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from harness.grading.gains import gains
 from harness.grading.contest import contest
+from harness.grading.gains import gains
 from harness.grading.number_pairing import number_pairing
 from harness.grading.pairing import Pairing
 from harness.grading.services import Services

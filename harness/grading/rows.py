@@ -14,7 +14,6 @@ from harness.grading.table import Table
 from harness.grading.told import from_side, known, side
 from harness.grading.trial import Trial
 from harness.model.arrays import Flags, Floats, Integers
-from harness.model.gaps import Gap
 from harness.model.instants import SECOND
 from harness.model.row_columns import BY, COLUMNS
 from harness.model.tables import REFERENCE

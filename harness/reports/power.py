@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from harness.reports.gains import amount, power_premise, try_a_move
 from harness.model.figures.power import Correlation, Power
 from harness.model.prose import clusters_of, counted
+from harness.reports.gains import amount, power_premise, try_a_move
 from harness.reports.notation import chance, figure
 
 # Below this power, a test is more likely than not to end inconclusive even if its claim is true.

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from harness.reports.gains import changes
 from harness.model.figures.grading import Analysis
 from harness.model.prose import quoted
+from harness.reports.gains import changes
 from harness.reports.notation import DASH, count, figure, interval, signed
 from harness.reports.verdict import places
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from harness.model.arrays import Flags, Floats, Integers
-from harness.model.scoring import ScoreSpec
 from harness.model.numbers import Numbers
+from harness.model.scoring import ScoreSpec
 from harness.stats import errors
 from harness.stats.dependence import covariance, cuts
 from harness.stats.encompassing import added
@@ -69,16 +69,22 @@ def of_probabilities(
     )
 
 
-def of_regression(score: ScoreSpec, forecaster: Floats, against: Floats, partial: Flags, share: float) -> Possible:
+def of_regression(
+    score: ScoreSpec, forecaster: Floats, against: Floats, partial: Flags, share: float
+) -> Possible:
     """The same for the encompassing test, whose statistic is also a sum over questions."""
     in_score, truth, *_ = of_probabilities(score, forecaster, against, partial, share)
     fitted, news = added(forecaster[:, 0], against[:, 0], truth[:, 0])
     gains = news[:, None] * ((np.arange(truth.shape[1]) == 0) - fitted[:, None])
     difference = abs(float(moments(in_score, truth)[0].mean()))
-    return Possible(gains, truth, *extremes(gains, forecaster, partial), news**2 * fitted * (1 - fitted), 1.0, difference)
+    return Possible(
+        gains, truth, *extremes(gains, forecaster, partial), news**2 * fitted * (1 - fitted), 1.0, difference
+    )
 
 
-def of_numbers(score: str, forecaster: Numbers, against: Numbers, deviation: Floats, share: float) -> Possible:
+def of_numbers(
+    score: str, forecaster: Numbers, against: Numbers, deviation: Floats, share: float
+) -> Possible:
     """`deviation` is each question's typical miss."""
     ours, theirs = errors.outcomes(forecaster, deviation), errors.outcomes(against, deviation)
     results = share * ours + (1 - share) * theirs

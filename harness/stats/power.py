@@ -8,14 +8,14 @@ from typing import Literal, NotRequired, TypedDict, Unpack
 import numpy as np
 from scipy import special
 
-from harness.stats import gains_outlook
 from harness.model.arrays import Floats, Integers
 from harness.model.figures.findings import MARGIN_SIDES
 from harness.model.figures.power import Correlation, Power
-from harness.model.scoring import ScoreSpec, score_named
 from harness.model.numbers import Numbers
-from harness.stats.errors import MISS_OVER_GAP
+from harness.model.scoring import ScoreSpec, score_named
+from harness.stats import gains_outlook
 from harness.stats.dependence import ASSUMED, Dependence
+from harness.stats.errors import MISS_OVER_GAP
 from harness.stats.games import MIN_GAMES
 from harness.stats.losses import natural_stake
 from harness.stats.outlook import Forecasts, Possible, of_numbers, of_probabilities, of_regression, outlook

@@ -36,7 +36,10 @@ def named(game, style, late=False):
     if style == "id":
         return game["teams"] | {"game": game["id"], "start": game["start"]}
     day = game["start"].date() + timedelta(days=late and game["lone"])
-    return game["teams"] | {"start": game["start"] if style == "time" else str(day), "game_number": game["number"]}
+    return game["teams"] | {
+        "start": game["start"] if style == "time" else str(day),
+        "game_number": game["number"],
+    }
 
 
 def tables(games, style):
@@ -45,11 +48,15 @@ def tables(games, style):
     close = {"book": "north", "quoted_at": "close"}
     return [
         [
-            named(g, listed) | {"home_score": round(g["chance"] * 1e6) * g["won"], "away_score": round(g["chance"] * 1e5)}
+            named(g, listed)
+            | {"home_score": round(g["chance"] * 1e6) * g["won"], "away_score": round(g["chance"] * 1e5)}
             for g in games
         ],
         [named(g, others, late=True) | {"forecaster": "model", "home_prob": g["chance"]} for g in games],
-        [named(g, others) | close | {"home_odds": 1 / g["chance"], "away_odds": 1 / (1 - g["chance"])} for g in games],
+        [
+            named(g, others) | close | {"home_odds": 1 / g["chance"], "away_odds": 1 / (1 - g["chance"])}
+            for g in games
+        ],
     ]
 
 
