@@ -17,14 +17,14 @@ from typing import NamedTuple
 from harness.feeds.budget import FREE_PLAN, Costs
 from harness.feeds.estimate import DAYS, MONTHS, half_hourly, spend
 from harness.model.leagues import LEAGUES
-from harness.protocol.forecasters import Market
+from harness.protocol.forecasters import Consensus
 from tests.feeds import season
 from tests.feeds.labs import make_lab
 from tests.feeds.publishers import KEY, serving
 
 MEASURED_DAYS, HOURS = 4, (9, 15, 19, 21, 22.5, 23.5)
 BOOKS = 10
-AN_HOUR_BEFORE = Market(kind="market", at="1h")
+AN_HOUR_BEFORE = Consensus(kind="market", at="1h")
 
 
 class Sizes(NamedTuple):

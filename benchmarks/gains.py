@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.gaming import supported
 from benchmarks.simulate import ALPHA, Random, at_most, print_tables, seeded, shown, slack, two_way
 from harness.model.arrays import Floats
-from harness.stats.confirming import Plan
+from harness.stats.confirming import Pacing
 from harness.stats.differences import Differences
 from harness.stats.gains import by_question, of_closing_values, of_moves, of_returns
 from harness.stats.verdicts import assess
@@ -133,7 +133,7 @@ for gain in ("clv", "move"):
 
 def verdicts(season: Differences, planned: int) -> tuple[bool, bool, bool]:
     """Whether it is supported by the t-test alone, by the fixed test and by the sequential one."""
-    plan = Plan(lambda clusters: np.full((1, len(clusters)), float(planned)))
+    plan = Pacing(lambda clusters: np.full((1, len(clusters)), float(planned)))
     fixed, sequential = (assess(season, "better", None, ALPHA, every, 1, plan) for every in (False, True))
     return *supported(fixed), supported(sequential)[1]
 

@@ -15,7 +15,7 @@ from scipy import special
 
 from benchmarks.simulate import ALPHA, Random, at_most, print_tables, seeded, shown, slack, two_way
 from harness.model.arrays import Floats
-from harness.stats.confirming import Plan
+from harness.stats.confirming import Pacing
 from harness.stats.losses import Paired, pair
 from harness.stats.verdicts import Assessment, assess, decide
 
@@ -117,7 +117,7 @@ def honest(expect: str, games: int, planned: int, runs: int) -> Floats:
     rng, found = seeded("honest", expect, games), []
     # With no plan, the guesses are those of a schedule that is sealed two rounds ahead.
     rolling = np.minimum(np.arange(games) + 2 * ROUND, games), np.full(games, games)
-    plan = Plan(lambda _: np.full((1, games), float(planned)) if planned else np.array(rolling, float))
+    plan = Pacing(lambda _: np.full((1, games), float(planned)) if planned else np.array(rolling, float))
     for _ in range(runs):
         market = rng.uniform(0.25, 0.75, (games, 1))
         lean = (6 if expect == "adds_information" else 12) / games**0.5

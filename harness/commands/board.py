@@ -6,16 +6,16 @@ import numpy as np
 import polars as pl
 
 from harness.commands.studies import as_if_frozen, study_named
-from harness.grading.panels import panels_of
+from harness.grading.blocks import blocks_of
 from harness.grading.study import Study
 from harness.grading.told import OWN_LINE, known
 from harness.ledger.protocols import Frozen, frozen_protocols, latest_grading
 from harness.model.instants import moment_of
 from harness.model.tables import REFERENCE
-from harness.protocol.forecasters import Line, Market
+from harness.protocol.forecasters import Consensus, Line
 from harness.protocol.schema import Describe
+from harness.questions.block import Block
 from harness.questions.numbers import centres
-from harness.questions.panel import Panel
 from harness.workspace.folder import Workspace
 
 _TEXT = [*REFERENCE, "market", "subject"]
@@ -49,7 +49,7 @@ def _ended(workspace: Workspace, frozen: Frozen) -> bool:
 
 def _questions(workspace: Workspace, study: Study) -> Iterator[pl.DataFrame]:
     protocol = study.protocol
-    market = next(iter(protocol.priced.values()), Market(kind="market")).model_copy(update=_LATEST)
+    market = next(iter(protocol.priced.values()), Consensus(kind="market")).model_copy(update=_LATEST)
     lines = (spec for spec in protocol.quoted.values() if isinstance(spec, Line))
     line = next(lines, Line(kind="line")).model_copy(update=_LATEST)
     offered = protocol.model_copy(
@@ -57,19 +57,19 @@ def _questions(workspace: Workspace, study: Study) -> Iterator[pl.DataFrame]:
     )
     sample = as_if_frozen(workspace, offered, moment_of(study.terms.frozen_at)).sample
     games = [p for p in sample.games if p.closes > study.terms.now and not (p.void or p.undated)]
-    panels = panels_of(sample, games)
+    blocks = blocks_of(sample, games)
     # A made-up id would match nothing when the board is added back.
     fixtures = pl.DataFrame(
         [(next(iter(p.game.ids), None), *sample.fixture_of(p)) for p in games], REFERENCE, orient="row"
     )
     forms = {claim.form for claim in protocol.hypotheses.values()}
     found = [
-        _outcomes(panel)
-        for panel in (panels.outcomes, panels.field)
-        if panel.markets and forms != {"numbers"}
+        _outcomes(block)
+        for block in (blocks.outcomes, blocks.field)
+        if block.markets and forms != {"numbers"}
     ]
-    if protocol.uses_numbers and panels.numbers.markets:
-        found.append(_numbers(panels.numbers))
+    if protocol.uses_numbers and blocks.numbers.markets:
+        found.append(_numbers(blocks.numbers))
     senders = [name for key, name in protocol.submitted.items() if key in protocol.named]
     names = pl.DataFrame({"forecaster": senders or [""]}, {"forecaster": pl.String})
     names = names.with_columns(pl.col("forecaster").replace("", None))
@@ -81,14 +81,14 @@ def _questions(workspace: Workspace, study: Study) -> Iterator[pl.DataFrame]:
         yield fixtures[ordered["g"]].hstack(ordered.drop("q", "n", "k", "g", "player"))
 
 
-def _outcomes(panel: Panel) -> pl.DataFrame:
-    q, k = np.nonzero(panel.questions.listed)
-    prob, prices = panel.answer("market", ("market",)).prob, panel.prices(("market",))
+def _outcomes(block: Block) -> pl.DataFrame:
+    q, k = np.nonzero(block.questions.listed)
+    prob, prices = block.answer("market", ("market",)).prob, block.prices(("market",))
     return (
-        panel.questions.frame[q]
+        block.questions.frame[q]
         .with_columns(
             k=k,
-            outcome=panel.questions.names(q, k),
+            outcome=block.questions.names(q, k),
             market_price=known(prices[q, k].round(4)),
             market_prob=known(prob[q, k].round(4)),
         )
@@ -96,6 +96,6 @@ def _outcomes(panel: Panel) -> pl.DataFrame:
     )
 
 
-def _numbers(panel: Panel) -> pl.DataFrame:
-    line = known(centres(panel.answer("line", ("line",)), "median"))
-    return panel.questions.frame.with_columns(k=0, market_predicted=line, predicted=pl.lit(None, pl.Float64))
+def _numbers(block: Block) -> pl.DataFrame:
+    line = known(centres(block.answer("line", ("line",)), "median"))
+    return block.questions.frame.with_columns(k=0, market_predicted=line, predicted=pl.lit(None, pl.Float64))

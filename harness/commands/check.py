@@ -17,7 +17,7 @@ from harness.model.figures.grading import EventKind
 from harness.model.gaps import Gap
 from harness.model.prose import clusters_of
 from harness.protocol.english import restate
-from harness.questions.view import View
+from harness.questions.selection import Selection
 from harness.workspace.drafts import edits, read_draft
 from harness.workspace.folder import Workspace
 
@@ -108,28 +108,28 @@ def advice_on(workspace: Workspace, name: str, study: Study) -> tuple[list[str],
 
 def _dry_run(study: Study) -> DryRun:
     cluster = study.protocol.cluster
-    views = {name: _counts(study, view) for name, view in study.named_views.items()}
+    selections = {name: _counts(study, selection) for name, selection in study.named_selections.items()}
     return {
         "events": events_of(study.sample.games, study.protocol),
-        "games": len(study.panel.games),
-        "clusters": None if cluster == "game" else clusters_of(len(set(study.panel.cluster)), cluster),
+        "games": len(study.block.games),
+        "clusters": None if cluster == "game" else clusters_of(len(set(study.block.cluster)), cluster),
         "empty_because": why_empty(study.sample),
         "just_missed": just_missed(study.sample),
-        "hypotheses": views,
-        "lacking": lacking(study.panel),
+        "hypotheses": selections,
+        "lacking": lacking(study.block),
         "unmatched": attention(study)["unmatched"],
     }
 
 
-def _counts(study: Study, view: View) -> Counts:
-    lost = unmatched(study.panel, view.company, study.protocol.sample.markets, study.stop)
-    accounting, reasons = account(view.gap[view.asked], lost)
-    coming = view.asked & (view.gap == Gap.NOT_STARTED)
+def _counts(study: Study, selection: Selection) -> Counts:
+    lost = unmatched(study.block, selection.compared, study.protocol.sample.markets, study.stop)
+    accounting, reasons = account(selection.gap[selection.asked], lost)
+    coming = selection.asked & (selection.gap == Gap.NOT_STARTED)
     return {
         "questions": sum(accounting.values()),
-        "games": len(np.unique(view.panel.questions.g[view.asked])),
+        "games": len(np.unique(selection.block.questions.g[selection.asked])),
         "accounting": accounting,
         "reasons": reasons,
-        "unpriced_because": why_unpriced(view),
-        "upcoming": account(view.answers.gap[coming], lost.clear())[0],
+        "unpriced_because": why_unpriced(selection),
+        "upcoming": account(selection.answers.gap[coming], lost.clear())[0],
     }

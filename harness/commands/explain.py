@@ -12,10 +12,10 @@ from harness.commands.studies import study_named
 from harness.diagnosis import picks, trace
 from harness.diagnosis.trace import Told
 from harness.errors import InputError, Problem
-from harness.grading.panels import panels_of
+from harness.grading.blocks import blocks_of
 from harness.grading.rows import scored_rows
 from harness.grading.study import Study
-from harness.grading.table import company_of
+from harness.grading.table import compared_of
 from harness.matching.games import Game
 from harness.matching.results import passed_over
 from harness.matching.sample import Played, Sample
@@ -69,8 +69,8 @@ def explain(workspace: Workspace, name: str, game: str) -> ExplainResult:
         )
         result["why"] = why
         return result
-    panels, protocol = panels_of(sample, [played]).used, study.protocol
-    alone = panels[0]
+    blocks, protocol = blocks_of(sample, [played]).used, study.protocol
+    alone = blocks[0]
     return {
         **result,
         "in_sample": True,
@@ -83,19 +83,19 @@ def explain(workspace: Workspace, name: str, game: str) -> ExplainResult:
             settlements(sample, alone.times), "market", "subject", "line", "outcome", "result"
         ),
         "forecasts": {
-            key: trace.forecast_rows(picks.panel_of(panels, key), key, company_of(alone, key))
+            key: trace.forecast_rows(picks.block_of(blocks, key), key, compared_of(alone, key))
             for key in protocol.submitted
         },
         "prices": {
             key: [
                 row
-                for panel in panels
-                if panel.answers(spec)
-                for row in trace.price_rows(panel, spec, company_of(panel, key))
+                for block in blocks
+                if block.answers(spec)
+                for row in trace.price_rows(block, spec, compared_of(block, key))
             ]
             for key, spec in protocol.quoted.items()
         }
-        | picks.closes(panels),
+        | picks.closes(blocks),
         "questions": list(_questions(study, sample.games.index(played))),
         "scored": scored_rows(study).filter(pl.col("game") == played.game.id).drop(*REFERENCE).to_dicts(),
     }
@@ -154,12 +154,12 @@ def _latest(rows: pl.DataFrame, *columns: str) -> list[Told]:
 
 
 def _questions(study: Study, g: int) -> Iterator[Told]:
-    for name, view in study.named_views.items():
-        limit = study.trials[name].stop.limit if name in study.trials else study.stop.limit
-        for q in np.flatnonzero(view.asked & (view.panel.questions.g == g)).tolist():
+    for name, selection in study.named_selections.items():
+        limit = study.tests[name].stop.limit if name in study.tests else study.stop.limit
+        for q in np.flatnonzero(selection.asked & (selection.block.questions.g == g)).tolist():
             state, why = (
-                WORDING[Gap(view.gap[q])]
+                WORDING[Gap(selection.gap[q])]
                 if g < limit
                 else ("not counted", "the test stopped before this game")
             )
-            yield {"hypothesis": name, "question": picks.label(view, q), "state": state, "why": why}
+            yield {"hypothesis": name, "question": picks.label(selection, q), "state": state, "why": why}

@@ -23,7 +23,7 @@ from harness.workspace.drafts import edits
 from harness.workspace.folder import Workspace
 
 if TYPE_CHECKING:
-    from harness.grading.examination import Examination
+    from harness.grading.graded import GradedProtocol
 
 
 class Graded(Grading):
@@ -44,7 +44,7 @@ class GradeResult(TypedDict):
 def grade(
     workspace: Workspace,
     names: Sequence[str] = (),
-    reported: Callable[[GradingEntry, Callable[[], "Examination"]], object] | None = None,
+    reported: Callable[[GradingEntry, Callable[[], "GradedProtocol"]], object] | None = None,
 ) -> GradeResult:
     """`reported` is told of each new report, while the work behind it is still at hand."""
     ledger = workspace.ledger
@@ -59,9 +59,9 @@ def grade(
                 warnings.append(why)
                 ok = False
                 continue
-            examine = on_demand(workspace, frozen.name, now)
+            get_graded = on_demand(workspace, frozen.name, now)
             try:
-                found = standing(workspace, frozen.name, now, examine)
+                found = standing(workspace, frozen.name, now, get_graded)
             except OutOfReach as error:
                 warnings.append(f"{frozen.name} cannot be graded here. {error}")
                 # A finished study whose data a clone lacks is no failure of the job that grades the rest.
@@ -71,7 +71,7 @@ def grade(
             warnings += [*_warnings(frozen.name, found), *mostly_lost(frozen.name, found)]
             gradings.append(_graded(workspace, frozen, found, last, now))
             if reported and gradings[-1]["new"]:
-                reported(as_kind(GradingEntry, ledger.head), examine)
+                reported(as_kind(GradingEntry, ledger.head), get_graded)
         write_index(workspace)
     if not chosen:
         warnings.append("No protocol is frozen. Freeze one with `harness freeze NAME`.")
@@ -156,10 +156,10 @@ def _corrects(workspace: Workspace, frozen: Frozen, last: Grading, grading: Grad
     entry, found = frozen.gradings[-1], Corrects(report=frozen.gradings[-1].data["report"], causes=[])
     then: Figures = last
     if not is_ours(entry.data):
-        from harness.grading.redoing import examined
+        from harness.grading.graded import regraded
 
         with suppress(OutOfReach):
-            then = examined(workspace.ledger, entry, workspace.cache).figures
+            then = regraded(workspace.ledger, entry, workspace.cache).figures
     if (last["finished"] or grading["state"] == "correction") and moved(then, grading):
         found["causes"].append("data")
     if any(differences(result_of(last), result_of(then))):

@@ -13,14 +13,14 @@ from harness.commands.studies import as_if_frozen, study_named
 from harness.errors import InputError, OutOfReach, Problem
 from harness.grading.pairing import games_for
 from harness.grading.study import Study
-from harness.grading.table import Table
+from harness.grading.table import ScoreTable
 from harness.ledger.protocols import frozen_named, frozen_protocols, latest_grading
 from harness.model.arrays import Integers
 from harness.model.figures.findings import Finding
 from harness.model.figures.power import Power
 from harness.model.gaps import Gap
 from harness.model.instants import moment_of
-from harness.protocol.forecasters import Favourite, Market, Quoted
+from harness.protocol.forecasters import Consensus, Favourite, Quoted
 from harness.protocol.schema import Describe, Hypothesis, Protocol
 from harness.reports.power import power_sentences
 from harness.stats.dependence import ASSUMED, Dependence, estimate
@@ -147,18 +147,18 @@ def _from_lab(
     if study is None:
         return None
     try:
-        found = study.panels.pairing(claim)
+        found = study.blocks.pairing(claim)
     except OutOfReach:
         return None
-    rows, panel = found.asked & (found.answers.gap == Gap.NONE), found.panel
-    g = panel.questions.g[rows]
-    if panel.count(g) < MIN_GAMES or len(np.unique(panel.cluster[g])) < 2:
+    rows, block = found.asked & (found.answers.gap == Gap.NONE), found.block
+    g = block.questions.g[rows]
+    if block.count(g) < MIN_GAMES or len(np.unique(block.cluster[g])) < 2:
         return None
-    several = len(g) > panel.count(g) and claim.form != "numbers"
+    several = len(g) > block.count(g) and claim.form != "numbers"
     return from_forecasts(
         partial(found.possible, rows),
-        panel.twins.game[g],
-        cluster=panel.cluster[g],
+        block.twins.game[g],
+        cluster=block.cluster[g],
         dependence=dependence() if several else ASSUMED,
         **design,
     )
@@ -172,18 +172,18 @@ def _dependence(workspace: Workspace, protocol: Protocol, claim: Hypothesis) -> 
         "describe": Describe(),
     }
     if all(
-        isinstance(spec, Market) and spec.at == "forecast"
+        isinstance(spec, Consensus) and spec.at == "forecast"
         for spec in protocol.sources(claim.against).values()
     ):
         alone["forecasters"] = protocol.sources(claim.forecaster, claim.against)
     if study := _relaxed(workspace, protocol.model_copy(update=alone), _ANY_DAY):
         with suppress(OutOfReach):
-            panel = study.panel
-            table = Table(panel, len(panel.games))
+            block = study.block
+            table = ScoreTable(block, len(block.games))
             rows = table.scored & table.takes_part[claim.against]
-            rows &= panel.questions.of(*claim.markets_in(protocol.sample))
-            prob, happened = table.answers[claim.against].prob[rows, 0], panel.settled.outcome[rows, 0]
-            return estimate(prob, happened, panel.twins.game[panel.questions.g[rows]])
+            rows &= block.questions.of(*claim.markets_in(protocol.sample))
+            prob, happened = table.answers[claim.against].prob[rows, 0], block.settled.outcome[rows, 0]
+            return estimate(prob, happened, block.twins.game[block.questions.g[rows]])
     return ASSUMED
 
 
@@ -194,8 +194,8 @@ def _schedule(protocol: Protocol, claim: Hypothesis, study: Study | None) -> tup
     games, terms = study.sample.games, study.terms
     whole = not protocol.forward or games[-1].start - terms.opens > 0.75 * (terms.ends - terms.opens)
     # A forward protocol counts no game that has started.
-    ahead = study.panel.start > terms.frozen_at if protocol.forward else True
-    return study.panel.cluster[games_for(study.panel, claim) & ahead], whole
+    ahead = study.block.start > terms.frozen_at if protocol.forward else True
+    return study.block.cluster[games_for(study.block, claim) & ahead], whole
 
 
 def _design(protocol: Protocol, claim: Hypothesis, study: Study | None, planned: int | None) -> Design:

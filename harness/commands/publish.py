@@ -12,13 +12,13 @@ from harness.ledger.parts import WrongKeyError
 from harness.ledger.protocols import Frozen
 from harness.ledger.software import code_hash
 from harness.site.addresses import HOME
-from harness.site.folder import Folder
+from harness.site.folder import SiteFolder
 from harness.workspace.folder import SETTINGS_FILE, Workspace
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from harness.grading.examination import Examination
+    from harness.grading.graded import GradedProtocol
 
 
 class PublishResult(TypedDict):
@@ -33,7 +33,7 @@ def publish(workspace: Workspace) -> PublishResult:
     notes = []
     with workspace.alone("publish"):
         workspace.ledger.refresh()
-        folder, edition = Folder(workspace.root), _edition(workspace)
+        folder, edition = SiteFolder(workspace.root), _edition(workspace)
         if changed := not folder.holds(edition):
             from harness.commands.workflow import install_source
             from harness.site.contents import contents
@@ -65,14 +65,14 @@ def _edition(workspace: Workspace) -> str:
 
 
 def _rows(workspace: Workspace, frozen: Frozen) -> "pl.DataFrame | None":
-    from harness.grading.redoing import examined
+    from harness.grading.graded import regraded
 
     latest = frozen.gradings[-1]
-    return report_rows(workspace, latest, lambda: examined(workspace.ledger, latest, workspace.cache))
+    return report_rows(workspace, latest, lambda: regraded(workspace.ledger, latest, workspace.cache))
 
 
 def report_rows(
-    workspace: Workspace, report: GradingEntry, examine: Callable[[], "Examination"]
+    workspace: Workspace, report: GradingEntry, get_graded: Callable[[], "GradedProtocol"]
 ) -> "pl.DataFrame | None":
     """Kept until the protocol's next report, since the rows take a whole grading to work out."""
     item = f"site-rows-{digest(report.data['protocol'].encode())[:16]}"
@@ -80,7 +80,7 @@ def report_rows(
         from harness.grading.public import public_rows
 
         with suppress(OutOfReach, WrongKeyError):
-            rows = public_rows(examine().study)
+            rows = public_rows(get_graded().study)
             workspace.cache.put_frame(item, report.hash, rows)
     return rows
 

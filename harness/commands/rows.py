@@ -3,7 +3,7 @@
 import polars as pl
 
 from harness.errors import InputError, Problem
-from harness.grading.redoing import examined
+from harness.grading.graded import regraded
 from harness.grading.rows import in_columns, scored_rows, sections
 from harness.ledger.protocols import frozen_named
 from harness.workspace.folder import Workspace
@@ -15,7 +15,7 @@ def rows(workspace: Workspace, name: str, everything: bool = False) -> pl.DataFr
         raise InputError(
             Problem(f"`{name}` has no grading yet.", "Run `harness grade` once its games are under way.")
         )
-    study = examined(workspace.ledger, frozen.gradings[-1], workspace.cache).study
+    study = regraded(workspace.ledger, frozen.gradings[-1], workspace.cache).study
     return (
         in_columns([each.rows for each in sections(study, whole=True)]) if everything else scored_rows(study)
     )

@@ -13,7 +13,7 @@ from harness.workspace.folder import Workspace
 
 if TYPE_CHECKING:
     from harness.diagnosis.unmatched import Attention
-    from harness.grading.examination import Examination
+    from harness.grading.graded import GradedProtocol
 
 # Entries of these kinds change no figure.
 _IDLE = ("grading", "encrypt", "poll")
@@ -50,21 +50,21 @@ def mostly_lost(name: str, found: Standing) -> Iterator[str]:
         yield f"{name}: only {counts} can be paired with a price. See `harness check {name}`."
 
 
-def on_demand(workspace: Workspace, name: str, now: datetime) -> Callable[[], "Examination"]:
+def on_demand(workspace: Workspace, name: str, now: datetime) -> Callable[[], "GradedProtocol"]:
     """The protocol on today's entries, worked out at most once, and only if it is asked for."""
     ledger, entries = workspace.ledger, workspace.ledger.entries
 
     @cache
-    def examination() -> "Examination":
-        from harness.grading.examination import Examination
+    def graded() -> "GradedProtocol":
+        from harness.grading.graded import GradedProtocol
 
-        return Examination(ledger, entries, name, now, workspace.cache)
+        return GradedProtocol(ledger, entries, name, now, workspace.cache)
 
-    return examination
+    return graded
 
 
 def standing(
-    workspace: Workspace, name: str, now: datetime, examine: Callable[[], "Examination"] | None = None
+    workspace: Workspace, name: str, now: datetime, get_graded: Callable[[], "GradedProtocol"] | None = None
 ) -> Standing:
     ledger, item = workspace.ledger, f"standing-{sha256(name.encode()).hexdigest()[:16]}"
     key = f"{name} {next(entry.hash for entry in reversed(ledger.entries) if entry.kind not in _IDLE)}"
@@ -79,12 +79,12 @@ def standing(
     from harness.diagnosis.unmatched import attention
     from harness.model.instants import NEVER, moment_of
 
-    examination = (examine or on_demand(workspace, name, now))()
-    until = min(study.next_change() for study in examination.studies)
+    graded = (get_graded or on_demand(workspace, name, now))()
+    until = min(study.next_change() for study in graded.studies)
     found = Standing(
-        figures=examination.figures,
-        provenance=examination.provenance,
-        attention=attention(examination.study),
+        figures=graded.figures,
+        provenance=graded.provenance,
+        attention=attention(graded.study),
         since=iso(now),
         until=iso(moment_of(until)) if until < NEVER else None,
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from harness.grading.examination import Examination
+from harness.grading.graded import GradedProtocol
 from harness.grading.study import Study
 from harness.ledger.entries import VersionEntry
 from harness.ledger.protocols import frozen_protocols
@@ -36,5 +36,5 @@ def study_named(workspace: Workspace, name: str) -> Study:
     """The registered version of a frozen protocol, or else the draft."""
     ledger = workspace.ledger
     if name in frozen_protocols(ledger.entries):
-        return Examination(ledger, ledger.entries, name, ledger.now(), workspace.cache).study
+        return GradedProtocol(ledger, ledger.entries, name, ledger.now(), workspace.cache).study
     return as_if_frozen(workspace, read_draft(workspace, name)[0])

@@ -11,49 +11,55 @@ from harness.grading.services import Services
 from harness.grading.told import OWN_LINE
 from harness.model.markets import market_named
 from harness.protocol.schema import Hypothesis
-from harness.questions.field import FieldPanel
+from harness.questions.block import Block
+from harness.questions.field import FieldBlock
 from harness.questions.firm import Firm, firm
 from harness.questions.gains import close_of
-from harness.questions.panel import Panel
-from harness.questions.view import View
+from harness.questions.selection import Selection
 
 
-def _firm(panels: Sequence[Panel]) -> Iterator[tuple[str, Hypothesis, Firm]]:
-    protocol = panels[0].protocol
+def _firm(blocks: Sequence[Block]) -> Iterator[tuple[str, Hypothesis, Firm]]:
+    protocol = blocks[0].protocol
     for name, claim in protocol.hypotheses.items():
         if claim.form in ("picks", "moves"):
             field = market_named(claim.markets_in(protocol.sample)[0]).quantity == "entrant"
             yield (
                 name,
                 claim,
-                firm(next(one for one in panels if isinstance(one, FieldPanel) == field), claim),
+                firm(next(one for one in blocks if isinstance(one, FieldBlock) == field), claim),
             )
 
 
-def panel_of(panels: Sequence[Panel], key: str) -> Panel:
-    """The panel whose rules decide which of this forecaster's rows stand."""
-    sources = panels[0].protocol.sources
-    return next((own for _, claim, own in _firm(panels) if key in sources(claim.forecaster)), panels[0])
+def block_of(blocks: Sequence[Block], key: str) -> Block:
+    """The block whose rules decide which of this forecaster's rows stand."""
+    sources = blocks[0].protocol.sources
+    return next((own for _, claim, own in _firm(blocks) if key in sources(claim.forecaster)), blocks[0])
 
 
-def closes(panels: Sequence[Panel]) -> dict[str, list[dict[str, Any]]]:
+def closes(blocks: Sequence[Block]) -> dict[str, list[dict[str, Any]]]:
     return {
         f"the close in {name}": price_rows(own, close_of(own), ())
-        for name, claim, own in _firm(panels)
+        for name, claim, own in _firm(blocks)
         if claim.score != "return"
     }
 
 
-def label(view: View, q: int) -> str:
+def label(selection: Selection, q: int) -> str:
     """A question, from the side of each pick on it."""
-    panel, questions = view.panel, view.panel.questions
-    picks = view.picks if isinstance(view, Picks) else panel.picks if isinstance(panel, Services) else None
+    block, questions = selection.block, selection.block.questions
+    picks = (
+        selection.picks
+        if isinstance(selection, Picks)
+        else block.picks
+        if isinstance(block, Services)
+        else None
+    )
     if picks is None or (own := picks.filter(q=q)).is_empty():
         return questions.label(q)
     asked = questions.frame[own["q"]].with_columns(
         outcome=questions.names(own["q"].to_numpy(), own["k"].to_numpy())
     )
-    service = pl.format("{}:", "forecaster") if isinstance(panel, Services) else pl.lit(None)
+    service = pl.format("{}:", "forecaster") if isinstance(block, Services) else pl.lit(None)
     sides = asked.select(
         service, pl.col("market", "subject").cast(pl.String), "outcome", OWN_LINE.alias("own")
     )

@@ -23,10 +23,10 @@ def unknown_players(study: Study) -> Iterator[_Found]:
         return
     indexes = pl.Series([played.game.index for played in sample.games], dtype=pl.Int32)
     asked = pl.concat(
-        panel.questions.frame.select(
-            "player", "subject", "market", index=indexes.gather(panel.questions.g)
-        ).with_columns(waiting=(panel.settled.gap == Gap.NO_STAT) & panel.begun[panel.questions.g])
-        for panel in {view.panel: None for view in study.views}
+        block.questions.frame.select(
+            "player", "subject", "market", index=indexes.gather(block.questions.g)
+        ).with_columns(waiting=(block.settled.gap == Gap.NO_STAT) & block.begun[block.questions.g])
+        for block in {selection.block: None for selection in study.selections}
     ).drop_nulls("subject")
     waiting = asked.filter("waiting").unique(["index", "player"], maintain_order=True)
     if waiting.is_empty():

@@ -96,12 +96,12 @@ class TeamNames:
         if like:
             return [one for own in sorted(like) for one in self._against(own, [home, away])]
         league = self._sample.sealed.leagues[fixture.league]
-        strangers = [name for name in (home, away) if self._teams.key(fixture, name, True) not in known]
-        if len(strangers) == 1 and games:
+        unknown = [name for name in (home, away) if self._teams.key(fixture, name, True) not in known]
+        if len(unknown) == 1 and games:
             return list(
                 self._against(min(games, key=lambda own: abs(own.start.at - fixture.start.at)), [home, away])
             )
-        nearest = ((name, _nearest(name, [*known.values()])) for name in strangers if guess)
+        nearest = ((name, _nearest(name, [*known.values()])) for name in unknown if guess)
         return [Suggestion(league, name, other, False) for name, others in nearest for other in others]
 
     def _against(self, own: Fixture, names: list[str]) -> Iterator[Suggestion]:

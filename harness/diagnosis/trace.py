@@ -14,10 +14,10 @@ from harness.model.markets import SCORELINES, numbers_of
 from harness.model.times import iso
 from harness.protocol.forecasters import Quoted
 from harness.questions import quotes, submitted
-from harness.questions.block import KEY, in_games
+from harness.questions.arrays import KEY, in_games
+from harness.questions.block import Block, Compared
 from harness.questions.firm import Firm
-from harness.questions.panel import Company, Panel
-from harness.questions.view import View
+from harness.questions.selection import Selection
 
 USED = "used"
 # A sealed row under its own columns, with why it was or was not used.
@@ -41,23 +41,23 @@ def _told(rows: pl.DataFrame, *columns: str) -> Iterator[Told]:
         yield told | {"used": row["why"] == USED}
 
 
-def forecast_rows(panel: Panel, key: str, company: Company) -> list[Told]:
-    """Every row of one submitted forecaster on the panel's games."""
-    protocol, lead = panel.protocol, panel.lead(key, company)
+def forecast_rows(block: Block, key: str, compared: Compared) -> list[Told]:
+    """Every row of one submitted forecaster on the block's games."""
+    protocol, lead = block.protocol, block.lead(key, compared)
     name = protocol.submitted[key].lower()
-    rows = in_games(panel.sample.forecasts, panel.times).with_row_index("row").collect()
+    rows = in_games(block.sample.forecasts, block.times).with_row_index("row").collect()
     if "form" in rows.schema:
         # A distribution is one row, and is told by its form.
         rows = rows.drop("values", "levels").with_columns(
             outcome=pl.coalesce("outcome", "form"),
             predicted=pl.when(pl.col("form") == POINT).then("predicted"),
         )
-    rows = submitted.timed(rows, panel.terms.forward)
+    rows = submitted.timed(rows, block.terms.forward)
     rows = rows if key not in protocol.named else rows.filter(pl.col("who") == name)
-    rows = panel.held(rows) if isinstance(panel, Firm) else rows.with_columns(too_late=False)
-    until = panel.until(key, company) if key in protocol.named else None
+    rows = block.held(rows) if isinstance(block, Firm) else rows.with_columns(too_late=False)
+    until = block.until(key, compared) if key in protocol.named else None
     limits = pl.lit(None, pl.Float64) if until is None else pl.Series(until, nan_to_null=True)
-    asked = panel.questions.frame.select(*KEY).with_columns(until=limits)
+    asked = block.questions.frame.select(*KEY).with_columns(until=limits)
     rows = rows.join(asked, on=KEY, how="left", nulls_equal=True, maintain_order="left")
     rows = rows.with_columns(outrun=submitted.outrun(lead, [*KEY, "who"]))
     counted = submitted.standing(
@@ -89,14 +89,14 @@ def forecast_rows(panel: Panel, key: str, company: Company) -> list[Told]:
     return list(_told(rows.with_columns(_first_true(rules)), *shown))
 
 
-def price_rows(panel: Panel, spec: Quoted, company: Company) -> list[Told]:
-    """Every price on the panel's games in the protocol's markets."""
-    sample = panel.sample
-    rows = sample.as_questions(quotes.scan(sample, panel.times, panel.price_markets, pl.LazyFrame.collect))
-    counted = panel.quotes(spec, company).select(*_PRICE, _counted=pl.col("price").is_not_null()).unique()
+def price_rows(block: Block, spec: Quoted, compared: Compared) -> list[Told]:
+    """Every price on the block's games in the protocol's markets."""
+    sample = block.sample
+    rows = sample.as_questions(quotes.scan(sample, block.times, block.price_markets, pl.LazyFrame.collect))
+    counted = block.quotes(spec, compared).select(*_PRICE, _counted=pl.col("price").is_not_null()).unique()
     rules = {
         "its outcome is neither of the game's teams": pl.col("reason").is_not_null(),
-        **quotes.exclusions(spec, panel.terms.forward),
+        **quotes.exclusions(spec, block.terms.forward),
         quotes.IMPOSSIBLE: ~pl.col("_counted"),
         USED: pl.col("_counted"),
         "not this book's quote at that moment": pl.lit(True),
@@ -106,23 +106,23 @@ def price_rows(panel: Panel, spec: Quoted, company: Company) -> list[Told]:
     return list(_told(rows.with_columns(_first_true(rules)), *shown))
 
 
-def _reasons(panel: Panel, times: pl.DataFrame, spec: Quoted) -> pl.DataFrame:
+def _reasons(block: Block, times: pl.DataFrame, spec: Quoted) -> pl.DataFrame:
     """Each game of `times` with each reason for which a price of it was left out."""
-    why = _first_true(quotes.exclusions(spec, panel.terms.forward))
+    why = _first_true(quotes.exclusions(spec, block.terms.forward))
     return quotes.scan(
-        panel.sample, times, panel.price_markets, lambda rows: rows.select("g", why).unique().collect()
+        block.sample, times, block.price_markets, lambda rows: rows.select("g", why).unique().collect()
     ).unique()
 
 
-def why_unpriced(view: View) -> dict[str, int]:
+def why_unpriced(selection: Selection) -> dict[str, int]:
     """For the games with a question that no price reached: why their prices were left out, by games."""
-    panel = view.panel
-    games = np.unique(panel.questions.g[view.asked & (view.gap == Gap.NO_PRICE)])
+    block = selection.block
+    games = np.unique(block.questions.g[selection.asked & (selection.gap == Gap.NO_PRICE)])
     found: Counter[str] = Counter()
-    times = panel.times.filter(pl.col("g").is_in(games.tolist()))
-    for spec in panel.protocol.sources(*view.company).values():
+    times = block.times.filter(pl.col("g").is_in(games.tolist()))
+    for spec in block.protocol.sources(*selection.compared).values():
         if isinstance(spec, Quoted) and len(games):
-            reasons = _reasons(panel, times, spec)
+            reasons = _reasons(block, times, spec)
             found.update(reasons["why"].drop_nulls())
             found["no price is sealed for the game"] = len(games) - reasons["g"].n_unique()
     return dict(sorted(item for item in found.items() if item[1]))

@@ -20,7 +20,7 @@ from harness.model.markets import SIDES, THREE_WAY, lines_of, market_named
 from harness.model.prose import counted, listing
 from harness.model.times import duration, in_words
 from harness.reading.layouts.choice import built_in
-from harness.workspace.feed_settings import Espn, Feed, FootballData, Nflverse, OddsApi, Source
+from harness.workspace.feed_settings import Espn, Feed, FeedKeys, FootballData, Nflverse, OddsApi
 from harness.workspace.folder import Workspace
 
 # The books that football-data.co.uk has dropped, with the day from which it says their prices are stale.
@@ -179,7 +179,7 @@ def _unsettled(feeds: list[Feed], need: Need) -> Iterator[str]:
         yield f"The feeds cannot settle {listing(f'`{name}`' for name in lacking)} in {need.league}. {fix}"
 
 
-def _settles(feed: Source, need: Need, name: str) -> bool:
+def _settles(feed: FeedKeys, need: Need, name: str) -> bool:
     market, league = market_named(name), LEAGUES.get(need.league)
     sport = league.sport if league else None
     if market.quantity == "stat":

@@ -18,7 +18,7 @@ from harness.workspace.feed_settings import OddsApi
 _SAME_SLOT = timedelta(minutes=20)
 
 
-class Snapshot(NamedTuple):
+class PastPrices(NamedTuple):
     """The prices at one moment of the games that began at one start."""
 
     start: datetime
@@ -42,14 +42,14 @@ class Snapshot(NamedTuple):
         return 1 + each * self.games if self.by_game else each
 
 
-def snapshots(feed: OddsApi, need: Need, sport: str, now: datetime) -> list[Snapshot]:
+def snapshots(feed: OddsApi, need: Need, sport: str, now: datetime) -> list[PastPrices]:
     starts = Counter(game.start for game in need.games if game.status != "cancelled")
     moments = {
         (start, at) for start in starts for one in need.moments if (at := cutoff(start, one)) and at < now
     }
     orders = {by_game: order(feed, [need], sport, by_game) for by_game in (False, True)}
     return [
-        Snapshot(start, moment, starts[start], orders[by_game], by_game)
+        PastPrices(start, moment, starts[start], orders[by_game], by_game)
         for start, moment in sorted(moments)
         for by_game in orders
         if orders[by_game].markets
@@ -80,7 +80,7 @@ def buy(client: Client, need: Need) -> None:
         _buy(client, snapshot, done)
 
 
-def _buy(client: Client, snapshot: Snapshot, done: set[str]) -> None:
+def _buy(client: Client, snapshot: PastPrices, done: set[str]) -> None:
     pull, start, what = client.pull, snapshot.start, snapshot.name
     paths = {what: "odds"}
     theirs = START.is_between(start - SAME_START, start + SAME_START)

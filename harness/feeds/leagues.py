@@ -5,7 +5,7 @@ from functools import cache
 
 from harness.matching.aliases import EVERY_LEAGUE, spellings
 from harness.model.names import fold
-from harness.workspace.feed_settings import Nflverse, OddsApi, OfLeagues, Source, Squiggle
+from harness.workspace.feed_settings import FeedKeys, Nflverse, OddsApi, OfLeagues, Squiggle
 
 _SOCCER = {
     "epl": ("epl", "eng.1", "E0"),
@@ -61,7 +61,7 @@ def league_named(name: str) -> str:
     return _names().get(fold(name), name)
 
 
-def covers(feed: Source, league: str) -> bool:
+def covers(feed: FeedKeys, league: str) -> bool:
     """Whether a publisher's feed is meant to fetch this league."""
     if not isinstance(feed, OfLeagues):
         return isinstance(feed, Nflverse | Squiggle) and feed.league == league_named(league)
@@ -75,7 +75,7 @@ def code_of(feed: OfLeagues, league: str) -> str | None:
     return feed.code or (codes[_KINDS.index(feed.kind)] if codes else None)
 
 
-def gives_results(feed: Source, league: str) -> bool:
+def gives_results(feed: FeedKeys, league: str) -> bool:
     if not isinstance(feed, OddsApi) or not covers(feed, league):
         return covers(feed, league)
     # The Odds API documents no scores for these.

@@ -14,7 +14,7 @@ from harness.ledger.cache import Cache
 from harness.ledger.chain import Ledger
 from harness.ledger.entries import PollEntry, of_kind
 from harness.model.times import iso
-from harness.workspace.feed_settings import Source
+from harness.workspace.feed_settings import FeedKeys
 
 # Set where the working folder is thrown away after each run.
 EPHEMERAL_VARIABLE = "HARNESS_EPHEMERAL"
@@ -27,7 +27,7 @@ class Note(NamedTuple):
 
 @dataclass(frozen=True)
 class Memory:
-    feed: Source
+    feed: FeedKeys
     ledger: Ledger
     cache: Cache
 

@@ -9,16 +9,16 @@ import polars as pl
 from harness.errors import OutOfReach
 from harness.feeds.leagues import league_named
 from harness.feeds.looks import CORRECTIONS
-from harness.grading.examination import Examination
+from harness.grading.graded import GradedProtocol
 from harness.grading.study import Study
 from harness.ledger.cache import Cache
 from harness.ledger.chain import Ledger
 from harness.ledger.protocols import Frozen, frozen_protocols, latest_grading
 from harness.model.instants import day_of, moment_of
 from harness.model.markets import MARKETS
-from harness.protocol.forecasters import Market, Offset, Quoted
+from harness.protocol.forecasters import Consensus, Offset, Quoted
 from harness.protocol.schema import Protocol
-from harness.questions.block import KEY, RETRACTED
+from harness.questions.arrays import KEY, RETRACTED
 from harness.questions.picks import near_the_start
 
 # How long a finished protocol's results are still watched for corrections.
@@ -72,7 +72,7 @@ def needs(ledger: Ledger, cache: Cache) -> list[Need]:
         ended = _ended(ledger, frozen)
         if ended and now - ended > WATCH:
             continue
-        for study in Examination(ledger, ledger.entries, name, now, cache).studies:
+        for study in GradedProtocol(ledger, ledger.entries, name, now, cache).studies:
             own = needs_of(name, study, frozen.versions[-1].n)
             found += [_corrections(need, ended) for need in own if need.forward] if ended else own
     return found
@@ -135,7 +135,7 @@ def _moments(protocol: Protocol) -> list[Quoted]:
 def _takes_one_side(protocol: Protocol) -> bool:
     """Removing the fee takes both sides, unless it is a fixed offset. A bet's return needs only its own."""
     offset = any(
-        isinstance(spec, Market) and isinstance(spec.devig, Offset) for spec in protocol.quoted.values()
+        isinstance(spec, Consensus) and isinstance(spec.devig, Offset) for spec in protocol.quoted.values()
     )
     bets = protocol.describe.leaderboard or any(one.score == "return" for one in protocol.hypotheses.values())
     return offset or bool(bets)
@@ -146,7 +146,7 @@ def _first_forecasts(study: Study) -> dict[int, datetime]:
         return {}
     # A clone that lacks some withheld forecasts must still collect prices.
     with suppress(OutOfReach):
-        rows = study.panel.forecasts.filter(~RETRACTED, pl.col("start") > study.terms.now)
+        rows = study.block.forecasts.filter(~RETRACTED, pl.col("start") > study.terms.now)
         firsts = rows.group_by(*KEY, "who").agg(pl.min("sealed")).group_by("g").agg(pl.max("sealed"))
         return {g: moment_of(sealed) for g, sealed in firsts.iter_rows()}
     return {}

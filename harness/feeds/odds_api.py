@@ -10,7 +10,7 @@ from harness.feeds import backfill, budget, odds_games
 from harness.feeds.health import CREDITS
 from harness.feeds.leagues import code_of, covers, gives_results
 from harness.feeds.needs import Need, NeededGame
-from harness.feeds.odds_client import Answer, Client, key, tournaments
+from harness.feeds.odds_client import Billed, Client, key, tournaments
 from harness.feeds.odds_markets import order
 from harness.feeds.pull import Pull
 from harness.feeds.timing import GAME_LENGTH, RESULT_REACH, prices_due, result_due
@@ -203,7 +203,7 @@ class _Buyer:
             for moment in need.moments
         )
 
-    def _keep_prices(self, answer: Answer) -> None:
+    def _keep_prices(self, answer: Billed) -> None:
         """Seal a live reply whole, as seen on offer now, without the games that are in play."""
         pull, now = self.client.pull, self.client.pull.ledger.now()
         prices = only(answer.reading, "prices", now < START, quoted_at=pl.lit(now, MOMENT))

@@ -44,7 +44,7 @@ _REFUSALS: dict[str | None, tuple[type[FeedError], str, str]] = {
 }
 
 
-class Answer(NamedTuple):
+class Billed(NamedTuple):
     reading: Reading
     # The credits that it cost. An empty list of prices is free.
     cost: int
@@ -77,17 +77,17 @@ class Client:
         """What the ledger calls a call."""
         return f"{self.sport if self.is_tournament else self.league} {what}"
 
-    def call(self, what: str, path: str, **query: str) -> Answer:
+    def call(self, what: str, path: str, **query: str) -> Billed:
         """The needed rows of one reply."""
         pull, source = self.pull, self.source(what)
         root = "historical/sports" if "date" in query else "sports"
         reply, cost = _get(pull, f"{root}/{self.sport}/{path}", query)
         if reply is None or not odds_api.events_of(reply.document):
-            return Answer(
+            return Billed(
                 Reading(source, "", pull.feed.kind, {}, odds_api.CREDIT, odds_api.WITHHELD, [], []), cost
             )
         pull.expect(odds_api.recognises(reply.document))
-        return Answer(needed(pull.read(reply.content, source, format=pull.feed.kind), self.needs), cost)
+        return Billed(needed(pull.read(reply.content, source, format=pull.feed.kind), self.needs), cost)
 
 
 def tournaments(pull: Pull, prefix: str) -> list[str]:

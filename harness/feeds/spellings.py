@@ -22,14 +22,14 @@ _SOON = timedelta(days=3)
 _LABEL = "schedules"
 
 
-class Row(NamedTuple):
+class Scheduled(NamedTuple):
     start: datetime
     home: str
     away: str
 
 
 # By publisher, its games in one league.
-Schedules = dict[str, set[Row]]
+Schedules = dict[str, set[Scheduled]]
 
 
 class Learnt(NamedTuple):
@@ -55,7 +55,7 @@ def learn(workspace: Workspace, needs: Sequence[Need]) -> Learnt:
     )
     leagues: dict[str, Schedules] = defaultdict(lambda: defaultdict(set))
     for entry, league, *row in rows.drop_nulls().iter_rows():
-        leagues[names.league(league)][publishers[entry]].add(Row(*row))
+        leagues[names.league(league)][publishers[entry]].add(Scheduled(*row))
     for league in sorted({need.league for need in needs}):
         scope = names.league(league)
         keys = {
@@ -64,7 +64,7 @@ def learn(workspace: Workspace, needs: Sequence[Need]) -> Learnt:
             for r in rows
             for name in r[1:]
         }
-        pairing = Pairing(leagues[scope], keys, {fold(name) for name in spellings(league).values()})
+        pairing = TwoSchedules(leagues[scope], keys, {fold(name) for name in spellings(league).values()})
         # In a forward protocol, a name takes no new meaning once its game has started.
         since = now if all(need.forward for need in needs if need.league == league) else None
         if aliases := pairing.proven(since):
@@ -82,7 +82,7 @@ def learn(workspace: Workspace, needs: Sequence[Need]) -> Learnt:
     return learnt
 
 
-class Pairing:
+class TwoSchedules:
     """Compares the publishers' schedules of one league."""
 
     def __init__(self, schedules: Schedules, keys: dict[str, str], shipped: set[str]) -> None:
@@ -98,14 +98,14 @@ class Pairing:
             self._keys = {each: self._keys[name] if key == old else key for each, key in self._keys.items()}
         return aliases
 
-    def apart(self, first: datetime, last: datetime) -> Iterator[tuple[Row, Row]]:
+    def apart(self, first: datetime, last: datetime) -> Iterator[tuple[Scheduled, Scheduled]]:
         """Games that could be one: they start together, and one has a name that is known nowhere else."""
         for one, other, lone in self._together(first):
             unknown = (self._teams(one) | self._teams(other)) & lone - self._shipped
             if one.start <= last and unknown:
                 yield one, other
 
-    def _teams(self, row: Row) -> set[str]:
+    def _teams(self, row: Scheduled) -> set[str]:
         return {self._keys[row.home], self._keys[row.away]}
 
     def _proofs(self, since: datetime | None) -> Iterator[tuple[str, str]]:
@@ -115,7 +115,7 @@ class Pairing:
                 name, alias = (name for name in (*one[1:], *other[1:]) if self._keys[name] in differing)
                 yield (name, alias) if self._keys[alias] in self._shipped else (alias, name)
 
-    def _together(self, since: datetime | None) -> Iterator[tuple[Row, Row, set[str]]]:
+    def _together(self, since: datetime | None) -> Iterator[tuple[Scheduled, Scheduled, set[str]]]:
         """Two publishers' games that start together, with the clubs that only one of the two ever names."""
         for both in combinations(self._schedules.values(), 2):
             ours, theirs = ({key for row in rows for key in self._teams(row)} for rows in both)

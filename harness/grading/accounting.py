@@ -19,24 +19,24 @@ from harness.model.markets import SCORELINES, market_named, numbers_of
 from harness.model.tables import REFERENCE
 from harness.protocol.forecasters import EVERY_SERVICE, Quoted, Summed
 from harness.protocol.schema import Protocol
-from harness.questions.panel import Panel
-from harness.questions.view import View
+from harness.questions.block import Block
+from harness.questions.selection import Selection
 
 
-def unmatched(panel: Panel, keys: Sequence[str], markets: Sequence[str], stop: Stop) -> pl.DataFrame:
+def unmatched(block: Block, keys: Sequence[str], markets: Sequence[str], stop: Stop) -> pl.DataFrame:
     """One row for each unmatched question of these forecasters that could belong to the sample."""
-    protocol, terms, sealed = panel.protocol, panel.terms, panel.sample.sealed
+    protocol, terms, sealed = block.protocol, block.terms, block.sample.sealed
     sources = protocol.sources(*keys)
     names = [name.lower() for key, name in protocol.submitted.items() if key in sources]
     if any(isinstance(spec, Summed) for spec in sources.values()):
         markets = [*markets, SCORELINES]
     markets = [*markets, *filter(None, map(numbers_of, markets))]
-    rows = panel.sample.forecasts.filter(pl.col("reason").is_not_null(), pl.col("market").is_in(markets))
+    rows = block.sample.forecasts.filter(pl.col("reason").is_not_null(), pl.col("market").is_in(markets))
     rows = rows.drop("values", "levels", strict=False)
     if EVERY_SERVICE not in names:
         rows = rows.filter(pl.col("who").is_in(names))
-    ends = int(panel.place[stop.limit - 1]) + 1 if stop.at_a_game else terms.ends
-    places = {played.game.index: g for g, played in enumerate(panel.games)}
+    ends = int(block.place[stop.limit - 1]) + 1 if stop.at_a_game else terms.ends
+    places = {played.game.index: g for g, played in enumerate(block.games)}
 
     sample = protocol.sample
     # A season is named for the year in which it begins.
@@ -45,7 +45,7 @@ def unmatched(panel: Panel, keys: Sequence[str], markets: Sequence[str], stop: S
     def belongs(row: dict[str, Any]) -> bool:
         if row["index"] is not None:
             g = places.get(row["index"], NEVER)
-            return g < stop.limit and row["retracted"] >= panel.start[g]
+            return g < stop.limit and row["retracted"] >= block.start[g]
         if row["start"]:
             start = sealed.start(sealed.league(row["league"] or ""), row["start"])
             return terms.covers(start) and start.at < ends and bool(row["retracted"] >= start.at)
@@ -70,27 +70,29 @@ def account(gaps: Gaps, lost: pl.DataFrame) -> tuple[dict[str, int], list[Reason
     ]
 
 
-def impossible_quotes(views: Sequence[View], limit: int) -> dict[str, int]:
+def impossible_quotes(selections: Sequence[Selection], limit: int) -> dict[str, int]:
     """For each market that has any: the books' quotes that were left out, on games that have started."""
     found: Counter[str] = Counter()
-    for view in views:
-        panel = view.panel
-        started = view.before(limit) & panel.begun[panel.questions.g] & view.asked
-        for key, spec in panel.protocol.sources(*view.company).items():
+    for selection in selections:
+        block = selection.block
+        started = selection.before(limit) & block.begun[block.questions.g] & selection.asked
+        for key, spec in block.protocol.sources(*selection.compared).items():
             if isinstance(spec, Quoted):
-                found[key] = max(found[key], int(panel.answer(key, view.company).impossible[started].sum()))
+                found[key] = max(
+                    found[key], int(block.answer(key, selection.compared).impossible[started].sum())
+                )
     return dict(+found)
 
 
-def other_markets(panel: Panel) -> dict[str, int]:
+def other_markets(block: Block) -> dict[str, int]:
     """By market: the questions that were forecast on the sample's games, and are in none of its markets."""
-    protocol = panel.protocol
+    protocol = block.protocol
     ours = [
         *protocol.sample.markets,
         *[SCORELINES] * any(s.kind == "summed" for s in protocol.forecasters.values()),
     ]
-    rows = panel.sample.forecasts.drop("values", "levels", strict=False).join(
-        panel.times.select("index"), on="index"
+    rows = block.sample.forecasts.drop("values", "levels", strict=False).join(
+        block.times.select("index"), on="index"
     )
     answering = pl.col("market").is_in([numbers_of(name) or name for name in ours])
     named = pl.col("who").is_in(
@@ -115,9 +117,9 @@ def events_of(games: Sequence[Played], protocol: Protocol) -> EventKind:
     return next((kind for kind in get_args(EventKind)[::-1] if kind in kinds), "home and away")
 
 
-def period(panel: Panel, g: Integers) -> Period | None:
+def period(block: Block, g: Integers) -> Period | None:
     if not len(g):
         return None
-    ends = (panel.games[g[place]] for place in (panel.start[g].argmin(), panel.start[g].argmax()))
-    first, last = (panel.sample.day_of(played).isoformat() for played in ends)
+    ends = (block.games[g[place]] for place in (block.start[g].argmin(), block.start[g].argmax()))
+    first, last = (block.sample.day_of(played).isoformat() for played in ends)
     return Period(first=first, last=last)

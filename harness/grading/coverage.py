@@ -3,7 +3,7 @@
 from harness.matching.sample import Played, Sample
 from harness.model.instants import HOUR, NEVER
 from harness.model.prose import counted, some
-from harness.questions.panel import Panel
+from harness.questions.block import Block
 
 # The last evening game of an American day starts within this long of midnight in UTC.
 _EVENING = 8 * HOUR
@@ -42,13 +42,13 @@ def _against_where(sample: Sample, timely: list[Played]) -> str:
     return f"{none} every condition of `where`."
 
 
-def lacking(panel: Panel) -> list[str]:
+def lacking(block: Block) -> list[str]:
     """The forecasters and markets that the protocol names and the sample's games have no rows for."""
-    protocol, sample = panel.protocol, panel.sample
-    absent = [name for key, name in protocol.submitted.items() if panel.rows_of(key).is_empty()]
-    picked = set(panel.forecasts["market"].unique())
-    idle = [m for m in protocol.sample.markets if m not in picked and not panel.questions.of(m).any()]
-    if not (panel.games and (absent or idle)):
+    protocol, sample = block.protocol, block.sample
+    absent = [name for key, name in protocol.submitted.items() if block.rows_of(key).is_empty()]
+    picked = set(block.forecasts["market"].unique())
+    idle = [m for m in protocol.sample.markets if m not in picked and not block.questions.of(m).any()]
+    if not (block.games and (absent or idle)):
         return []
     forecasts = sample.submitted
 

@@ -6,27 +6,27 @@ from collections.abc import Sequence
 import numpy as np
 
 from harness.grading.accounting import period
-from harness.grading.table import Table, groups, naturally, scores
+from harness.grading.table import ScoreTable, groups, naturally, scores
 from harness.model.arrays import Floats, Integers
 from harness.model.figures.description import (
     Band,
-    BetaGrid,
     Description,
+    GridFigures,
     Group,
     MarketDetail,
     NumberDetail,
     OutcomeScores,
 )
 from harness.model.markets import SIDES, market_named
-from harness.questions.panel import Panel
+from harness.questions.block import Block
 from harness.stats.beta_grid import beta_grid
 from harness.stats.calibration import bands, murphy_banded, murphy_isotonic
 
 
-def describe(tables: Sequence[Table], numbers: dict[str, NumberDetail]) -> Description:
+def describe(tables: Sequence[ScoreTable], numbers: dict[str, NumberDetail]) -> Description:
     """From the tables of probabilities. The first holds any two-way questions."""
-    table, panel = tables[0], tables[0].panel
-    protocol, questions, outcome = panel.protocol, panel.questions, panel.settled.outcome
+    table, block = tables[0], tables[0].block
+    protocol, questions, outcome = block.protocol, block.questions, block.settled.outcome
     wanted, sample = protocol.describe, protocol.sample
     unasked = [
         name for name, values in (("league", sample.league), ("market", sample.markets)) if len(values) > 1
@@ -39,16 +39,16 @@ def describe(tables: Sequence[Table], numbers: dict[str, NumberDetail]) -> Descr
         for key, rows in two_way.items()
         if len(rows)
     }
-    both = {key: _from_both_sides(panel, *pair, two_way[key]) for key, pair in sides.items()}
+    both = {key: _from_both_sides(block, *pair, two_way[key]) for key, pair in sides.items()}
     edges = wanted.calibration.bands
     return Description(
         by={column: _groups(tables, column) for column in dict.fromkeys([*unasked, *(wanted.by or ())])},
-        calibration={key: calibration(panel, *told) for key, told in both.items()},
+        calibration={key: calibration(block, *told) for key, told in both.items()},
         markets={
             market: _detail(each, market)
             for each in tables
-            for market in each.panel.questions.markets
-            if not market_named(market).two_way and (each.scored & each.panel.questions.of(market)).any()
+            for market in each.block.questions.markets
+            if not market_named(market).two_way and (each.scored & each.block.questions.of(market)).any()
         },
         decomposition={
             key: {"banded": murphy_banded(prob, won, edges), "isotonic": murphy_isotonic(prob, won)}
@@ -62,29 +62,29 @@ def describe(tables: Sequence[Table], numbers: dict[str, NumberDetail]) -> Descr
     )
 
 
-def _from_both_sides(panel: Panel, prob: Floats, won: Floats, q: Integers) -> tuple[Floats, Floats, Integers]:
+def _from_both_sides(block: Block, prob: Floats, won: Floats, q: Integers) -> tuple[Floats, Floats, Integers]:
     """With no home side each entrant counts, so that no order of their names can tilt the figures."""
-    neutral = np.array([played.kind == "two entrants" for played in panel.games], bool)[panel.questions.g]
-    again = (neutral & panel.questions.where(lambda market: market.outcomes == SIDES))[q]
+    neutral = np.array([played.kind == "two entrants" for played in block.games], bool)[block.questions.g]
+    again = (neutral & block.questions.where(lambda market: market.outcomes == SIDES))[q]
     return np.r_[prob, 1 - prob[again]], np.r_[won, 1 - won[again]], np.r_[q, q[again]]
 
 
-def calibration(panel: Panel, prob: Floats, outcome: Floats, rows: Integers) -> list[Band]:
-    cluster = panel.cluster[panel.questions.g[rows]]
-    return bands(prob, outcome, cluster, panel.protocol.describe.calibration.bands, panel.protocol.alpha)
+def calibration(block: Block, prob: Floats, outcome: Floats, rows: Integers) -> list[Band]:
+    cluster = block.cluster[block.questions.g[rows]]
+    return bands(prob, outcome, cluster, block.protocol.describe.calibration.bands, block.protocol.alpha)
 
 
-def _groups(tables: Sequence[Table], column: str) -> list[Group]:
+def _groups(tables: Sequence[ScoreTable], column: str) -> list[Group]:
     none = np.empty(0, np.int64)
-    found: dict[str, dict[Table, Integers]] = defaultdict(lambda: dict.fromkeys(tables, none))
+    found: dict[str, dict[ScoreTable, Integers]] = defaultdict(lambda: dict.fromkeys(tables, none))
     for table in tables:
-        for value, q in groups(table.panel.column(column), np.flatnonzero(table.scored)).items():
+        for value, q in groups(table.block.column(column), np.flatnonzero(table.scored)).items():
             found[value][table] = q
     return [
         Group(
             value=value,
             period=period(
-                tables[0].panel, np.concatenate([t.panel.questions.g[q] for t, q in found[value].items()])
+                tables[0].block, np.concatenate([t.block.questions.g[q] for t, q in found[value].items()])
             ),
             scores=scores(list(found[value].items())),
         )
@@ -92,12 +92,12 @@ def _groups(tables: Sequence[Table], column: str) -> list[Group]:
     ]
 
 
-def _detail(table: Table, market: str) -> MarketDetail:
-    panel = table.panel
-    rows = np.flatnonzero(table.scored & panel.questions.of(market))
-    listed, happened = panel.questions.listed[rows], panel.settled.outcome[rows]
+def _detail(table: ScoreTable, market: str) -> MarketDetail:
+    block = table.block
+    rows = np.flatnonzero(table.scored & block.questions.of(market))
+    listed, happened = block.questions.listed[rows], block.settled.outcome[rows]
     probs = {key: a.prob[rows] for key, a in table.answers.items() if table.takes_part[key][rows[0]]}
-    names = () if market_named(market).quantity == "entrant" else panel.questions.outcomes(rows[0])
+    names = () if market_named(market).quantity == "entrant" else block.questions.outcomes(rows[0])
     return MarketDetail(
         outcomes=[
             OutcomeScores(
@@ -112,16 +112,16 @@ def _detail(table: Table, market: str) -> MarketDetail:
             for k, name in enumerate(names)
         ],
         calibration={
-            key: calibration(panel, prob[listed], happened[listed], rows.repeat(listed.sum(axis=1)))
+            key: calibration(block, prob[listed], happened[listed], rows.repeat(listed.sum(axis=1)))
             for key, prob in probs.items()
         },
     )
 
 
-def _beta_grid(table: Table, keys: list[str], most: int) -> BetaGrid:
+def _beta_grid(table: ScoreTable, keys: list[str], most: int) -> GridFigures:
     rows = np.all(
-        [table.scored, table.panel.questions.two_way, *(table.takes_part[key] for key in keys)], axis=0
+        [table.scored, table.block.questions.two_way, *(table.takes_part[key] for key in keys)], axis=0
     )
     probs = [table.answers[key].prob[rows, 0] for key in keys]
-    best = beta_grid(probs, table.panel.settled.outcome[rows, 0], most)
-    return BetaGrid(forecasters=keys, questions=int(rows.sum()), best=best)
+    best = beta_grid(probs, table.block.settled.outcome[rows, 0], most)
+    return GridFigures(forecasters=keys, questions=int(rows.sum()), best=best)

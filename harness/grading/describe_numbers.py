@@ -3,42 +3,42 @@
 import numpy as np
 
 from harness.grading.accounting import period
-from harness.grading.table import Table, groups
+from harness.grading.table import ScoreTable, groups
 from harness.model.arrays import Floats, Integers
-from harness.model.figures.description import Coverage, NumberDetail, NumberGroup, NumberScores, Record
+from harness.model.figures.description import Coverage, LineRecord, NumberDetail, NumberGroup, NumberScores
 from harness.model.numbers import by_size
 from harness.protocol.forecasters import Line
-from harness.questions.block import Answer
+from harness.questions.arrays import Answer
 from harness.questions.numbers import centres, chosen
 from harness.stats.paired import mean_interval
 
 LEVELS = (0.5, 0.8, 0.9, 0.95)
 
 
-def describe_numbers(table: Table) -> dict[str, NumberDetail]:
-    panel = table.panel
+def describe_numbers(table: ScoreTable) -> dict[str, NumberDetail]:
+    block = table.block
     medians, means = (
         {k: centres(a, takes) for k, a in table.answers.items()} for takes in ("median", "mean")
     )
-    held = {key: _held(answer, panel.settled.number) for key, answer in table.answers.items()}
+    held = {key: _held(answer, block.settled.number) for key, answer in table.answers.items()}
     found = {}
-    for market in panel.markets:
-        rows = table.scored & panel.questions.of(market)
+    for market in block.markets:
+        rows = table.scored & block.questions.of(market)
         keys = [
             key for key, part in table.takes_part.items() if (part & rows & ~np.isnan(medians[key])).any()
         ]
         q = np.flatnonzero(np.all([rows, *(~np.isnan(medians[key]) for key in keys)], axis=0))
         if not (keys and len(q)):
             continue
-        lines = [key for key in keys if isinstance(panel.protocol.forecasters[key], Line)]
-        misses = {key: abs(medians[key] - panel.settled.number) for key in keys}
+        lines = [key for key in keys if isinstance(block.protocol.forecasters[key], Line)]
+        misses = {key: abs(medians[key] - block.settled.number) for key in keys}
         scores = {key: _scores(table, q, misses[key], means[key], held[key]) for key in keys}
         for key in set(keys) - set(lines[:1]) if lines else ():
             scores[key]["record"] = _record(
-                lines[0], medians[key][q], medians[lines[0]][q], panel.settled.number[q]
+                lines[0], medians[key][q], medians[lines[0]][q], block.settled.number[q]
             )
         found[market] = NumberDetail(
-            period=period(panel, panel.questions.g[q]),
+            period=period(block, block.questions.g[q]),
             scores=scores,
             by={
                 column: [
@@ -47,23 +47,23 @@ def describe_numbers(table: Table) -> dict[str, NumberDetail]:
                         questions=len(own),
                         absolute={k: float(misses[k][own].mean()) for k in keys},
                     )
-                    for value, own in groups(panel.column(column), q).items()
+                    for value, own in groups(block.column(column), q).items()
                 ]
-                for column in panel.protocol.describe.by or ()
+                for column in block.protocol.describe.by or ()
                 if column != "market"
             },
         )
     return found
 
 
-def _scores(table: Table, q: Integers, misses: Floats, means: Floats, held: Floats) -> NumberScores:
-    panel, g = table.panel, table.panel.questions.g[q]
-    error = means[q] - panel.settled.number[q]
-    bias = mean_interval(error, panel.cluster[g], panel.protocol.alpha)
+def _scores(table: ScoreTable, q: Integers, misses: Floats, means: Floats, held: Floats) -> NumberScores:
+    block, g = table.block, table.block.questions.g[q]
+    error = means[q] - block.settled.number[q]
+    bias = mean_interval(error, block.cluster[g], block.protocol.alpha)
     given = (row[~np.isnan(row)] for row in held[:, q])
     return NumberScores(
         questions=len(q),
-        games=panel.count(g),
+        games=block.count(g),
         absolute=float(misses[q].mean()),
         root_squared=float(np.sqrt((error**2).mean())),
         bias=float(error.mean()),
@@ -89,7 +89,7 @@ def _held(answer: Answer, result: Floats) -> Floats:
     return found
 
 
-def _record(name: str, forecast: Floats, line: Floats, result: Floats) -> Record:
+def _record(name: str, forecast: Floats, line: Floats, result: Floats) -> LineRecord:
     side, fell = np.sign((forecast - line).round(12)), np.sign(result - line)
     won, lost, pushed = (int(((side != 0) & (side * fell == sign)).sum()) for sign in (1, -1, 0))
-    return Record(line=name, won=won, lost=lost, pushed=pushed)
+    return LineRecord(line=name, won=won, lost=lost, pushed=pushed)

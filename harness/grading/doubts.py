@@ -29,27 +29,27 @@ class Doubted(NamedTuple):
         return Doubts(voided=voided, settled=settled, let_in=let_in, verdict=verdict)
 
 
-def doubted(contest: Pairing, among: Flags) -> Doubted:
-    panel = contest.panel
-    among = among & panel.terms.forward
+def doubted(pairing: Pairing, among: Flags) -> Doubted:
+    block = pairing.block
+    among = among & block.terms.forward
     if not among.any():
         return Doubted(among, among, among)
-    decided = among & (contest.scored | contest.unscored)
-    let_in = decided & contest.let_in[panel.questions.g]
-    voided = decided & ~let_in & contest.voided_late
-    return Doubted(voided, decided & ~let_in & ~voided & panel.settled.unbacked, let_in)
+    decided = among & (pairing.scored | pairing.unscored)
+    let_in = decided & pairing.let_in[block.questions.g]
+    voided = decided & ~let_in & pairing.voided_late
+    return Doubted(voided, decided & ~let_in & ~voided & block.settled.unbacked, let_in)
 
 
-def hides_questions(contest: Pairing, limit: int, unmatched: int) -> bool:
+def hides_questions(pairing: Pairing, limit: int, unmatched: int) -> bool:
     """Whether a lost batch could have held whole questions, which no bound can cover."""
-    panel = contest.panel
-    protocol, sealed = panel.protocol, panel.sample.sealed
-    listings = lost_entries(sealed, panel.last_start(limit), "games", "aliases")
+    block = pairing.block
+    protocol, sealed = block.protocol, block.sample.sealed
+    listings = lost_entries(sealed, block.last_start(limit), "games", "aliases")
     # The games of a lost listing show only through their forecasts, unless those are lost too.
     if listings and (unmatched or any(sealed.lost("forecasts")) or not protocol.submitted):
         return True
-    markets = contest.markets
-    if all(market_named(name).every_game for name in markets) and set(contest.company) <= {*protocol.named}:
+    markets = pairing.markets
+    if all(market_named(name).every_game for name in markets) and set(pairing.compared) <= {*protocol.named}:
         return False
-    posers = (protocol.quoted.get(key) for key in panel.posers(contest.company))
-    return bool(np.any([games_lacking(sealed, panel.times, spec)[:limit] for spec in posers]))
+    question_sources = (protocol.quoted.get(key) for key in block.question_sources(pairing.compared))
+    return bool(np.any([games_lacking(sealed, block.times, spec)[:limit] for spec in question_sources]))

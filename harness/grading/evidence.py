@@ -19,21 +19,21 @@ from harness.matching.sample import Sample
 from harness.model.arrays import Integers
 from harness.model.figures.grading import Evidence
 from harness.model.instants import NEVER, ticks
-from harness.questions.view import View
+from harness.questions.selection import Selection
 
 
-def evidence(views: Sequence[View], limit: int, frozen_in: int) -> Evidence:
+def evidence(selections: Sequence[Selection], limit: int, frozen_in: int) -> Evidence:
     """`limit` bounds the games as a stop does, and `frozen_in` is the entry that froze the protocol."""
-    sample = views[0].panel.sample
+    sample = selections[0].block.sample
     if not sample.terms.forward or sample.terms.protocol.uses_an_archive:
         return "claimed"
     stamped = _stamp_times(sample.sealed.entries)
     if stamped[frozen_in] == NEVER or _could_be_backdated(sample, limit, stamped, frozen_in):
         return "recorded"
-    for view in views:
-        rows = view.scored & view.before(limit)
-        closes = view.panel.times["closes"].to_numpy()[view.panel.questions.g[rows]]
-        if (stamped[np.maximum(view.answers.entry[rows], frozen_in)] >= closes).any():
+    for selection in selections:
+        rows = selection.scored & selection.before(limit)
+        closes = selection.block.times["closes"].to_numpy()[selection.block.questions.g[rows]]
+        if (stamped[np.maximum(selection.answers.entry[rows], frozen_in)] >= closes).any():
             return "recorded"
     return "witnessed"
 

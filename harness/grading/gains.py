@@ -10,16 +10,16 @@ import polars as pl
 from harness.grading.pairing import Pairing, games_for, questions_for
 from harness.grading.told import from_side, known
 from harness.model.arrays import Flags, Integers
-from harness.model.figures.bets import Bets, Record
+from harness.model.figures.bets import BetFigures, Record
 from harness.model.figures.findings import Details
 from harness.model.gaps import UNSETTLED, Gap, Gaps, in_state
 from harness.model.moves import move
 from harness.protocol.schema import Between, Hypothesis
 from harness.questions import picks as bets
+from harness.questions.block import Block
 from harness.questions.derived import favoured, together
 from harness.questions.firm import Firm, firm
 from harness.questions.gains import Priced, priced
-from harness.questions.panel import Panel
 from harness.stats import gains_outlook as ahead
 from harness.stats.differences import Differences
 from harness.stats.gains import at_extreme, by_question, of_closing_values, of_moves, of_returns
@@ -32,14 +32,14 @@ _EVENS = 2.0
 
 
 @dataclass(frozen=True)
-class Gains(Pairing):
-    panel: Firm
+class GainPairing(Pairing):
+    block: Firm
     given: Priced
 
     @property
     @abstractmethod
     def every(self) -> Differences:
-        """For each of the panel's questions, with NaN where the gain is unknown."""
+        """For each of the block's questions, with NaN where the gain is unknown."""
 
     def paired(self, rows: Flags) -> Differences:
         return at_extreme(self.every, np.zeros_like(rows), True).take(rows)
@@ -54,44 +54,44 @@ class Gains(Pairing):
     @cached_property
     def open(self) -> Flags:
         hoped = self._ends(np.where(self.answers.awaited, Gap.NONE, self.answers.gap).astype(np.int8))
-        begun = self.panel.begun[self.panel.questions.g]
+        begun = self.block.begun[self.block.questions.g]
         return np.asarray(self.asked & begun & np.isin(hoped, (*UNSETTLED, Gap.NONE)) & ~self.scored)
 
     def _ends(self, given: Gaps) -> Gaps:
         """A close needs no result, and is as good on a push."""
         if self.hypothesis.score == "return":
-            return self.panel.gaps(given)
-        played = self.panel.gaps(np.full(len(given), Gap.NONE, np.int8))
-        waiting = np.where(self.panel.begun[self.panel.questions.g], Gap.NONE, Gap.NOT_STARTED)
+            return self.block.gaps(given)
+        played = self.block.gaps(np.full(len(given), Gap.NONE, np.int8))
+        waiting = np.where(self.block.begun[self.block.questions.g], Gap.NONE, Gap.NOT_STARTED)
         return np.minimum(np.where(in_state(played, "void"), played, waiting), given).astype(np.int8)
 
     @cached_property
     def question_clusters(self) -> Integers:
-        return self.clusters(np.ones(self.panel.questions.count, bool))
+        return self.clusters(np.ones(self.block.questions.count, bool))
 
     def details(self, scored: Flags, asked: Flags) -> Details:
         found = self.paired(scored)
         gain, weight = -found.d.round(12), found.weight.sum()
-        figures = Bets(
+        figures = BetFigures(
             ahead=int((gain > 0).sum()),
             behind=int((gain < 0).sum()),
             level=int((gain == 0).sum()),
             record=None,
             favourites=None,
             head_start=float(found.allowance.sum() / weight) if weight else 0.0,
-            ignored=int((self.panel.ignored & asked).sum()),
+            ignored=int((self.block.ignored & asked).sum()),
         )
         return Details(mean=float(-found.d.sum() / weight) if weight else None, bets=figures)
 
     def _from(self, q: Integers, k: Integers) -> pl.DataFrame:
-        panel, given = self.panel, self.given
+        block, given = self.block, self.given
         sides = {"forecaster": given.own.prob, "against": given.market.prob}
-        rows = from_side(panel, q, k, self.gap, panel.settled.outcome, sides, own_line=True)
+        rows = from_side(block, q, k, self.gap, block.settled.outcome, sides, own_line=True)
         return rows.with_columns(close_prob=known(given.close.prob[q, k]))
 
 
 @dataclass(frozen=True)
-class Moves(Gains):
+class Moves(GainPairing):
     @cached_property
     def every(self) -> Differences:
         given = self.given
@@ -120,17 +120,17 @@ class Moves(Gains):
 
 
 @dataclass(frozen=True)
-class Picks(Gains):
+class Picks(GainPairing):
     @cached_property
     def picks(self) -> pl.DataFrame:
-        picks = bets.settled(self.panel, self.given.picks)
+        picks = bets.settled(self.block, self.given.picks)
         close = known(self.given.close.prob[picks["q"].to_numpy(), picks["k"].to_numpy()])
         return picks.with_columns(profit=bets.profit("price"), close=close)
 
     @cached_property
     def _padded(self) -> pl.DataFrame:
         """A row for every question, since one with no pick can be open: its pick may have been lost."""
-        picks = self.panel.questions.frame.select("q").join(
+        picks = self.block.questions.frame.select("q").join(
             self.picks, on="q", how="left", maintain_order="left_right"
         )
         return picks.with_columns(
@@ -190,12 +190,12 @@ class Picks(Gains):
 
     def details(self, scored: Flags, asked: Flags) -> Details:
         found = super().details(scored, asked)
-        rows = scored & ~np.isnan(self.returns.d) & ~in_state(self.panel.settled.gap, "push")
-        made, g = self.returns.take(rows), self.panel.twins.game[self.panel.questions.g[rows]]
+        rows = scored & ~np.isnan(self.returns.d) & ~in_state(self.block.settled.gap, "push")
+        made, g = self.returns.take(rows), self.block.twins.game[self.block.questions.g[rows]]
         _, lost, variance = totals(made.cluster, made.d, made.variance)
         # A game's picks can move together, and then luck is wider than their prices alone say.
         luck = np.sqrt(np.maximum(variance.cumsum(), (lost**2).cumsum()))
-        games = totals(self.panel.cluster[np.unique(g)])[0].cumsum()
+        games = totals(self.block.cluster[np.unique(g)])[0].cumsum()
         points = np.unique(np.linspace(len(games) - 1, 0, min(_CURVE_POINTS, len(games))).round().astype(int))
         curve = zip(
             games[points].astype(int).tolist(),
@@ -231,16 +231,16 @@ class Picks(Gains):
         return found
 
 
-def gains(panel: Panel, hypothesis: Hypothesis) -> Gains:
-    protocol, company = panel.protocol, (hypothesis.forecaster, hypothesis.against)
-    own = firm(panel, hypothesis)
+def gains(block: Block, hypothesis: Hypothesis) -> GainPairing:
+    protocol, compared = block.protocol, (hypothesis.forecaster, hypothesis.against)
+    own = firm(block, hypothesis)
     games, given = games_for(own, hypothesis), priced(own)
     asked, needed = questions_for(own, hypothesis, games), [given.answers]
     for key, wanted in hypothesis.where.items():
         if key in protocol.forecasters and isinstance(wanted, Between):
-            judge = own.answer(key, (*company, key))
+            judge = own.answer(key, (*compared, key))
             prob = judge.prob[:, 0].round(12)
             asked &= ~((prob < wanted.low) | (prob > wanted.high))
             needed.append(judge)
     kind = Moves if hypothesis.form == "moves" else Picks
-    return kind(own, company, asked, together(needed), hypothesis, games, given)
+    return kind(own, compared, asked, together(needed), hypothesis, games, given)

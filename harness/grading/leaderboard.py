@@ -29,18 +29,18 @@ from harness.stats.verdicts import at_any_look
 class Board:
     """The services' picks, settled and valued."""
 
-    def __init__(self, panel: Services) -> None:
-        self.panel, questions = panel, panel.questions
-        self.own = panel.sides[0]
+    def __init__(self, block: Services) -> None:
+        self.block, questions = block, block.questions
+        self.own = block.sides[0]
         # Whether a question has a Brier score.
-        self.stated = panel.gaps(self.own.gap) == Gap.NONE
-        self.gap = panel.gaps(self.own.gap)
-        self.cluster = panel.cluster[questions.g]
+        self.stated = block.gaps(self.own.gap) == Gap.NONE
+        self.gap = block.gaps(self.own.gap)
+        self.cluster = block.cluster[questions.g]
         self.closing = questions.blank(Gap.NO_PRICE).prob
-        if panel.market:
-            after = bets.priced_at(panel.picks, questions.count)
-            self.closing = panel.closing_after(bets.close_of(panel, panel.market), after).prob
-        picks = bets.settled(panel, panel.picks)
+        if block.market:
+            after = bets.priced_at(block.picks, questions.count)
+            self.closing = block.closing_after(bets.close_of(block, block.market), after).prob
+        picks = bets.settled(block, block.picks)
         fair = pl.Series(self.closing[picks["q"].to_numpy(), picks["k"].to_numpy()], nan_to_null=True)
         self.picks = picks.with_columns(
             profit=bets.profit("price"),
@@ -49,18 +49,18 @@ class Board:
         )
 
     def paired(self, rows: Integers) -> Paired:
-        panel, contest = self.panel, self.panel.contest
-        sides = (contest.forecaster[rows], contest.against[rows], panel.settled.outcome[rows])
-        return pair("brier", *sides, panel.questions.partial[rows], self.cluster[rows])
+        block, pairing = self.block, self.block.pairing
+        sides = (pairing.forecaster[rows], pairing.against[rows], block.settled.outcome[rows])
+        return pair("brier", *sides, block.questions.partial[rows], self.cluster[rows])
 
     def against_market(self, rows: Integers, tests: int, least: int) -> Comparison:
         """Fewer than `least` picks have no interval."""
-        found = at_any_look(self.paired(rows), self.panel.protocol.alpha / tests)
+        found = at_any_look(self.paired(rows), self.block.protocol.alpha / tests)
         if len(rows) < least or found.p is None:
             found = replace(found, low=None, high=None, p=None)
         else:
             found = replace(found, p=min(1.0, found.p * tests))
-        return comparison(found, self.panel.count(self.panel.questions.g[rows]))
+        return comparison(found, self.block.count(self.block.questions.g[rows]))
 
     def row(
         self,
@@ -71,8 +71,8 @@ class Board:
         lost: pl.DataFrame,
         pair: Comparison,
     ) -> Service:
-        panel, own = self.panel, self.own.prob
-        outcome, partial, scored = panel.settled.outcome, panel.questions.partial, rows[self.stated[rows]]
+        block, own = self.block, self.own.prob
+        outcome, partial, scored = block.settled.outcome, block.questions.partial, rows[self.stated[rows]]
         done = picks.drop_nulls("won")
         q, k = (done.filter(pl.col("returned") < 1)[column].to_numpy() for column in ("q", "k"))
         stated = q[self.stated[q]], k[self.stated[q]]
@@ -83,7 +83,7 @@ class Board:
             service=name,
             market=market,
             rank=None,
-            benchmark=name.lower() == panel.benchmark,
+            benchmark=name.lower() == block.benchmark,
             picks=picks.height,
             won=won,
             lost=beaten,
@@ -91,7 +91,7 @@ class Board:
             questions=len(scored),
             brier=mean(losses("brier", own[scored], outcome[scored], partial[scored])),
             log=mean(losses("log", own[scored], outcome[scored], partial[scored])),
-            period=period(panel, panel.questions.g[scored if len(scored) else q]),
+            period=period(block, block.questions.g[scored if len(scored) else q]),
             against_market=pair,
             beats_market=False,
             doubts=None,
@@ -103,33 +103,33 @@ class Board:
             flat_return=claimed if as_claimed else checked,
             as_claimed=as_claimed,
             claimed_return=claimed,
-            calibration=calibration(panel, own[stated], outcome[stated], stated[0]),
+            calibration=calibration(block, own[stated], outcome[stated], stated[0]),
             labels=dict(sorted(Counter(picks["confidence"].drop_nulls()).items())),
-            accounting=account(panel.view.gap[rows], lost)[0],
+            accounting=account(block.selection.gap[rows], lost)[0],
         )
 
     def _mean(self, picks: pl.DataFrame, column: str) -> Mean:
         values = picks[column].to_numpy()
         known = ~np.isnan(values)
         cluster = self.cluster[picks["q"].to_numpy()[known]]
-        found = mean_interval(values[known], cluster, self.panel.protocol.alpha)
+        found = mean_interval(values[known], cluster, self.block.protocol.alpha)
         return found if len(np.unique(cluster)) >= MIN_GAMES else found | {"low": None, "high": None}
 
 
 def leaderboard(
-    panel: Services,
+    block: Services,
     wanted: Leaderboard,
     limit: int,
     lost: pl.DataFrame,
     without_overrides: Callable[[], tuple[Services, int] | None],
 ) -> list[Service]:
-    """`lost` holds the services' unmatched questions. `without_overrides` gives that panel and its limit."""
+    """`lost` holds the services' unmatched questions. `without_overrides` gives that block and its limit."""
 
     def judge(row: Service, service: object, alpha: float) -> None:
-        rows = panel.picks_of(service, row["market"], limit)
-        if not panel.ahead(rows, limit, row["accounting"]["unmatched"], alpha):
+        rows = block.picks_of(service, row["market"], limit)
+        if not block.ahead(rows, limit, row["accounting"]["unmatched"], alpha):
             return
-        doubts = panel.doubts(rows, alpha)
+        doubts = block.doubts(rows, alpha)
         if found := without_overrides():
             other, own_limit = found
             rows = other.picks_of(service, row["market"], own_limit)
@@ -138,18 +138,18 @@ def leaderboard(
             doubts = doubts or other.doubts(rows, alpha)
         row.update({"beats_market": True, "doubts": doubts})
 
-    board, by, alpha = Board(panel), ["service", "market"], panel.protocol.alpha
-    asked = panel.questions.frame.filter(pl.col("g") < limit).partition_by(by, as_dict=True)
+    board, by, alpha = Board(block), ["service", "market"], block.protocol.alpha
+    asked = block.questions.frame.filter(pl.col("g") < limit).partition_by(by, as_dict=True)
     picks = board.picks.filter(pl.col("g") < limit).partition_by(by, as_dict=True)
     missed = lost.with_columns(service="who").partition_by(by, as_dict=True)
-    tests = max(1, sum(service != panel.benchmark for service, _ in asked))
+    tests = max(1, sum(service != block.benchmark for service, _ in asked))
     found: list[tuple[Service, Integers]] = []
     # One spelling a service, in all its markets.
     names: dict[object, str] = {}
     for key in asked | missed:
         name = names.setdefault(key[0], (asked[key] if key in asked else missed[key])["forecaster"][0])
         rows = asked[key]["q"].to_numpy().astype(np.int64) if key in asked else np.empty(0, np.int64)
-        paired = rows[panel.contest.scored[rows]]
+        paired = rows[block.pairing.scored[rows]]
         own = picks.get(key, board.picks.clear()), missed.get(key, lost.clear())
         row = board.row(name, str(key[1]), rows, *own, board.against_market(paired, tests, wanted.min_picks))
         found.append((row, paired))

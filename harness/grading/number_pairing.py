@@ -15,10 +15,10 @@ from harness.model.gaps import Gap, Gaps
 from harness.model.numbers import Numbers, as_numbers, sizes
 from harness.model.scoring import SCORES
 from harness.protocol.schema import Between, Hypothesis
-from harness.questions.block import Answer
+from harness.questions.arrays import Answer
+from harness.questions.block import Block
 from harness.questions.derived import together
-from harness.questions.numbers import NumberPanel, centres, chosen
-from harness.questions.panel import Panel
+from harness.questions.numbers import NumberBlock, centres, chosen
 from harness.stats import errors
 from harness.stats.differences import Differences
 from harness.stats.games import MIN_GAMES
@@ -42,13 +42,13 @@ class NumberPairing(Pairing):
 
     @cached_property
     def _market(self) -> Integers:
-        return np.unique(self.panel.questions.frame["market"].to_physical().to_numpy(), return_inverse=True)[
+        return np.unique(self.block.questions.frame["market"].to_physical().to_numpy(), return_inverse=True)[
             1
         ]
 
     @cached_property
     def _differences(self) -> Differences:
-        cluster = self.panel.cluster[self.panel.questions.g]
+        cluster = self.block.cluster[self.block.questions.g]
         return errors.differences(self.losses, self.scored, cluster, self._market)
 
     def paired(self, rows: Flags) -> Differences:
@@ -82,8 +82,8 @@ class NumberPairing(Pairing):
 
     def _deviation(self) -> Floats:
         """Each question's typical miss: the rival's in its market, which says nothing of who is ahead."""
-        rival = centres(self.panel.answer(self.hypothesis.against, self.company), "mean")
-        miss, found = self.panel.settled.number - rival, np.zeros(len(rival))
+        rival = centres(self.block.answer(self.hypothesis.against, self.compared), "mean")
+        miss, found = self.block.settled.number - rival, np.zeros(len(rival))
         for market in np.unique(self._market):
             own = self._market == market
             seen, gaps = (values[own & ~np.isnan(values)] for values in (miss, self.losses.apart))
@@ -98,15 +98,15 @@ class NumberPairing(Pairing):
 
     def told(self, q: Integers, as_picked: bool) -> pl.DataFrame:
         takes = "mean" if SCORES[self._score].takes == "mean" else "median"
-        ours, theirs = (centres(self.panel.answer(key, self.company), takes) for key in self.company)
-        return number_rows(self.panel, q, self.gap, {"forecaster": ours, "against": theirs})
+        ours, theirs = (centres(self.block.answer(key, self.compared), takes) for key in self.compared)
+        return number_rows(self.block, q, self.gap, {"forecaster": ours, "against": theirs})
 
 
-def number_rows(panel: Panel, q: Integers, gap: Gaps, sides: dict[str, Floats]) -> pl.DataFrame:
-    settled = panel.gaps(np.full(panel.questions.count, Gap.NONE, np.int8)) == Gap.NONE
-    return described(panel, q, gap).with_columns(
+def number_rows(block: Block, q: Integers, gap: Gaps, sides: dict[str, Floats]) -> pl.DataFrame:
+    settled = block.gaps(np.full(block.questions.count, Gap.NONE, np.int8)) == Gap.NONE
+    return described(block, q, gap).with_columns(
         *(known(values[q]).alias(f"{side}_predicted") for side, values in sides.items()),
-        actual=known(np.where(settled, panel.settled.number, np.nan)[q]),
+        actual=known(np.where(settled, block.settled.number, np.nan)[q]),
     )
 
 
@@ -126,19 +126,19 @@ def _pairs(ours: Answer, theirs: Answer, takes: str) -> Iterator[tuple[Integers,
         yield q[alike], as_numbers(first[own[alike]]), as_numbers(second[other[alike]])
 
 
-def number_pairing(panel: NumberPanel, hypothesis: Hypothesis) -> NumberPairing:
-    company, score = (hypothesis.forecaster, hypothesis.against), str(hypothesis.score)
-    games = games_for(panel, hypothesis)
-    asked, needed = questions_for(panel, hypothesis, games), [panel.answer(key, company) for key in company]
+def number_pairing(block: NumberBlock, hypothesis: Hypothesis) -> NumberPairing:
+    compared, score = (hypothesis.forecaster, hypothesis.against), str(hypothesis.score)
+    games = games_for(block, hypothesis)
+    asked, needed = questions_for(block, hypothesis, games), [block.answer(key, compared) for key in compared]
     pairs = list(_pairs(needed[0], needed[1], str(SCORES[score].takes)))
     found = np.full((len(errors.Errors._fields), len(asked)), np.nan)
     for q, ours, theirs in pairs:
-        found[:, q] = errors.errors(score, ours, theirs, panel.settled.number[q])
+        found[:, q] = errors.errors(score, ours, theirs, block.settled.number[q])
     for key, wanted in hypothesis.where.items():
-        if key in panel.protocol.forecasters and isinstance(wanted, Between):
-            needed.append(panel.answer(key, (*company, key)))
+        if key in block.protocol.forecasters and isinstance(wanted, Between):
+            needed.append(block.answer(key, (*compared, key)))
             number = centres(needed[-1], "median").round(12)
             asked &= ~((number < wanted.low) | (number > wanted.high))
     answers, judged = together(needed), errors.Errors(*found)
     answers = answers.lacking((answers.gap == Gap.NONE) & np.isnan(judged.apart), Gap.OTHER_FORM)
-    return NumberPairing(panel, company, asked, answers, hypothesis, games, pairs, judged)
+    return NumberPairing(block, compared, asked, answers, hypothesis, games, pairs, judged)

@@ -10,14 +10,14 @@ import polars as pl
 from harness.model.arrays import Flags, Integers
 from harness.model.figures.findings import Details
 from harness.protocol.schema import Condition, Hypothesis
-from harness.questions.panel import Panel
-from harness.questions.view import View
+from harness.questions.block import Block
+from harness.questions.selection import Selection
 from harness.stats.differences import Differences
 from harness.stats.outlook import Possible
 
 
 @dataclass(frozen=True)
-class Pairing(View, ABC):
+class Pairing(Selection, ABC):
     """Each form of forecast has a subclass. Stops, tests, verdicts and accounting use only this."""
 
     hypothesis: Hypothesis
@@ -46,35 +46,35 @@ class Pairing(View, ABC):
 
     @property
     def markets(self) -> list[str]:
-        return self.hypothesis.markets_in(self.panel.protocol.sample)
+        return self.hypothesis.markets_in(self.block.protocol.sample)
 
     @cached_property
     def let_in(self) -> Flags:
         """The games that only the author's word after their start puts in the sample."""
-        sample, where = self.panel.sample, _columns(self.panel, self.hypothesis)
-        return np.array([sample.let_in(played, where) for played in self.panel.games], bool)
+        sample, where = self.block.sample, _columns(self.block, self.hypothesis)
+        return np.array([sample.let_in(played, where) for played in self.block.games], bool)
 
     def clusters(self, rows: Flags) -> Integers:
-        return np.asarray(self.panel.cluster[self.panel.questions.g[rows]])
+        return np.asarray(self.block.cluster[self.block.questions.g[rows]])
 
 
-def _columns(panel: Panel, hypothesis: Hypothesis) -> dict[str, Condition]:
+def _columns(block: Block, hypothesis: Hypothesis) -> dict[str, Condition]:
     return {
-        name: wanted for name, wanted in hypothesis.where.items() if name not in panel.protocol.forecasters
+        name: wanted for name, wanted in hypothesis.where.items() if name not in block.protocol.forecasters
     }
 
 
-def games_for(panel: Panel, hypothesis: Hypothesis) -> Flags:
-    columns = _columns(panel, hypothesis)
-    return np.array([panel.sample.passes(played, columns) for played in panel.games], bool)
+def games_for(block: Block, hypothesis: Hypothesis) -> Flags:
+    columns = _columns(block, hypothesis)
+    return np.array([block.sample.passes(played, columns) for played in block.games], bool)
 
 
-def questions_for(panel: Panel, hypothesis: Hypothesis, games: Flags) -> Flags:
+def questions_for(block: Block, hypothesis: Hypothesis, games: Flags) -> Flags:
     """The questions of its forecasters, in its markets and games, that meet its `where` columns."""
-    questions = panel.questions
+    questions = block.questions
     return np.asarray(
-        panel.asked((hypothesis.forecaster, hypothesis.against))
+        block.asked((hypothesis.forecaster, hypothesis.against))
         & games[questions.g]
-        & panel.meets(hypothesis.where)
-        & questions.of(*hypothesis.markets_in(panel.protocol.sample))
+        & block.meets(hypothesis.where)
+        & questions.of(*hypothesis.markets_in(block.protocol.sample))
     )

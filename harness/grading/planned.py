@@ -17,14 +17,14 @@ _PRIOR_GAMES = 20
 
 
 def expected_clusters(
-    contest: Pairing, planned: int | None, rows: Flags, of_games: Integers, clusters: Integers
+    pairing: Pairing, planned: int | None, rows: Flags, of_games: Integers, clusters: Integers
 ) -> Floats:
     """A row for each guess, and a column for each of the `clusters` that these rows fall in.
 
     `of_games` is each game's cluster.
     """
-    panel, stop = contest.panel, contest.panel.protocol.stop
-    games = np.unique(panel.questions.g[rows])
+    block, stop = pairing.block, pairing.block.protocol.stop
+    games = np.unique(block.questions.g[rows])
     games = games[np.argsort(of_games[games], kind="stable")]
     first = np.searchsorted(of_games[games], clusters)
     g, scored = games[first], first + 1
@@ -33,26 +33,26 @@ def expected_clusters(
         totals = np.full((1, len(g)), float(planned))
     else:
         guesses, place = (
-            (np.array([[planned]]), (contest.games & ~contest.let_in).cumsum()[g])
+            (np.array([[planned]]), (pairing.games & ~pairing.let_in).cumsum()[g])
             if planned
-            else _by_the_schedule(contest, g)
+            else _by_the_schedule(pairing, g)
         )
         share = np.minimum(1, (scored + _PRIOR_GAMES) / (place - place[:1] + 1 + _PRIOR_GAMES))
         totals = scored + np.maximum(guesses - place, 0) * share
     return np.asarray(totals * np.arange(1, len(g) + 1) / (first + sizes))
 
 
-def _by_the_schedule(contest: Pairing, g: Integers) -> tuple[Floats, Integers]:
+def _by_the_schedule(pairing: Pairing, g: Integers) -> tuple[Floats, Integers]:
     """With no plan: the games listed so far are all, or more come at their pace. Also each game's place."""
-    panel = contest.panel
-    sample, terms = panel.sample, panel.terms
+    block = pairing.block
+    sample, terms = block.sample, block.terms
     listed = [(at, start) for at, start in sample.announced() if terms.opens <= start < terms.planned_end]
     sealed, starts = np.array([(0, terms.opens), *listed]).T
-    count = np.searchsorted(sealed[1:], panel.place[g])
+    count = np.searchsorted(sealed[1:], block.place[g])
     first = np.minimum.accumulate(np.r_[terms.planned_end, starts[1:]])[count]
     span = np.maximum(np.maximum.accumulate(starts)[count] - first, 0) + DAY
     order = sorted(
         played.order for played in sample.candidates if played.foreseen and sample.in_period(played)
     )
-    place = np.array([bisect_left(order, panel.games[one].order) + 1 for one in g.tolist()])
+    place = np.array([bisect_left(order, block.games[one].order) + 1 for one in g.tolist()])
     return np.array([count, count * np.maximum(1, (terms.planned_end - first) / span)]), place

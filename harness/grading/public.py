@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from harness.grading.rows import Section, in_columns, sections
+from harness.grading.rows import RowGroup, in_columns, sections
 from harness.grading.study import Study
 from harness.model.row_columns import BY
 from harness.model.tables import FIXTURE
@@ -50,9 +50,9 @@ def public_rows(study: Study) -> pl.DataFrame:
     return in_columns(rows)
 
 
-def _without(tables: set[str], section: Section) -> pl.DataFrame:
-    rows, panel, (forecaster, *against) = section
-    protocol = panel.protocol
+def _without(tables: set[str], section: RowGroup) -> pl.DataFrame:
+    rows, block, (forecaster, *against) = section
+    protocol = block.protocol
 
     def hidden(*keys: str) -> bool:
         sources = protocol.sources(*keys).keys()
@@ -60,7 +60,7 @@ def _without(tables: set[str], section: Section) -> pl.DataFrame:
         return any(table in tables and sources & named for table, named in own.items())
 
     gone = _OF_FORECASTER * hidden(forecaster) + _OF_AGAINST * hidden(*against)
-    gone += ["subject", "line"] * hidden(*panel.posers(section.company))
+    gone += ["subject", "line"] * hidden(*block.question_sources(section.compared))
     if "prices" in tables:
         # A gain, which stands as its score, is worked out from prices.
         gone += _OF_PRICES + ["forecaster_score"] * (not {"stake", "move"}.isdisjoint(rows.columns))
@@ -81,7 +81,7 @@ def _without_fixtures(
     """A game keeps its teams and start if a row that is not withheld names them."""
     forecasts = study.sample.forecasts.filter(~pl.col("entry").is_in(withheld))
     named = set(forecasts.drop_nulls(["index", "home"])["index"])
-    games = [played.game for played in study.panel.games]
+    games = [played.game for played in study.block.games]
     public = [g.id for g in games if g.index in named or any(one.entry not in withheld for one in g.listings)]
     # An unmatched row is told as its forecast gave it.
     shown = pl.col("game").is_in(public) | ((pl.col("state") == "unmatched") & (not forecasts_withheld))

@@ -6,20 +6,20 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from harness.grading.hypothesis import HypothesisTest
 from harness.grading.leaderboard import Board
 from harness.grading.number_pairing import number_rows
 from harness.grading.services import Services
 from harness.grading.study import Study
-from harness.grading.table import Table
+from harness.grading.table import ScoreTable
 from harness.grading.told import from_side, known, side
-from harness.grading.trial import Trial
 from harness.model.arrays import Flags, Floats, Integers
 from harness.model.instants import SECOND
 from harness.model.row_columns import BY, COLUMNS
 from harness.model.tables import REFERENCE
-from harness.questions.block import RETRACTED, outcome_index
-from harness.questions.numbers import NumberPanel, centres
-from harness.questions.panel import Company, Panel
+from harness.questions.arrays import RETRACTED, outcome_index
+from harness.questions.block import Block, Compared
+from harness.questions.numbers import NumberBlock, centres
 from harness.stats.losses import losses
 
 _SCORED_COLUMNS = [
@@ -31,11 +31,11 @@ _SCORED_COLUMNS = [
 ]
 
 
-class Section(NamedTuple):
+class RowGroup(NamedTuple):
     rows: pl.DataFrame
-    panel: Panel
+    block: Block
     # The keys of its forecaster and of any rival.
-    company: Company
+    compared: Compared
 
 
 def scored_rows(study: Study) -> pl.DataFrame:
@@ -54,55 +54,57 @@ def in_columns(found: list[pl.DataFrame]) -> pl.DataFrame:
     )
 
 
-def sections(study: Study, whole: bool) -> Iterator[Section]:
+def sections(study: Study, whole: bool) -> Iterator[RowGroup]:
     """`whole` tells each row from the side as picked, and adds the prices and the unmatched forecasts."""
-    for name, trial in study.trials.items():
-        rows = _with_unmatched(_test(trial, whole), trial.unmatched if whole else None)
-        forecaster, against = trial.contest.company
+    for name, test in study.tests.items():
+        rows = _with_unmatched(_test(test, whole), test.unmatched if whole else None)
+        forecaster, against = test.pairing.compared
         named = {"section": "test", "hypothesis": name, "forecaster": forecaster, "against": against}
-        yield Section(_labelled(rows, named), trial.panel, trial.contest.company)
-    services = study.views[-1].panel
+        yield RowGroup(_labelled(rows, named), test.block, test.pairing.compared)
+    services = study.selections[-1].block
     ranks = isinstance(services, Services)
-    for table in study.tables if whole or not study.trials else ():
-        listed = table.view.asked if whole and not (study.trials or ranks) else table.scored
+    for table in study.tables if whole or not study.tests else ():
+        listed = table.selection.asked if whole and not (study.tests or ranks) else table.scored
         # In a leaderboard, a submitted forecaster is one of the services.
         for key in (key for key in table.answers if not (ranks and key in study.protocol.submitted)):
             rows = _scores(table, key, np.flatnonzero(listed & table.takes_part[key]), whole)
-            yield Section(_labelled(rows, {"section": "scores", "forecaster": key}), table.panel, (key,))
+            yield RowGroup(_labelled(rows, {"section": "scores", "forecaster": key}), table.block, (key,))
     if isinstance(services, Services):
-        yield Section(_picks(services, study.stop.limit, study.unmatched), services, services.company)
+        yield RowGroup(_picks(services, study.stop.limit, study.unmatched), services, services.compared)
 
 
 def _labelled(rows: pl.DataFrame, names: dict[str, str]) -> pl.DataFrame:
     return rows.with_columns(pl.lit(value).alias(column) for column, value in names.items())
 
 
-def _scores(table: Table, key: str, q: Integers, whole: bool) -> pl.DataFrame:
-    panel, answer, settled = table.panel, table.answers[key], table.panel.settled
-    if isinstance(panel, NumberPanel):
+def _scores(table: ScoreTable, key: str, q: Integers, whole: bool) -> pl.DataFrame:
+    block, answer, settled = table.block, table.answers[key], table.block.settled
+    if isinstance(block, NumberBlock):
         number = centres(answer, "median")
-        rows = number_rows(panel, q, table.view.gap, {"forecaster": number})
+        rows = number_rows(block, q, table.selection.gap, {"forecaster": number})
         score = np.where(table.scored, abs(number - settled.number), np.nan)
     else:
-        k = side(panel, q, answer.prob, settled.outcome, whole)
-        rows = from_side(panel, q, k, table.view.gap, settled.outcome, {"forecaster": answer.prob}, whole)
+        k = side(block, q, answer.prob, settled.outcome, whole)
+        rows = from_side(
+            block, q, k, table.selection.gap, settled.outcome, {"forecaster": answer.prob}, whole
+        )
         score = table.losses[key]["brier"]
-    lead = (panel.start[panel.questions.g[q]] - answer.at[q]) / SECOND
+    lead = (block.start[block.questions.g[q]] - answer.at[q]) / SECOND
     return rows.with_columns(forecaster_score=known(score[q]), lead=known(lead))
 
 
-def _test(trial: Trial, whole: bool) -> pl.DataFrame:
-    q, scores = np.flatnonzero(trial.asked), np.full((3, trial.asked.sum()), np.nan)
-    scores[:, trial.scored[q]] = trial.paired.forecaster_loss, trial.paired.against_loss, trial.paired.d
-    return trial.contest.told(q, whole).with_columns(
+def _test(test: HypothesisTest, whole: bool) -> pl.DataFrame:
+    q, scores = np.flatnonzero(test.asked), np.full((3, test.asked.sum()), np.nan)
+    scores[:, test.scored[q]] = test.paired.forecaster_loss, test.paired.against_loss, test.paired.d
+    return test.pairing.told(q, whole).with_columns(
         known(each).alias(name)
         for name, each in zip(("forecaster_score", "against_score", "difference"), scores, strict=True)
     )
 
 
-def _picks(panel: Services, limit: int, unmatched: pl.DataFrame) -> pl.DataFrame:
-    board, questions, contest = Board(panel), panel.questions, panel.contest
-    given = questions.numbered(panel.rows_of(panel.key).filter(~RETRACTED)).with_columns(
+def _picks(block: Services, limit: int, unmatched: pl.DataFrame) -> pl.DataFrame:
+    board, questions, pairing = Board(block), block.questions, block.pairing
+    given = questions.numbered(block.rows_of(block.key).filter(~RETRACTED)).with_columns(
         outcome_index(questions.cells)
     )
     late = given.join(board.picks, on="q", how="anti").unique("q", keep="last")
@@ -113,14 +115,16 @@ def _picks(panel: Services, limit: int, unmatched: pl.DataFrame) -> pl.DataFrame
 
     def briers(prob: Floats, counts: Flags) -> pl.Series:
         found, rows = np.full(questions.count, np.nan), np.flatnonzero(counts)
-        found[rows] = losses("brier", prob[rows], panel.settled.outcome[rows], questions.partial[rows])
+        found[rows] = losses("brier", prob[rows], block.settled.outcome[rows], questions.partial[rows])
         return known(np.where(first, found[q], np.nan))
 
-    sides = {"forecaster": contest.forecaster, "against": contest.against}
+    sides = {"forecaster": pairing.forecaster, "against": pairing.against}
     spelling = questions.frame.select(
         pl.col("forecaster").first().over("service").cast(pl.String)
     ).to_series()
-    rows = from_side(panel, q, k, panel.view.gap, panel.settled.outcome, sides, own_line=True).with_columns(
+    rows = from_side(
+        block, q, k, block.selection.gap, block.settled.outcome, sides, own_line=True
+    ).with_columns(
         picks.select(
             "claimed_price", "price", "profit", "closing_line_value", pl.col("confidence").cast(pl.String)
         ),
@@ -131,8 +135,8 @@ def _picks(panel: Services, limit: int, unmatched: pl.DataFrame) -> pl.DataFrame
         forecaster_prob=pl.coalesce("forecaster_prob", picks["prob"]),
         result=pl.when(~picks["late"]).then("result"),
         close_prob=known(board.closing[q, k]),
-        forecaster_score=briers(contest.forecaster, board.stated),
-        against_score=briers(contest.against, contest.scored),
+        forecaster_score=briers(pairing.forecaster, board.stated),
+        against_score=briers(pairing.against, pairing.scored),
     ).with_columns(difference=pl.col("forecaster_score") - pl.col("against_score"))
     spellings = dict(zip(questions.frame["service"], spelling, strict=True))
     lost = unmatched.with_columns(
@@ -140,7 +144,7 @@ def _picks(panel: Services, limit: int, unmatched: pl.DataFrame) -> pl.DataFrame
             spellings, default=pl.col("forecaster").cast(pl.String).first().over("who")
         )
     )
-    rival = {"against": panel.company[1]} if panel.company[1:] else {}
+    rival = {"against": block.compared[1]} if block.compared[1:] else {}
     return _labelled(_with_unmatched(rows, lost), {"section": "leaderboard"} | rival)
 
 

@@ -6,25 +6,25 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from harness.grading.contest import Contest
 from harness.grading.doubts import doubted, hides_questions
-from harness.grading.trial import MOST_UNMATCHED
+from harness.grading.hypothesis import MOST_UNMATCHED
+from harness.grading.probability_pairing import ProbabilityPairing
 from harness.model.arrays import Flags, Floats
 from harness.model.figures.findings import Doubts
 from harness.model.gaps import Gap
-from harness.protocol.forecasters import Market
+from harness.protocol.forecasters import Consensus
 from harness.protocol.schema import Hypothesis
-from harness.questions.block import KEY, RETRACTED, Answer, Questions
+from harness.questions.arrays import KEY, RETRACTED, Answer, Questions
+from harness.questions.block import Compared
 from harness.questions.derived import together
-from harness.questions.panel import Company
 from harness.questions.picks import UNQUOTED, Betting, checked, submitted_picks
-from harness.questions.view import View
+from harness.questions.selection import Selection
 from harness.stats.losses import Paired
 from harness.stats.verdicts import at_any_look
 
 
 class Services(Betting):
-    """A panel with a row for each question of each service."""
+    """A block with a row for each question of each service."""
 
     @cached_property
     def key(self) -> str:
@@ -36,37 +36,37 @@ class Services(Betting):
         key = [*KEY, "service"]
         return Questions(rows.select(*key, "subject", "forecaster"), self.protocol.sample.cells, key)
 
-    def until(self, key: str, company: Company) -> Floats | None:
+    def until(self, key: str, compared: Compared) -> Floats | None:
         """A service's record is that of its last picks, whether or not they can be paired with a price."""
-        return None if key == self.key else super().until(key, company)
+        return None if key == self.key else super().until(key, compared)
 
     @cached_property
-    def company(self) -> Company:
+    def compared(self) -> Compared:
         """The services, then their rival if they have one."""
         wanted = self.protocol.describe.leaderboard
         return self.key, *([wanted.against] if wanted and wanted.against else list(self.protocol.priced)[:1])
 
     @cached_property
     def sides(self) -> tuple[Answer, Answer]:
-        own, *rival = (self.answer(key, self.company) for key in self.company)
+        own, *rival = (self.answer(key, self.compared) for key in self.compared)
         # Only a bet can be split between two lines.
         own = replace(own, gap=np.where(self.quartered, Gap.QUARTER_LINE, own.gap).astype(np.int8))
         return own, rival[0] if rival else self.questions.blank(Gap.NO_PRICE)
 
     @cached_property
-    def market(self) -> Market | None:
+    def market(self) -> Consensus | None:
         """The rival if that is a market, or else the protocol's first."""
         priced = self.protocol.priced
-        return priced.get(self.company[-1]) or next(iter(priced.values()), None)
+        return priced.get(self.compared[-1]) or next(iter(priced.values()), None)
 
     @cached_property
     def picks(self) -> pl.DataFrame:
         """A service may bet at any book, so its price is checked against them all."""
         spec = self.market and self.market.model_copy(update={"books": None})
-        return checked(self, submitted_picks(self, self.key, self.company), spec, self.company)
+        return checked(self, submitted_picks(self, self.key, self.compared), spec, self.compared)
 
     @cached_property
-    def view(self) -> View:
+    def selection(self) -> Selection:
         """The picks that were in time, with or without a probability."""
         own, gap = self.sides[0], self.sides[0].gap.copy()
         gap[self.picks["q"].to_numpy()] = Gap.NONE
@@ -75,21 +75,23 @@ class Services(Betting):
         bare[self.picks.filter(UNQUOTED)["q"].to_numpy()] = True
         gap[bare & (own.gap != Gap.NONE) & (self.gaps(gap) == Gap.NONE)] = Gap.NO_PRICE
         answers = replace(together(self.sides), gap=gap, awaited=own.awaited)
-        return View(self, self.company, np.ones(self.questions.count, bool), answers)
+        return Selection(self, self.compared, np.ones(self.questions.count, bool), answers)
 
     @cached_property
-    def contest(self) -> Contest:
+    def pairing(self) -> ProbabilityPairing:
         """Each pick against the rival, which is not paired with itself."""
-        claim = Hypothesis(claim="It beats the market.", forecaster=self.key, against=self.company[-1])
+        claim = Hypothesis(claim="It beats the market.", forecaster=self.key, against=self.compared[-1])
         (own, rival), games = self.sides, np.ones(len(self.games), bool)
         answers, partial = together(self.sides), self.questions.partial
         asked = (self.questions.frame["service"] != (self.benchmark or "")).to_numpy()
-        return Contest(self, self.company, asked, answers, claim, games, own.prob, rival.prob, partial, None)
+        return ProbabilityPairing(
+            self, self.compared, asked, answers, claim, games, own.prob, rival.prob, partial, None
+        )
 
     @property
     def benchmark(self) -> str | None:
         """The service that is also the rival, if one is."""
-        return self.protocol.submitted.get(self.company[-1], "").lower() or None
+        return self.protocol.submitted.get(self.compared[-1], "").lower() or None
 
     def picks_of(self, service: object, market: object, limit: int) -> Flags:
         own = (pl.col("service") == service) & (pl.col("market") == market) & (pl.col("g") < limit)
@@ -97,17 +99,17 @@ class Services(Betting):
 
     def ahead(self, rows: Flags, limit: int, unmatched: int, alpha: float) -> bool:
         """Whether these picks beat the rival with every open one at its worst, and none is hidden."""
-        contest = self.contest
+        pairing = self.pairing
         hidden = unmatched > MOST_UNMATCHED * (unmatched + rows.sum()) or hides_questions(
-            contest, limit, unmatched
+            pairing, limit, unmatched
         )
-        return not hidden and _below_zero(contest.filled(rows & (contest.scored | contest.open), True), alpha)
+        return not hidden and _below_zero(pairing.filled(rows & (pairing.scored | pairing.open), True), alpha)
 
     def doubts(self, rows: Flags, alpha: float) -> Doubts | None:
         """For picks that are ahead: the doubted ones, if at their worst the rest would not be."""
-        contest, found = self.contest, doubted(self.contest, rows)
-        kept = rows & (contest.scored | contest.open | found.unknown) & ~found.let_in
-        holds = not found.any() or _below_zero(contest.filled(kept, True, found.unknown), alpha)
+        pairing, found = self.pairing, doubted(self.pairing, rows)
+        kept = rows & (pairing.scored | pairing.open | found.unknown) & ~found.let_in
+        holds = not found.any() or _below_zero(pairing.filled(kept, True, found.unknown), alpha)
         return None if holds else found.counted("inconclusive")
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from harness.model.arrays import Flags, Integers
 from harness.model.instants import day_of
-from harness.questions.panel import Panel
-from harness.questions.view import View
+from harness.questions.block import Block
+from harness.questions.selection import Selection
 
 
 class Stop(NamedTuple):
@@ -21,40 +21,42 @@ class Stop(NamedTuple):
     at_a_game: bool = False
 
 
-def frontier(view: View, games: Flags) -> int:
+def frontier(selection: Selection, games: Flags) -> int:
     """The first game that the stop may not pass: one yet to start, or still open within its grace."""
-    panel = view.panel
-    void = np.array([played.void is not None for played in panel.games], bool)
-    waiting = games & ~panel.begun & ~void
-    open_games = panel.questions.g[view.open]
-    in_grace = panel.awaited & (panel.end + panel.terms.grace > panel.terms.now)
+    block = selection.block
+    void = np.array([played.void is not None for played in block.games], bool)
+    waiting = games & ~block.begun & ~void
+    open_games = block.questions.g[selection.open]
+    in_grace = block.awaited & (block.end + block.terms.grace > block.terms.now)
     waiting[open_games[in_grace[open_games]]] = True
     return int(waiting.argmax()) if waiting.any() else len(waiting)
 
 
-def nth_game(panel: Panel, g: Integers) -> int | None:
+def nth_game(block: Block, g: Integers) -> int | None:
     """The limit that takes as many of these games as the stop asks for, if there are that many."""
-    count, same = panel.protocol.stop.games, panel.twins.game[g]
+    count, same = block.protocol.stop.games, block.twins.game[g]
     games = np.unique(same)
     return int(g[same <= games[count - 1]].max()) + 1 if count and len(games) >= count else None
 
 
-def find_stop(view: View, games: Flags, crossing: Callable[[Flags], int | None] | None = None) -> Stop:
+def find_stop(
+    selection: Selection, games: Flags, crossing: Callable[[Flags], int | None] | None = None
+) -> Stop:
     """`crossing` gives the number of clusters at which a sequential test on some questions stops."""
-    panel, scored = view.panel, view.scored
-    terms, g, total = panel.terms, panel.questions.g, len(panel.games)
-    clear = frontier(view, games)
+    block, scored = selection.block, selection.scored
+    terms, g, total = block.terms, block.questions.g, len(block.games)
+    clear = frontier(selection, games)
     over = clear == total and terms.now >= terms.ends - 1 and (total > 0 or terms.ends < terms.planned_end)
-    limit = nth_game(panel, g[scored & (g < clear)])
+    limit = nth_game(block, g[scored & (g < clear)])
     if crossing:
         seen = scored & (g < (limit or clear))
-        if not (limit or over) and panel.protocol.cluster == "day":
+        if not (limit or over) and block.protocol.cluster == "day":
             # A day counts once it is over and all of its games are in.
             today = day_of(terms.now, terms.zone).toordinal()
-            seen &= panel.cluster[g] < min([today, *panel.cluster[clear : clear + 1]])
+            seen &= block.cluster[g] < min([today, *block.cluster[clear : clear + 1]])
         if clusters := crossing(seen):
-            last = np.unique(panel.cluster[g[seen]])[clusters - 1]
-            limit = int(g[seen & (panel.cluster[g] <= last)].max()) + 1
+            last = np.unique(block.cluster[g[seen]])[clusters - 1]
+            limit = int(g[seen & (block.cluster[g] <= last)].max()) + 1
     if limit:
         return Stop(limit, True, at_a_game=True)
     return Stop(total, over, over and terms.ends < terms.planned_end)

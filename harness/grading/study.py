@@ -11,16 +11,16 @@ import polars as pl
 
 from harness.grading.accounting import account, impossible_quotes, period, unmatched
 from harness.grading.after_start import after_start
+from harness.grading.blocks import Blocks, blocks_of
 from harness.grading.describe import describe
 from harness.grading.describe_numbers import describe_numbers
 from harness.grading.evidence import evidence
+from harness.grading.hypothesis import HypothesisTest
 from harness.grading.leaderboard import leaderboard
 from harness.grading.pairing import Pairing
-from harness.grading.panels import Panels, panels_of
 from harness.grading.services import Services
 from harness.grading.stop import Stop, find_stop, frontier, last_of
-from harness.grading.table import Table, scores
-from harness.grading.trial import Trial
+from harness.grading.table import ScoreTable, scores
 from harness.grading.verdicts import findings, weaken
 from harness.ledger.entries import BatchEntry, RetractEntry, VersionEntry, WithdrawEntry, as_kind
 from harness.matching.sample import Sample
@@ -31,10 +31,10 @@ from harness.model.figures.grading import AfterStart, Analysis, Progress
 from harness.model.figures.services import Service
 from harness.model.instants import NEVER, day_of, midnight
 from harness.protocol.forecasters import Favourite
+from harness.questions.block import Block
 from harness.questions.lost import lost_entries
-from harness.questions.numbers import NumberPanel
-from harness.questions.panel import Panel
-from harness.questions.view import View
+from harness.questions.numbers import NumberBlock
+from harness.questions.selection import Selection
 
 
 class Study:
@@ -48,34 +48,37 @@ class Study:
         games = self.sample.games
         self._every_game = np.ones(len(games), bool)
         waits = None if awaited is None else np.array([played.order in awaited for played in games], bool)
-        self._panels = panels_of(self.sample, games, waits)
+        self._blocks = blocks_of(self.sample, games, waits)
 
     @property
-    def panel(self) -> Panel:
-        return self._panels.outcomes
+    def block(self) -> Block:
+        return self._blocks.outcomes
 
     @cached_property
-    def panels(self) -> Panels:
+    def blocks(self) -> Blocks:
         specs = self.protocol.forecasters.values()
         if not any(isinstance(spec, Favourite) and spec.rate is None for spec in specs):
-            return self._panels
+            return self._blocks
         # The stop does not depend on an in-sample rate, and games after the stop must not move it.
-        views = self._panels.views()
-        stops = [Trial(view).stop for view in views if isinstance(view, Pairing)]
-        return self._panels.rated_on(self._stop(views, stops).limit)
+        selections = self._blocks.selections()
+        stops = [HypothesisTest(selection).stop for selection in selections if isinstance(selection, Pairing)]
+        return self._blocks.rated_on(self._stop(selections, stops).limit)
 
     @cached_property
-    def views(self) -> list[View]:
-        return self.panels.views()
+    def selections(self) -> list[Selection]:
+        return self.blocks.selections()
 
     @cached_property
-    def trials(self) -> dict[str, Trial]:
-        views = zip(self.protocol.hypotheses, self.views, strict=False)
-        return {name: Trial(cast(Pairing, view), self.terms.planned.get(name)) for name, view in views}
+    def tests(self) -> dict[str, HypothesisTest]:
+        selections = zip(self.protocol.hypotheses, self.selections, strict=False)
+        return {
+            name: HypothesisTest(cast(Pairing, selection), self.terms.planned.get(name))
+            for name, selection in selections
+        }
 
     @cached_property
     def findings(self) -> dict[str, Finding]:
-        found = findings(self.protocol, self.trials)
+        found = findings(self.protocol, self.tests)
         if any(finding["stopped"] for finding in found.values()) and (other := self.without_overrides):
             for name, finding in found.items():
                 weaken(finding, other.findings[name])
@@ -88,110 +91,119 @@ class Study:
         if not self.terms.forward or self.terms.without_overrides:
             return None
         waiting = {
-            view.panel.games[g].order for view in self.views for g in set(view.panel.questions.g[view.open])
+            selection.block.games[g].order
+            for selection in self.selections
+            for g in set(selection.block.questions.g[selection.open])
         }
         terms = replace(self.terms, without_overrides=True)
         other = Study(Sealed(sealed.ledger, sealed.entries, terms, sealed.cache), self.frozen_in, waiting)
-        contested = any(view.panel.settled.contested.any() for view in self.views)
+        contested = any(selection.block.settled.contested.any() for selection in self.selections)
         return other if contested or not self.sample.agrees_with(other.sample) else None
 
     @property
-    def named_views(self) -> dict[str, View]:
-        return dict(zip(self.panels.names, self.views, strict=True))
+    def named_selections(self) -> dict[str, Selection]:
+        return dict(zip(self.blocks.names, self.selections, strict=True))
 
-    def _stop(self, views: Sequence[View], stops: list[Stop]) -> Stop:
+    def _stop(self, selections: Sequence[Selection], stops: list[Stop]) -> Stop:
         """The last of the hypotheses' stops. With none, that of the leaderboard or the tables of scores."""
         if stops:
             return last_of(stops)
         if self.protocol.describe.leaderboard:
-            return find_stop(views[-1], self._every_game)
-        return last_of([self._stop_of_a_table(view) for view in views])
+            return find_stop(selections[-1], self._every_game)
+        return last_of([self._stop_of_a_table(selection) for selection in selections])
 
-    def _stop_of_a_table(self, view: View) -> Stop:
+    def _stop_of_a_table(self, selection: Selection) -> Stop:
         # A forecaster who first appears after the stop must not reopen it.
-        for limit in Table(view.panel, len(self.sample.games)).arrivals() if self.protocol.stop.games else ():
-            if (stop := find_stop(Table(view.panel, limit).view, self._every_game)).at_a_game:
+        for limit in (
+            ScoreTable(selection.block, len(self.sample.games)).arrivals() if self.protocol.stop.games else ()
+        ):
+            if (stop := find_stop(ScoreTable(selection.block, limit).selection, self._every_game)).at_a_game:
                 return stop
-        return find_stop(view, self._every_game)
+        return find_stop(selection, self._every_game)
 
     @cached_property
     def stop(self) -> Stop:
-        return self._stop(self.views, [trial.stop for trial in self.trials.values()])
+        return self._stop(self.selections, [test.stop for test in self.tests.values()])
 
     @cached_property
-    def tables(self) -> list[Table]:
-        return [Table(panel, self.stop.limit) for panel in self.panels.used]
+    def tables(self) -> list[ScoreTable]:
+        return [ScoreTable(block, self.stop.limit) for block in self.blocks.used]
 
     @property
     def finished(self) -> bool:
         """Whether it has stopped, and the rest of its page awaits no result that would make a correction."""
-        views = [*(table.view for table in self.tables), *self.views]
-        rest = (view for view in views if not isinstance(view, Pairing))
+        selections = [*(table.selection for table in self.tables), *self.selections]
+        rest = (selection for selection in selections if not isinstance(selection, Pairing))
         return (
             self.stop.reached
-            and all(frontier(view, self._every_game) >= self.stop.limit for view in rest)
+            and all(frontier(selection, self._every_game) >= self.stop.limit for selection in rest)
             and all(finding["verdict"] != "pending" for finding in self.findings.values())
         )
 
     @cached_property
     def unmatched(self) -> pl.DataFrame:
-        return unmatched(self.panel, list(self.protocol.forecasters), self.protocol.sample.markets, self.stop)
+        return unmatched(self.block, list(self.protocol.forecasters), self.protocol.sample.markets, self.stop)
 
     def started_by(self, moment: int) -> int:
         """The sample's games that had started by then, with any that were moved out of it afterwards."""
         promised = [played for played in self.sample.as_promised() if self.sample.counts(played)]
-        return len({played.game for played in [*self.panel.games, *promised] if played.earliest <= moment})
+        return len({played.game for played in [*self.block.games, *promised] if played.earliest <= moment})
 
     def analysis(self) -> Analysis:
-        panel, limit = self.panel, self.stop.limit
-        tables = [table.view for table in self.tables]
-        chances = [table for table in self.tables if not isinstance(table.panel, NumberPanel)] or [
-            Table(panel, 0)
+        block, limit = self.block, self.stop.limit
+        tables = [table.selection for table in self.tables]
+        chances = [table for table in self.tables if not isinstance(table.block, NumberBlock)] or [
+            ScoreTable(block, 0)
         ]
-        numbers = [describe_numbers(table) for table in self.tables if isinstance(table.panel, NumberPanel)]
+        numbers = [describe_numbers(table) for table in self.tables if isinstance(table.block, NumberBlock)]
 
-        def scored_in(views: Sequence[View]) -> Integers:
+        def scored_in(selections: Sequence[Selection]) -> Integers:
             return np.concatenate(
-                [view.panel.questions.g[view.scored & view.before(limit)] for view in views]
+                [
+                    selection.block.questions.g[selection.scored & selection.before(limit)]
+                    for selection in selections
+                ]
             )
 
         # A table can hold games that no hypothesis scored, as when a forecaster has no rows at all.
-        scored = scored_in(self.views if self.trials else [*self.views, *tables])
+        scored = scored_in(self.selections if self.tests else [*self.selections, *tables])
         accounting, reasons = None, list[Reason]()
-        if not self.trials:
-            views = self.views[-1:] if self.protocol.describe.leaderboard else tables
-            keys = [key for view in views for key in view.company]
-            gaps = np.concatenate([view.gap[view.asked & view.before(limit)] for view in views])
+        if not self.tests:
+            selections = self.selections[-1:] if self.protocol.describe.leaderboard else tables
+            keys = [key for selection in selections for key in selection.compared]
+            gaps = np.concatenate(
+                [selection.gap[selection.asked & selection.before(limit)] for selection in selections]
+            )
             accounting, reasons = account(
-                gaps, unmatched(panel, keys, self.protocol.sample.markets, self.stop)
+                gaps, unmatched(block, keys, self.protocol.sample.markets, self.stop)
             )
         return Analysis(
             finished=self.finished,
             progress=Progress(
-                started=panel.count(np.flatnonzero(panel.begun[:limit])), scored=panel.count(scored)
+                started=block.count(np.flatnonzero(block.begun[:limit])), scored=block.count(scored)
             ),
-            period=period(panel, scored_in([*self.views, *tables])),
+            period=period(block, scored_in([*self.selections, *tables])),
             scores=scores([(table, np.flatnonzero(table.scored)) for table in chances]),
             hypotheses=self.findings,
             accounting=accounting,
             reasons=reasons,
-            impossible_quotes=impossible_quotes([*self.views, *tables], limit),
+            impossible_quotes=impossible_quotes([*self.selections, *tables], limit),
             describe=describe(chances, numbers[0] if numbers else {}),
             leaderboard=self._leaderboard(),
             after_start=self._after_start(),
-            lost=[batch.n for batch in lost_entries(self.sealed, panel.last_start(limit))],
+            lost=[batch.n for batch in lost_entries(self.sealed, block.last_start(limit))],
             redated=self._redated(),
-            evidence=evidence([*self.views, *tables], limit, self.frozen_in),
+            evidence=evidence([*self.selections, *tables], limit, self.frozen_in),
         )
 
     def _leaderboard(self) -> list[Service]:
-        wanted, services = self.protocol.describe.leaderboard, self.views[-1].panel
+        wanted, services = self.protocol.describe.leaderboard, self.selections[-1].block
         if not (wanted and isinstance(services, Services)):
             return []
 
         def without_overrides() -> tuple[Services, int] | None:
             other = self.without_overrides
-            return (cast(Services, other.views[-1].panel), other.stop.limit) if other else None
+            return (cast(Services, other.selections[-1].block), other.stop.limit) if other else None
 
         return leaderboard(services, wanted, self.stop.limit, self.unmatched, without_overrides)
 
@@ -214,7 +226,10 @@ class Study:
         if not self.terms.forward:
             return []
         return after_start(
-            self.views, lambda games: panels_of(self.sample, games).views(), self.stop.limit, self.unmatched
+            self.selections,
+            lambda games: blocks_of(self.sample, games).selections(),
+            self.stop.limit,
+            self.unmatched,
         )
 
     def next_change(self) -> int:

@@ -12,33 +12,33 @@ from harness.model.figures.description import Scores
 from harness.model.gaps import Gap
 from harness.model.instants import SECOND
 from harness.protocol.forecasters import Favourite
+from harness.questions.block import Block, Compared
 from harness.questions.derived import favoured, together
-from harness.questions.panel import Company, Panel
-from harness.questions.view import View
+from harness.questions.selection import Selection
 from harness.stats.losses import losses
 
 NO_VALUE = "(none)"
 
 
-def company_of(panel: Panel, key: str) -> Company:
+def compared_of(block: Block, key: str) -> Compared:
     """Those that a forecaster is compared with, or all the others if no hypothesis names it."""
-    protocol = panel.protocol
+    protocol = block.protocol
     pairs = ((hypothesis.forecaster, hypothesis.against) for hypothesis in protocol.hypotheses.values())
     met = [name for names in pairs if key in protocol.sources(*names) for name in names]
     return tuple(dict.fromkeys(met or protocol.named))
 
 
-class Table:
-    def __init__(self, panel: Panel, limit: int) -> None:
-        self.panel = panel
-        questions = panel.questions
-        keys = [key for key in panel.protocol.named if panel.answers(panel.protocol.forecasters[key])]
-        self.answers = {key: panel.answer(key, company_of(panel, key)) for key in keys}
-        asked = panel.asked(tuple(self.answers)) & (questions.g < limit) & bool(self.answers)
+class ScoreTable:
+    def __init__(self, block: Block, limit: int) -> None:
+        self.block = block
+        questions = block.questions
+        keys = [key for key in block.protocol.named if block.answers(block.protocol.forecasters[key])]
+        self.answers = {key: block.answer(key, compared_of(block, key)) for key in keys}
+        asked = block.asked(tuple(self.answers)) & (questions.g < limit) & bool(self.answers)
         # A forecaster with nothing to say in a market stands aside there, and does not empty it for the rest.
         self.takes_part: dict[str, Flags] = {key: np.zeros(questions.count, bool) for key in self.answers}
         common = questions.blank(Gap.NO_FORECAST)
-        for market in panel.markets if self.answers else ():
+        for market in block.markets if self.answers else ():
             rows = questions.of(market)
             present = [key for key, a in self.answers.items() if (a.gap[rows & asked] == Gap.NONE).any()]
             for key in present:
@@ -46,12 +46,12 @@ class Table:
             shared = together([self.answers[key] for key in present or self.answers])
             for name in ("gap", "at", "entry", "late", "awaited"):
                 getattr(common, name)[rows] = getattr(shared, name)[rows]
-        self.view = View(panel, tuple(self.answers), asked, common)
-        self.scored = self.view.scored
+        self.selection = Selection(block, tuple(self.answers), asked, common)
+        self.scored = self.selection.scored
 
     def arrivals(self) -> list[int]:
         """Each game at which a forecaster first answers in a market."""
-        questions, markets = self.panel.questions, self.panel.markets
+        questions, markets = self.block.questions, self.block.markets
         answered = (
             questions.g[questions.of(m) & (a.gap == Gap.NONE)] for m in markets for a in self.answers.values()
         )
@@ -61,7 +61,7 @@ class Table:
     def losses(self) -> dict[str, dict[str, Floats]]:
         """By forecaster, then score: a loss for each question, NaN where it is not scored."""
         found: dict[str, dict[str, Floats]] = {}
-        outcome, partial = self.panel.settled.outcome, self.panel.questions.partial
+        outcome, partial = self.block.settled.outcome, self.block.questions.partial
         for key, answer in self.answers.items():
             rows = self.scored & self.takes_part[key]
             found[key] = {score: np.full(len(rows), np.nan) for score in ("brier", "log")}
@@ -70,17 +70,17 @@ class Table:
         return found
 
     def rates(self, key: str, spec: Favourite, rows: Integers) -> dict[str, float]:
-        source = self.panel.answer(spec.of, company_of(self.panel, key))
+        source = self.block.answer(spec.of, compared_of(self.block, key))
         rows = rows[favoured(source)[rows].any(axis=1)]
-        names = self.panel.column("league")
-        if len(self.panel.protocol.sample.markets) > 1:
-            names += " " + self.panel.column("market")
+        names = self.block.column("league")
+        if len(self.block.protocol.sample.markets) > 1:
+            names += " " + self.block.column("market")
         return dict(
-            sorted(zip(names.gather(rows), self.panel.favourite_rates(source)[rows].tolist(), strict=True))
+            sorted(zip(names.gather(rows), self.block.favourite_rates(source)[rows].tolist(), strict=True))
         )
 
 
-def scores(parts: Sequence[tuple[Table, Integers]]) -> dict[str, Scores]:
+def scores(parts: Sequence[tuple[ScoreTable, Integers]]) -> dict[str, Scores]:
     """Each forecaster's mean losses on some scored questions of each table of probabilities."""
     keys = dict.fromkeys(key for table, _ in parts for key in table.answers)
     return {
@@ -91,16 +91,16 @@ def scores(parts: Sequence[tuple[Table, Integers]]) -> dict[str, Scores]:
     }
 
 
-def _scores(key: str, parts: Sequence[tuple[Table, Integers]]) -> Scores:
-    panel = parts[0][0].panel
-    g = np.concatenate([table.panel.questions.g[q] for table, q in parts])
-    ahead = (panel.start[g] - np.concatenate([table.answers[key].at[q] for table, q in parts])) / SECOND
+def _scores(key: str, parts: Sequence[tuple[ScoreTable, Integers]]) -> Scores:
+    block = parts[0][0].block
+    g = np.concatenate([table.block.questions.g[q] for table, q in parts])
+    ahead = (block.start[g] - np.concatenate([table.answers[key].at[q] for table, q in parts])) / SECOND
     brier, log = (
         mean(np.concatenate([t.losses[key][score][q] for t, q in parts])) for score in ("brier", "log")
     )
     lead = None if np.isnan(ahead).all() else float(np.nanmedian(ahead))
-    found = Scores(questions=len(g), games=panel.count(g), brier=brier, log=log, lead=lead)
-    spec = panel.protocol.forecasters[key]
+    found = Scores(questions=len(g), games=block.count(g), brier=brier, log=log, lead=lead)
+    spec = block.protocol.forecasters[key]
     if isinstance(spec, Favourite) and spec.rate is None:
         found["rates"] = {
             name: rate for table, q in parts for name, rate in table.rates(key, spec, q).items()

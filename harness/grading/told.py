@@ -9,7 +9,7 @@ from harness.model.markets import markets_where
 from harness.model.row_columns import BY
 from harness.model.sides import turned_for_away
 from harness.model.tables import REFERENCE
-from harness.questions.panel import Panel
+from harness.questions.block import Block
 
 # A question holds the home side's handicap. This is the line of the row's own outcome.
 OWN_LINE = (
@@ -23,34 +23,34 @@ def known(values: Floats) -> pl.Series:
     return pl.Series(values, dtype=pl.Float64, nan_to_null=True)
 
 
-def described(panel: Panel, q: Integers, gap: Gaps) -> pl.DataFrame:
+def described(block: Block, q: Integers, gap: Gaps) -> pl.DataFrame:
     """Each question's game, market and cluster, and where it went."""
-    g = panel.questions.g[q]
-    fixtures = [(played.game.id, *panel.sample.fixture_of(played)) for played in panel.games]
-    asked = panel.questions.frame[q].select(pl.col("market", "subject").cast(pl.String), "line")
+    g = block.questions.g[q]
+    fixtures = [(played.game.id, *block.sample.fixture_of(played)) for played in block.games]
+    asked = block.questions.frame[q].select(pl.col("market", "subject").cast(pl.String), "line")
     wording = pl.DataFrame([WORDING[each] for each in Gap], ["state", "reason"], orient="row")[gap[q] - 1]
-    by = [name for name in panel.protocol.describe.by or () if name not in ("market", "league")]
+    by = [name for name in block.protocol.describe.by or () if name not in ("market", "league")]
     return (
         pl.DataFrame(fixtures, REFERENCE, orient="row")[g]
         .hstack(asked.hstack(wording))
         .with_columns(
-            *(panel.column(name).gather(q).alias(BY + name) for name in by),
-            cluster=np.unique(panel.cluster, return_inverse=True)[1][g] + 1,
+            *(block.column(name).gather(q).alias(BY + name) for name in by),
+            cluster=np.unique(block.cluster, return_inverse=True)[1][g] + 1,
             reason=pl.when(pl.col("state") != "scored").then("reason"),
         )
     )
 
 
-def side(panel: Panel, q: Integers, prob: Floats, outcome: Floats, picked: bool) -> Integers:
+def side(block: Block, q: Integers, prob: Floats, outcome: Floats, picked: bool) -> Integers:
     """The likeliest outcome. Else the first of two, or of more the one that happened (−1 if unlisted)."""
     if picked:
         return np.asarray(np.nan_to_num(prob[q]).argmax(axis=1))
     happened = np.where(outcome[q].any(axis=1), outcome[q].argmax(axis=1), -1)
-    return np.where(panel.questions.two_way[q], 0, happened)
+    return np.where(block.questions.two_way[q], 0, happened)
 
 
 def from_side(
-    panel: Panel,
+    block: Block,
     q: Integers,
     k: Integers,
     gap: Gaps,
@@ -60,10 +60,10 @@ def from_side(
     only: str | None = None,
 ) -> pl.DataFrame:
     """These questions, each told from its outcome `k`."""
-    questions = panel.questions
-    settled = panel.gaps(np.full(questions.count, Gap.NONE, np.int8))[q]
+    questions = block.questions
+    settled = block.gaps(np.full(questions.count, Gap.NONE, np.int8))[q]
     happened = np.where(settled == Gap.NONE, np.where(k < 0, 1.0, outcome[q, k]), np.nan)
-    rows = described(panel, q, gap).with_columns(
+    rows = described(block, q, gap).with_columns(
         outcome=pl.lit(only) if only else questions.names(q, k),
         happened=known(happened),
         result=_results(happened, in_state(settled, "push") | (questions.two_way[q] & (happened == 0.5))),
@@ -81,7 +81,7 @@ def from_side(
             ]
             rows = rows.with_columns(pl.Series(f"{name}_probs", every, pl.String))
     if wide.any():
-        winner = questions.names(q, side(panel, q, outcome, outcome, picked=False))
+        winner = questions.names(q, side(block, q, outcome, outcome, picked=False))
         rows = rows.with_columns(winner=pl.when(pl.Series(wide & (settled == Gap.NONE))).then(winner))
     return rows
 

@@ -1,4 +1,4 @@
-"""From trials to verdicts: the correction, and the guards that take a verdict back."""
+"""From tests to verdicts: the correction, and the guards that take a verdict back."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,7 +6,7 @@ from typing import cast
 
 from harness.grading.accounting import account, period
 from harness.grading.doubts import hides_questions
-from harness.grading.trial import Trial
+from harness.grading.hypothesis import HypothesisTest
 from harness.model.figures.findings import Comparison, Finding, MissingResults, Overrides, Verdict
 from harness.model.result import differences
 from harness.protocol.schema import Protocol
@@ -29,42 +29,44 @@ def comparison(found: Assessment, games: int) -> Comparison:
     )
 
 
-def findings(protocol: Protocol, trials: dict[str, Trial]) -> dict[str, Finding]:
-    def decided(test: Callable[[Trial], Assessment], unfinished: Assessment | None = None) -> list[Decision]:
-        found = [test(trial) if trial.stop.reached else unfinished for trial in trials.values()]
+def findings(protocol: Protocol, tests: dict[str, HypothesisTest]) -> dict[str, Finding]:
+    def decided(
+        assessed: Callable[[HypothesisTest], Assessment], unfinished: Assessment | None = None
+    ) -> list[Decision]:
+        found = [assessed(test) if test.stop.reached else unfinished for test in tests.values()]
         return decide(found, protocol.correction, protocol.alpha)
 
-    decisions = decided(lambda trial: trial.assessment)
+    decisions = decided(lambda test: test.assessment)
     # The unfinished hypotheses may yet come in so strongly that the correction eases for the rest.
-    eased = decided(lambda trial: trial.assessment, Assessment(protocol.stop.sequential, p=0.0))
-    bounds = [decided(partial(Trial.bounded, worst=worst)) for worst in (False, True)]
-    doubts = [decided(partial(Trial.doubting, worst=worst)) for worst in (False, True)]
+    eased = decided(lambda test: test.assessment, Assessment(protocol.stop.sequential, p=0.0))
+    bounds = [decided(partial(HypothesisTest.bounded, worst=worst)) for worst in (False, True)]
+    doubts = [decided(partial(HypothesisTest.doubting, worst=worst)) for worst in (False, True)]
 
     results = {}
-    for index, (name, trial) in enumerate(trials.items()):
-        results[name] = finding = _finding(trial, decisions[index])
-        if trial.stop.reached:
+    for index, (name, test) in enumerate(tests.items()):
+        results[name] = finding = _finding(test, decisions[index])
+        if test.stop.reached:
             settled, (best, worst) = finding["verdict"], (side[index].verdict for side in bounds)
-            if trial.open.any() or {best, worst} != {settled}:
+            if test.open.any() or {best, worst} != {settled}:
                 finding["missing_results"] = MissingResults(
-                    questions=int(trial.open.sum()), settled=settled, best=best, worst=worst
+                    questions=int(test.open.sum()), settled=settled, best=best, worst=worst
                 )
-            _guard(finding, trial, {best, worst}, eased[index].verdict)
-            _doubt(finding, trial, {side[index].verdict for side in doubts} - {best, worst})
+            _guard(finding, test, {best, worst}, eased[index].verdict)
+            _doubt(finding, test, {side[index].verdict for side in doubts} - {best, worst})
     return results
 
 
-def _finding(trial: Trial, decision: Decision) -> Finding:
-    found, games = trial.assessment, trial.g[trial.scored]
-    accounting, reasons = account(trial.contest.gap[trial.asked], trial.unmatched)
+def _finding(test: HypothesisTest, decision: Decision) -> Finding:
+    found, games = test.assessment, test.g[test.scored]
+    accounting, reasons = account(test.pairing.gap[test.asked], test.unmatched)
     finding = Finding(
-        **comparison(found, trial.panel.count(games)),
-        **trial.contest.details(trial.scored, trial.asked),
+        **comparison(found, test.block.count(games)),
+        **test.pairing.details(test.scored, test.asked),
         p_adjusted=decision.p_adjusted,
         verdict=decision.verdict,
         because=decision.because,
-        stopped=trial.stop.reached,
-        period=period(trial.panel, games),
+        stopped=test.stop.reached,
+        period=period(test.block, games),
         plain_se=found.plain_se,
         guarded_se=found.guarded_se,
         effective_games=found.effective_games,
@@ -75,36 +77,36 @@ def _finding(trial: Trial, decision: Decision) -> Finding:
         missing_results=None,
         overrides=None,
         doubts=None,
-        running=trial.running,
+        running=test.running,
     )
-    if trial.protocol.cluster != "game":
+    if test.protocol.cluster != "game":
         finding["clusters"] = found.games
     return finding
 
 
-def _guard(finding: Finding, trial: Trial, bounds: set[Verdict], eased: Verdict) -> None:
+def _guard(finding: Finding, test: HypothesisTest, bounds: set[Verdict], eased: Verdict) -> None:
     """Take back a verdict that rests on something which the author could have chosen."""
     verdict = finding["verdict"]
     # Without overrides, no forecast is unmatched for the way that its game went.
-    chosen = not trial.panel.terms.without_overrides
+    chosen = not test.block.terms.without_overrides
     if eased != verdict:
         finding.update({"verdict": "pending", "because": "other_hypotheses"})
     elif bounds != {verdict}:
         finding.update({"verdict": "inconclusive", "because": "missing_results"})
-    elif verdict in DECISIVE and hides_questions(trial.contest, trial.stop.limit, trial.unmatched.height):
+    elif verdict in DECISIVE and hides_questions(test.pairing, test.stop.limit, test.unmatched.height):
         finding.update({"verdict": "inconclusive", "because": "lost"})
-    elif verdict == "supported" and chosen and trial.too_many_unmatched:
+    elif verdict == "supported" and chosen and test.too_many_unmatched:
         finding.update({"verdict": "inconclusive", "because": "unmatched"})
-    elif verdict != "contradicted" and trial.stop.cut_short:
+    elif verdict != "contradicted" and test.stop.cut_short:
         finding.update({"verdict": "inconclusive", "because": "withdrawn"})
 
 
-def _doubt(finding: Finding, trial: Trial, others: set[Verdict]) -> None:
+def _doubt(finding: Finding, test: HypothesisTest, others: set[Verdict]) -> None:
     """`others` are the further verdicts that the doubted questions could bring about."""
     if finding["verdict"] == "inconclusive":
         others &= {"contradicted"}
-    if others and finding["verdict"] != "pending" and trial.doubted.any():
-        finding["doubts"] = trial.doubted.counted(min(others))
+    if others and finding["verdict"] != "pending" and test.doubted.any():
+        finding["doubts"] = test.doubted.counted(min(others))
 
 
 def weaken(finding: Finding, without: Finding) -> None:

@@ -43,7 +43,7 @@ class Misspellings:
 
     def doubts(self, listing: Listing) -> bool:
         return (self._several_files and self._has_a_lookalike(listing)) or (
-            self._several_sources and (any(self._clashes(listing)) or self._all_strangers(listing))
+            self._several_sources and (any(self._clashes(listing)) or self._all_unknown(listing))
         )
 
     def _clashes(self, listing: Listing) -> Iterator[str]:
@@ -54,7 +54,7 @@ class Misspellings:
                 if all(one.source != listing.source for one in self._listings_of(game, listing)):
                     yield opponent
 
-    def _all_strangers(self, listing: Listing) -> bool:
+    def _all_unknown(self, listing: Listing) -> bool:
         """With both teams misspelt nothing clashes. One of the names may have clashed in another game."""
         fixture, source = listing.fixture, listing.source
         return any((source, fixture.league, name) in self._suspects for name in fixture[2:]) and all(

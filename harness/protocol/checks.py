@@ -22,7 +22,7 @@ from harness.protocol.forecasters import (
     made_from,
     with_sources,
 )
-from harness.protocol.schema import Between, Describe, Hypothesis, Protocol, Sample, Stop
+from harness.protocol.schema import Between, Describe, Hypothesis, Protocol, SampleKeys, StopKeys
 
 Part = TypeVar("Part")
 
@@ -53,8 +53,8 @@ class _Draft:
         top = {key.lower(): value for key, value in _mapping(data).items()}
         self.forward = str(top.get("mode")).lower() != "retrospective"
         self.by_column = str(top.get("cluster", "game")).strip().lower() not in ("game", "day")
-        self.sample = _valid(TypeAdapter(Sample), {"league": "any"} | _mapping(top.get("sample")))
-        self.stop = _valid(TypeAdapter(Stop), top.get("stop")) or Stop()
+        self.sample = _valid(TypeAdapter(SampleKeys), {"league": "any"} | _mapping(top.get("sample")))
+        self.stop = _valid(TypeAdapter(StopKeys), top.get("stop")) or StopKeys()
         self.describe = _valid(TypeAdapter(Describe), top.get("describe")) or Describe()
         self.keys = list(_mapping(top.get("forecasters")))
         kinds: TypeAdapter[Forecaster] = TypeAdapter(Forecaster)

@@ -13,10 +13,10 @@ from harness.protocol.forecasters import (
     EVERY_SERVICE,
     Bets,
     Blend,
+    Consensus,
     Constant,
     Favourite,
     Line,
-    Market,
     Offset,
     Quoted,
     Submitted,
@@ -105,7 +105,7 @@ def forecaster(protocol: Protocol, key: str) -> str:
             gains = (claim for claim in protocol.hypotheses.values() if claim.form in ("picks", "moves"))
             if protocol.forward and any(key in protocol.sources(claim.forecaster) for claim in gains):
                 meaning += ", though one that has its price cannot be replaced"
-        case Market():
+        case Consensus():
             meaning = _market(spec, protocol.forward and bool(protocol.submitted))
         case Constant(prob=float(prob)):
             meaning = f"always gives {share(prob)} to home, over or yes"
@@ -206,7 +206,7 @@ def _submitted(protocol: Protocol, key: str, spec: Submitted) -> str:
     return f"{last} before the start"
 
 
-def _market(spec: Market, meets_forecasts: bool) -> str:
+def _market(spec: Consensus, meets_forecasts: bool) -> str:
     fee = (
         f"by taking {spec.devig.offset:g} from the first side's implied probability"
         if isinstance(spec.devig, Offset)

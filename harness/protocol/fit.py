@@ -11,19 +11,19 @@ from harness.protocol.documents import Mistake, Place
 from harness.protocol.forecasters import (
     Bets,
     Blend,
+    Consensus,
     Forecaster,
     Line,
-    Market,
     Quoted,
     Submitted,
     with_sources,
 )
-from harness.protocol.schema import Hypothesis, Sample
+from harness.protocol.schema import Hypothesis, SampleKeys
 
 _OF_NUMBERS = listing(scores_of("numbers"), "or")
 
 
-def misspelt_markets(sample: Sample) -> Iterator[Mistake]:
+def misspelt_markets(sample: SampleKeys) -> Iterator[Mistake]:
     """Any other name is a prop, so a slip in a game market's name would freeze a test of nothing."""
     names = {
         spelling: name
@@ -37,7 +37,7 @@ def misspelt_markets(sample: Sample) -> Iterator[Mistake]:
             yield ("sample", "markets"), f"`{name}` is not a market.", f"Did you mean `{names[near]}`?"
 
 
-def unsuited_markets(place: Place, claim: Hypothesis, sample: Sample) -> Iterator[Mistake]:
+def unsuited_markets(place: Place, claim: Hypothesis, sample: SampleKeys) -> Iterator[Mistake]:
     names, score = claim.markets_in(sample), score_named(claim.score_spec)
     markets = [market_named(name) for name in names]
     for name in names:
@@ -109,7 +109,7 @@ def unsuited_forecasters(
         ):
             cause = f"`{key}` could know how the line moved, so it cannot choose the questions."
             yield (*place, "where", key), cause, "Use the market in `against`, or a submitted forecaster."
-    if not isinstance(rival, Market):
+    if not isinstance(rival, Consensus):
         yield (*place, "against"), f"The {score.title} needs prices.", "Name a market in `against`."
     elif rival.at == "close" and (
         score.form == "moves" or (claim.score == "clv" and isinstance(specs.get(claim.forecaster), Bets))

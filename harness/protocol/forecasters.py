@@ -83,7 +83,7 @@ class Quoted(Section):
         return self.max_lag != ANY_LAG and self.at not in ("open", "pre")
 
 
-class Market(Quoted):
+class Consensus(Quoted):
     """The books' prices with their fee removed, and the median taken across books."""
 
     kind: Literal["market"]
@@ -150,7 +150,7 @@ def fold_kind(given: Any) -> Any:
 
 
 Forecaster = Annotated[
-    Submitted | Market | Line | Constant | Favourite | Blend | Summed | Bets,
+    Submitted | Consensus | Line | Constant | Favourite | Blend | Summed | Bets,
     Field(discriminator="kind"),
     BeforeValidator(fold_kind),
 ]

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 from harness.model.markets import DEFAULT_MARKET, market_named
 from harness.model.scoring import SCORES, Form, ScoreSpec, score_named
 from harness.protocol.documents import Section, refuse
-from harness.protocol.forecasters import EVERY_SERVICE, Forecaster, Market, Quoted, Submitted, with_sources
+from harness.protocol.forecasters import EVERY_SERVICE, Consensus, Forecaster, Quoted, Submitted, with_sources
 from harness.protocol.values import (
     Day,
     Duration,
@@ -60,7 +60,7 @@ Condition = Annotated[
 ]
 
 
-class Sample(Section):
+class SampleKeys(Section):
     """The games and markets that count."""
 
     league: Several[Word]
@@ -123,12 +123,12 @@ class Hypothesis(Section):
     def form(self) -> Form:
         return score_named(self.score_spec).form
 
-    def markets_in(self, sample: Sample) -> list[str]:
+    def markets_in(self, sample: SampleKeys) -> list[str]:
         """Its own markets, or else those of the sample that its score can judge."""
         return self.markets or [name for name in sample.markets if market_named(name).takes(self.form)]
 
 
-class Stop(Section):
+class StopKeys(Section):
     """When the test ends. By default, after the sample's last day."""
 
     games: Annotated[int, Field(ge=1, le=10_000_000)] | None = None
@@ -224,12 +224,12 @@ class Protocol(Section):
     """forward counts only games after the freeze; retrospective scores past games, as exploration."""
     seen: Text
     """What you already know about these games and forecasts."""
-    sample: Sample
+    sample: SampleKeys
     forecasters: Annotated[dict[Text, Forecaster], Field(min_length=1, max_length=100)]
     """Everything that gives probabilities, each under a key of your choice."""
     hypotheses: Annotated[dict[Text, Hypothesis], Field(max_length=100)] = {}
     """The claims to test. With none, the protocol only describes."""
-    stop: Stop = Stop()
+    stop: StopKeys = StopKeys()
     alpha: Annotated[Probability, Field(gt=0, le=0.5)] = 0.05
     """The accepted chance of a false verdict."""
     correction: Annotated[Literal["holm", "fdr"], Folded] = "holm"
@@ -252,9 +252,9 @@ class Protocol(Section):
         }
 
     @property
-    def priced(self) -> dict[str, Market]:
+    def priced(self) -> dict[str, Consensus]:
         """The forecasters that are markets."""
-        return {key: spec for key, spec in self.forecasters.items() if isinstance(spec, Market)}
+        return {key: spec for key, spec in self.forecasters.items() if isinstance(spec, Consensus)}
 
     @property
     def quoted(self) -> dict[str, Quoted]:

@@ -11,7 +11,7 @@ from harness.model.arrays import Floats
 from harness.model.gaps import Gap
 from harness.model.markets import SCORELINES, market_named, numbers_of
 from harness.model.numbers import by_size
-from harness.questions.block import KEY, Answer, Questions
+from harness.questions.arrays import KEY, Answer, Questions
 from harness.questions.submitted import counting, timed_answer
 
 # Of scorelines.

@@ -11,8 +11,8 @@ from harness.model.arrays import Floats
 from harness.model.gaps import Gap
 from harness.model.instants import span
 from harness.model.markets import SCORELINES
-from harness.protocol.forecasters import Market, Quoted
-from harness.questions.block import KEY, Answer, Questions
+from harness.protocol.forecasters import Consensus, Quoted
+from harness.questions.arrays import KEY, Answer, Questions
 from harness.questions.quotes import QUOTE, by_games
 
 _OFFER = QUOTE[:-1]
@@ -53,12 +53,12 @@ def as_of(
     return quotes.join(chosen, on=[*QUOTE, "quoted_at"], maintain_order="left")
 
 
-def consensus(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> pl.DataFrame:
+def consensus(quotes: pl.DataFrame, cells: Sequence[str], spec: Consensus) -> pl.DataFrame:
     """A row for each question that the quotes offer: its `books`, their medians, and what those rest on."""
     return by_games(partial(_consensus, cells=cells, spec=spec), quotes)
 
 
-def median_prices(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> pl.DataFrame:
+def median_prices(quotes: pl.DataFrame, cells: Sequence[str], spec: Consensus) -> pl.DataFrame:
     """A row for each outcome that the quotes offer, with its price, fee and all."""
     key = [name for name in ("asker", *KEY, "k") if name in quotes.schema]
 
@@ -70,7 +70,7 @@ def median_prices(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> p
     return by_games(medians, quotes)
 
 
-def _consensus(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> pl.DataFrame:
+def _consensus(quotes: pl.DataFrame, cells: Sequence[str], spec: Consensus) -> pl.DataFrame:
     key = [name for name in ("asker", *KEY) if name in quotes.schema]
     offered = Questions(quotes.select(*key, "subject"), cells, key, ordered=False)
     scorelines = ["market", "outcome"] if offered.partial.any() else []
@@ -94,7 +94,7 @@ def _consensus(quotes: pl.DataFrame, cells: Sequence[str], spec: Market) -> pl.D
     return found.join(medians, on="q", how="left").drop("q")
 
 
-def market(questions: Questions, offered: pl.DataFrame, spec: Market) -> Answer:
+def market(questions: Questions, offered: pl.DataFrame, spec: Consensus) -> Answer:
     """The answer that a `consensus` gives to these questions."""
     answer, rows = quoted_answer(questions, offered, spec)
     places = [str(place) for place in range(answer.prob.shape[1]) if str(place) in rows.schema]
@@ -145,7 +145,7 @@ def across_books(quotes: pl.DataFrame, books: pl.DataFrame) -> pl.DataFrame:
     return offered.join(medians, on=key, how="left").with_columns(line=pl.lit(None, pl.Float64))
 
 
-def _fair(questions: Questions, rows: pl.DataFrame, spec: Market) -> pl.DataFrame:
+def _fair(questions: Questions, rows: pl.DataFrame, spec: Consensus) -> pl.DataFrame:
     """A row for each book that priced a whole question, with a column for each outcome and "other"."""
     rows = rows.drop_nulls("k")
     pair = rows["q"].to_numpy().astype(np.int64) << 32 | rows["book"].to_physical().to_numpy()
@@ -167,7 +167,7 @@ def _fair(questions: Questions, rows: pl.DataFrame, spec: Market) -> pl.DataFram
     return books.with_columns(entry=entry, other=other, **columns).filter(~np.isnan(fair[:, 0]))
 
 
-def without_fee(prices: Floats, spec: Market) -> Floats:
+def without_fee(prices: Floats, spec: Consensus) -> Floats:
     method, offset = (spec.devig, None) if isinstance(spec.devig, str) else ("offset", spec.devig.offset)
     return odds.devig(prices, method, offset=offset)
 

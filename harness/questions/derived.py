@@ -10,7 +10,7 @@ from harness.model.arrays import Flags, Floats
 from harness.model.formulas import FLOOR
 from harness.model.gaps import Gap
 from harness.protocol.forecasters import Blend, Constant
-from harness.questions.block import Answer, Questions
+from harness.questions.arrays import Answer, Questions
 
 
 def _shared(questions: Questions, chosen: Flags, prob: Floats) -> Floats:

@@ -9,11 +9,11 @@ import polars as pl
 from harness.model.arrays import Flags, Floats, Integers
 from harness.model.gaps import Gap
 from harness.model.markets import market_named
-from harness.protocol.forecasters import Forecaster, Market, Quoted, Summed
-from harness.questions.block import Answer, Questions
+from harness.protocol.forecasters import Consensus, Forecaster, Quoted, Summed
+from harness.questions.arrays import Answer, Questions
+from harness.questions.block import Block, Compared
 from harness.questions.consensus import across_books, quoted_answer, without_fee
 from harness.questions.finals import voided
-from harness.questions.panel import Company, Panel
 from harness.questions.quotes import LEAST_SUM, QUOTE
 from harness.questions.settle import settlements
 from harness.questions.settled import Settled, unsettled
@@ -60,7 +60,7 @@ class FieldQuestions(Questions):
         return found
 
 
-class FieldPanel(Panel):
+class FieldBlock(Block):
     @cached_property
     def markets(self) -> list[str]:
         return [name for name in self.protocol.sample.markets if market_named(name).quantity == "entrant"]
@@ -83,7 +83,7 @@ class FieldPanel(Panel):
             if key in self.protocol.submitted:
                 rows = self.rows_of(key).filter(pl.col("market").is_in(self.markets))
                 found.append(standing(rows, self.lead(key, everyone)).with_columns(source=pl.lit(key)))
-            elif isinstance(spec := self.protocol.forecasters[key], Market):
+            elif isinstance(spec := self.protocol.forecasters[key], Consensus):
                 quotes, at = self.quotes(spec), pl.col("quoted_at")
                 last = quotes.filter(at.eq_missing(at.max().over(QUOTE)))
                 found.append(_fair(last, spec).with_columns(source=pl.format("{} {}", pl.lit(key), "book")))
@@ -124,11 +124,11 @@ class FieldPanel(Panel):
         answer = timed_answer(self.questions, given, counted, "prob", Gap.NO_FORECAST, Gap.NONE)
         return self._whole(answer, self.questions.spread_out(counted, "prob"), Gap.INCOMPLETE)
 
-    def _from_prices(self, spec: Quoted, company: Company) -> Answer:
-        assert isinstance(spec, Market)
+    def _from_prices(self, spec: Quoted, compared: Compared) -> Answer:
+        assert isinstance(spec, Consensus)
         questions, quotes, prob = (
             self.questions,
-            self.quotes(spec, company).drop("asker", strict=False),
+            self.quotes(spec, compared).drop("asker", strict=False),
             pl.col("prob"),
         )
         field = questions.entrants.select(*_RUNNER, size=pl.len().over("q"))
@@ -137,9 +137,9 @@ class FieldPanel(Panel):
         answer, _ = quoted_answer(questions, across_books(quotes, books), spec)
         return self._whole(answer, questions.spread_out(medians, "prob"), Gap.UNUSABLE_PRICE)
 
-    def prices(self, company: Company) -> Floats:
-        for spec in self._priced(company[::-1])[:1]:
-            latest = self.quotes(spec, company).unique([*_RUNNER, "book"], keep="last")
+    def prices(self, compared: Compared) -> Floats:
+        for spec in self._priced(compared[::-1])[:1]:
+            latest = self.quotes(spec, compared).unique([*_RUNNER, "book"], keep="last")
             return self.questions.spread_out(latest.group_by(_RUNNER).agg(pl.median("price")), "price")
         return self.questions.blank(Gap.NO_PRICE).prob
 
@@ -187,7 +187,7 @@ class FieldPanel(Panel):
         return np.isin(np.arange(self.questions.count), self.questions.numbered(rows.select(_RACE))["q"])
 
 
-def _fair(quotes: pl.DataFrame, spec: Market) -> pl.DataFrame:
+def _fair(quotes: pl.DataFrame, spec: Consensus) -> pl.DataFrame:
     """Each book's prices with the fee removed over all that it lists, where that is a whole field."""
     least = spec.sums[0] if spec.sums else LEAST_SUM
     rows = quotes.drop_nulls(["price", "entrant"]).unique([*QUOTE, "entrant"], keep="last")

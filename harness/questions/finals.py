@@ -13,7 +13,7 @@ from harness.protocol.schema import Settle
 _LEADS = {"home": 1.0, "draw": 0.0, "away": -1.0}
 
 
-class Score(NamedTuple):
+class KnownScore(NamedTuple):
     """As much as is known of the score over the part of the game that counts."""
 
     home: float | None = None
@@ -27,15 +27,15 @@ class Score(NamedTuple):
         return None if self.home is None or self.away is None else self.home + self.away
 
 
-def finals(sample: Sample, games: Sequence[Played], market: Market) -> list[tuple[Score, Gap]]:
+def finals(sample: Sample, games: Sequence[Played], market: Market) -> list[tuple[KnownScore, Gap]]:
     """For each game its score, and why the market is unsettled should that lack what it needs."""
     rules, found = sample.terms.protocol.settle, []
     for played in games:
         result, league = played.result, sample.league_of(played)
         if result is None or result.status != "final":
-            found.append((Score(), Gap.NO_RESULT))
+            found.append((KnownScore(), Gap.NO_RESULT))
         elif void := voided(result, market, rules):
-            found.append((Score(), void))
+            found.append((KnownScore(), void))
         elif market.period:
             found.append((_of(*result.periods.get(market.period, (None, None))), Gap.NO_PERIOD))
         elif _on_regulation(market, sport := league.sport if league else None, rules):
@@ -62,10 +62,10 @@ def _on_regulation(market: Market, sport: Sport | None, rules: Settle) -> bool:
     return sport == "soccer" or market.quantity == "scoreline" or "draw" in market.outcomes
 
 
-def _of(home: float | None, away: float | None) -> Score:
+def _of(home: float | None, away: float | None) -> KnownScore:
     if home is None or away is None:
-        return Score()
-    return Score(home, away, float((home > away) - (home < away)), home - away)
+        return KnownScore()
+    return KnownScore(home, away, float((home > away) - (home < away)), home - away)
 
 
 def _shootout(result: Result) -> bool:
@@ -78,7 +78,7 @@ def _extended(result: Result) -> bool:
     return result.ending in ("overtime", "shootout") or _shootout(result)
 
 
-def _whole(result: Result, sport: Sport | None) -> Score:
+def _whole(result: Result, sport: Sport | None) -> KnownScore:
     score = _of(result.home_score, result.away_score)
     if sport == "hockey" and _shootout(result) and score.home is not None:
         # Books give the winner of a shoot-out one goal.
@@ -86,20 +86,20 @@ def _whole(result: Result, sport: Sport | None) -> Score:
     return score._replace(winner=_LEADS.get(result.winner or ""))
 
 
-def _regulation(result: Result, sport: Sport | None) -> Score:
+def _regulation(result: Result, sport: Sport | None) -> KnownScore:
     if "regulation" in result.periods:
         return _of(*result.periods["regulation"])
     final = _of(result.home_score, result.away_score)
     if not _extended(result):
         # In hockey a quarter of games go to overtime, and each of those is won by one goal.
         doubtful = sport == "hockey" and result.ending is None and final.margin in (1, -1, None)
-        return Score() if doubtful and result.winner != "draw" else _whole(result, sport)
+        return KnownScore() if doubtful and result.winner != "draw" else _whole(result, sport)
     if sport == "hockey" and final.home is not None and final.away is not None:
         # The first goal ends it.
         return _of(min(final.home, final.away), min(final.home, final.away))
     if sport == "soccer" and final.margin != 0:
         # The second leg of a tie can go to extra time whatever its own score.
-        return Score()
+        return KnownScore()
     if final.total == 0 or (sport is None and _shootout(result) and result.ending is None):
         return final
-    return Score(winner=0.0, margin=0.0)
+    return KnownScore(winner=0.0, margin=0.0)

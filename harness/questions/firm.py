@@ -16,9 +16,9 @@ from harness.model.arrays import Flags, Floats
 from harness.model.instants import NEVER, span
 from harness.protocol.forecasters import ANY_LAG
 from harness.protocol.schema import Hypothesis
-from harness.questions.block import KEY, RETRACTED
-from harness.questions.field import FieldPanel
-from harness.questions.panel import Panel
+from harness.questions.arrays import KEY, RETRACTED
+from harness.questions.block import Block
+from harness.questions.field import FieldBlock
 from harness.questions.picks import Betting
 
 
@@ -91,11 +91,11 @@ class Firm(Betting):
     @cached_property
     def _quoted(self) -> pl.DataFrame:
         """When the market's price on each question dates from."""
-        offers = self.offers(self.market)
-        return offers.select(*KEY, quoted=pl.col("dated").cast(pl.Int64))
+        offered_questions = self.offered_questions(self.market)
+        return offered_questions.select(*KEY, quoted=pl.col("dated").cast(pl.Int64))
 
 
-class FirmField(Firm, FieldPanel):
+class FirmField(Firm, FieldBlock):
     def placed(self, rows: pl.DataFrame) -> pl.DataFrame:
         entrants = self.questions.entrants.select("q", "entrant", pl.col("k").cast(pl.Int32))
         return rows.drop("k", strict=False).join(entrants, on=["q", "entrant"], maintain_order="left")
@@ -103,8 +103,8 @@ class FirmField(Firm, FieldPanel):
     @property
     def left_in(self) -> Floats:
         """A non-runner's chance comes off every price, as it does on an exchange."""
-        company = self.hypothesis.forecaster, self.hypothesis.against
-        quotes = self.questions.numbered(self.quotes(self.market, company).drop_nulls("price"))
+        compared = self.hypothesis.forecaster, self.hypothesis.against
+        quotes = self.questions.numbered(self.quotes(self.market, compared).drop_nulls("price"))
         out = self._settlements.filter(result="void").select("g", "market", "entrant", out=True)
         chances = quotes.group_by("q", "g", "market", "entrant").agg(chance=1 / pl.median("price"))
         chances = chances.join(out, on=["g", "market", "entrant"], how="left")
@@ -123,9 +123,9 @@ class FirmField(Firm, FieldPanel):
         )
 
 
-def firm(panel: Panel, hypothesis: Hypothesis) -> Firm:
+def firm(block: Block, hypothesis: Hypothesis) -> Firm:
     """The same games and kind of question, for a test of a gain."""
     # A close is sealed before the start or never, so only an archive's is worth waiting for.
-    waits = hypothesis.score == "return" or panel.protocol.uses_an_archive
-    kind = FirmField if isinstance(panel, FieldPanel) else Firm
-    return kind(panel.sample, panel.games, panel.awaited & waits, hypothesis)
+    waits = hypothesis.score == "return" or block.protocol.uses_an_archive
+    kind = FirmField if isinstance(block, FieldBlock) else Firm
+    return kind(block.sample, block.games, block.awaited & waits, hypothesis)

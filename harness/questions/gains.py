@@ -7,9 +7,9 @@ import polars as pl
 
 from harness.model.arrays import Floats
 from harness.model.gaps import Gap, Gaps, in_state
-from harness.protocol.forecasters import Bets, Market, Submitted
+from harness.protocol.forecasters import Bets, Consensus, Submitted
 from harness.questions import picks as bets
-from harness.questions.block import Answer
+from harness.questions.arrays import Answer
 from harness.questions.derived import together
 from harness.questions.firm import Firm
 
@@ -27,37 +27,37 @@ class Priced:
     head_start: Floats
 
 
-def priced(panel: Firm) -> Priced:
-    hypothesis = panel.hypothesis
-    company = hypothesis.forecaster, hypothesis.against
-    own, market = (panel.answer(key, company) for key in company)
+def priced(block: Firm) -> Priced:
+    hypothesis = block.hypothesis
+    compared = hypothesis.forecaster, hypothesis.against
+    own, market = (block.answer(key, compared) for key in compared)
     # A price that is labelled as the close is as late as can be.
     quoted = np.where(
-        np.isnan(market.at) & (panel.market.at == "close"), np.inf, np.fmin(market.at, market.dated)
+        np.isnan(market.at) & (block.market.at == "close"), np.inf, np.fmin(market.at, market.dated)
     )
     picks, forecast, price = pl.DataFrame(), own, market
     if hypothesis.form == "picks":
-        picks = _picks(panel, own, market, quoted)
+        picks = _picks(block, own, market, quoted)
         forecast, price, quoted = _on_picks(picks, own, market)
-    close = panel.closing_after(close_of(panel), np.fmax(own.at, quoted))
-    needed = [forecast, _unless_withheld(panel, price, np.fmax(own.at, quoted))]
+    close = block.closing_after(close_of(block), np.fmax(own.at, quoted))
+    needed = [forecast, _unless_withheld(block, price, np.fmax(own.at, quoted))]
     if hypothesis.score != "return":
-        needed.append(_open_if_missing(close, needed[-1], panel.terms.forward))
-    return Priced(own, market, close, picks, together(needed), _head_start(panel, own.at, quoted, close))
+        needed.append(_open_if_missing(close, needed[-1], block.terms.forward))
+    return Priced(own, market, close, picks, together(needed), _head_start(block, own.at, quoted, close))
 
 
-def _picks(panel: Firm, own: Answer, market: Answer, quoted: Floats) -> pl.DataFrame:
+def _picks(block: Firm, own: Answer, market: Answer, quoted: Floats) -> pl.DataFrame:
     """A pick that states no price is paid at the books' median, so that no outlying quote chooses it."""
-    company = key, _ = panel.hypothesis.forecaster, panel.hypothesis.against
-    prices = np.where((market.gap == Gap.NONE)[:, None], panel.prices(company), np.nan)
-    match spec := panel.protocol.forecasters[key]:
+    compared = key, _ = block.hypothesis.forecaster, block.hypothesis.against
+    prices = np.where((market.gap == Gap.NONE)[:, None], block.prices(compared), np.nan)
+    match spec := block.protocol.forecasters[key]:
         case Submitted():
-            picks = bets.submitted_picks(panel, key, company)
+            picks = bets.submitted_picks(block, key, compared)
         case Bets():
             picks = bets.value_picks(own.prob, prices, spec.edge)
         case _:
             picks = bets.likeliest_picks(own)
-    picks = bets.checked(panel, picks, panel.market, company)
+    picks = bets.checked(block, picks, block.market, compared)
     q, k = picks["q"].to_numpy(), picks["k"].to_numpy()
     offered = {"price": prices[q, k], "priced_at": quoted[q], "quote_entry": market.entry[q]}
     picks = picks.with_columns(
@@ -67,7 +67,7 @@ def _picks(panel: Firm, own: Answer, market: Answer, quoted: Floats) -> pl.DataF
         .alias(name)
         for name, values in offered.items()
     )
-    return picks.with_columns(price=(pl.col("price") * panel.left_in[q]).clip(1))
+    return picks.with_columns(price=(pl.col("price") * block.left_in[q]).clip(1))
 
 
 def _on_picks(picks: pl.DataFrame, own: Answer, market: Answer) -> tuple[Answer, Answer, Floats]:
@@ -88,19 +88,19 @@ def _on_picks(picks: pl.DataFrame, own: Answer, market: Answer) -> tuple[Answer,
     return replace(own, gap=made), replace(market, gap=gap, entry=entry), quoted
 
 
-def close_of(panel: Firm) -> Market:
+def close_of(block: Firm) -> Consensus:
     """A move is between two readings of the same books, or their ways of taking a fee would count as one."""
-    close, market = bets.close_of(panel, panel.market), panel.market
+    close, market = bets.close_of(block, block.market), block.market
     alike = (close.books, close.devig) == (market.books, market.devig)
-    return close if alike or panel.hypothesis.form == "picks" else bets.near_the_start(market)
+    return close if alike or block.hypothesis.form == "picks" else bets.near_the_start(market)
 
 
-def _unless_withheld(panel: Firm, price: Answer, due: Floats) -> Answer:
+def _unless_withheld(block: Firm, price: Answer, due: Floats) -> Answer:
     """Once prices come late, the author could be sealing only those that suit. The rest are then open."""
-    if not panel.terms.forward:
+    if not block.terms.forward:
         return price
-    sealed = panel.sealed_at(price.entry)
-    late = np.maximum.accumulate((price.gap == Gap.NONE) & (sealed > due + panel.lag))
+    sealed = block.sealed_at(price.entry)
+    late = np.maximum.accumulate((price.gap == Gap.NONE) & (sealed > due + block.lag))
     return replace(price, awaited=price.awaited | (late & in_state(price.gap, "unpriced")))
 
 
@@ -112,13 +112,13 @@ def _open_if_missing(close: Answer, price: Answer, forward: bool) -> Answer:
     return replace(close, gap=gap, awaited=close.awaited | (lacking & chosen))
 
 
-def _head_start(panel: Firm, made: Floats, quoted: Floats, close: Answer) -> Floats:
-    if not (panel.terms.forward and np.isfinite(panel.lag)):
+def _head_start(block: Firm, made: Floats, quoted: Floats, close: Answer) -> Floats:
+    if not (block.terms.forward and np.isfinite(block.lag)):
         return np.zeros(len(made))
-    hypothesis, start = panel.hypothesis, panel.start[panel.questions.g]
-    cutoff = start - panel.lead(hypothesis.forecaster, (hypothesis.forecaster, hypothesis.against))
+    hypothesis, start = block.hypothesis, block.start[block.questions.g]
+    cutoff = start - block.lead(hypothesis.forecaster, (hypothesis.forecaster, hypothesis.against))
     # A forecast that is older than its price could still have been replaced, if the line had turned.
-    could_change = 0 if panel.market.at == "forecast" else np.minimum(cutoff - quoted, panel.lag)
+    could_change = 0 if block.market.at == "forecast" else np.minimum(cutoff - quoted, block.lag)
     newer = np.where(made >= quoted, made - quoted, could_change)
     until = np.fmin(np.fmin(close.at, close.dated), start)
     return np.asarray(np.nan_to_num(newer / np.maximum(until - quoted, 1)).clip(0, 1))

@@ -8,13 +8,13 @@ import polars as pl
 from harness.ledger.files import digest
 from harness.matching.sample import Played, Sample
 from harness.protocol.forecasters import Quoted
-from harness.questions.block import timetable
+from harness.questions.arrays import timetable
 
 CACHED_AS = "offers-"
 Reduction = Callable[[pl.DataFrame, Sequence[str], Any], pl.DataFrame]
 
 
-def offers(
+def offered_questions(
     sample: Sample,
     games: Sequence[Played],
     markets: Sequence[str],

@@ -11,7 +11,7 @@ from harness.model.arrays import Flags
 from harness.model.gaps import Gap
 from harness.model.instants import span, ticks
 from harness.protocol.forecasters import Quoted
-from harness.questions.block import Answer
+from harness.questions.arrays import Answer
 
 
 def lost_entries(sealed: Sealed, last: int, *tables: str) -> list[BatchEntry]:

@@ -13,10 +13,10 @@ from harness.model.gaps import Gap
 from harness.model.markets import PROP, lines_of, market_named, markets_where
 from harness.model.numbers import Numbers, by_size, points
 from harness.protocol.forecasters import Blend, Forecaster, Line, Quoted, Submitted
-from harness.questions.block import KEY, RETRACTED, Answer, Questions
+from harness.questions.arrays import KEY, RETRACTED, Answer, Questions
+from harness.questions.block import Block, Compared
 from harness.questions.consensus import across_books, quoted_answer
 from harness.questions.derived import together
-from harness.questions.panel import Company, Panel
 from harness.questions.quotes import QUOTE
 from harness.questions.submitted import counting, timed_answer
 
@@ -38,7 +38,7 @@ class NumberQuestions(Questions):
         return np.zeros(self.count, np.int64)
 
 
-class NumberPanel(Panel):
+class NumberBlock(Block):
     @cached_property
     def markets(self) -> list[str]:
         return [name for name in self.protocol.sample.markets if market_named(name).numbers]
@@ -55,7 +55,9 @@ class NumberPanel(Panel):
     @cached_property
     def questions(self) -> Questions:
         found = [self._in_every_game([name for name in self.markets if market_named(name) is not PROP])]
-        for key in dict.fromkeys(key for company in self._companies for key in self.posers(company)):
+        for key in dict.fromkeys(
+            key for compared in self._comparisons for key in self.question_sources(compared)
+        ):
             spec = self.protocol.forecasters[key]
             found.append(
                 self._lines(spec, ()) if isinstance(spec, Line) else self.numbers_of(key).filter(~RETRACTED)
@@ -73,11 +75,11 @@ class NumberPanel(Panel):
         rows = _renamed(self.questions.frame.drop("q"), self.markets, self.price_markets)
         return NumberQuestions(rows, (), ordered=False)
 
-    def _lines(self, spec: Quoted, company: Company) -> pl.DataFrame:
-        return _renamed(self.offers(spec, company, main_lines), self.price_markets, self.markets)
+    def _lines(self, spec: Quoted, compared: Compared) -> pl.DataFrame:
+        return _renamed(self.offered_questions(spec, compared, main_lines), self.price_markets, self.markets)
 
-    def _from_prices(self, spec: Quoted, company: Company) -> Answer:
-        answer, rows = quoted_answer(self.questions, self._lines(spec, company), spec)
+    def _from_prices(self, spec: Quoted, compared: Compared) -> Answer:
+        answer, rows = quoted_answer(self.questions, self._lines(spec, compared), spec)
         return _giving(answer, rows["q"].to_numpy(), rows["number"].to_numpy())
 
     def _from_rows(self, key: str, lead: int, until: Floats | None) -> Answer:

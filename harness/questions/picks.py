@@ -12,11 +12,11 @@ import polars as pl
 from harness.model.arrays import Flags, Floats, Integers
 from harness.model.gaps import Gap, in_state
 from harness.model.times import duration
-from harness.protocol.forecasters import Market
-from harness.questions.block import Answer, outcome_index
+from harness.protocol.forecasters import Consensus
+from harness.questions.arrays import Answer, outcome_index
+from harness.questions.block import Block, Compared
 from harness.questions.consensus import as_of
 from harness.questions.derived import favoured
-from harness.questions.panel import Company, Panel
 from harness.questions.settled import Settled
 from harness.questions.submitted import standing
 
@@ -27,8 +27,8 @@ _ROUNDING = 0.005
 UNQUOTED = pl.col("claimed_price").is_not_null() & pl.col("price").is_null()
 
 
-class Betting(Panel):
-    """A panel that is settled as bets are. A quarter line puts half the stake on each line beside it."""
+class Betting(Block):
+    """A block that is settled as bets are. A quarter line puts half the stake on each line beside it."""
 
     @cached_property
     def quartered(self) -> Flags:
@@ -46,7 +46,7 @@ class Betting(Panel):
         """With the outcome `k` that each row is about."""
         return rows.with_columns(outcome_index(self.questions.cells)).drop_nulls("k")
 
-    def closing_after(self, close: Market, after: Floats) -> Answer:
+    def closing_after(self, close: Consensus, after: Floats) -> Answer:
         """The fair probabilities at the close, on the questions where it is later than `after`."""
         found = self._market(close, ())
         # A close that has only a label is as late as can be.
@@ -54,15 +54,15 @@ class Betting(Panel):
         return found.lacking((found.gap == Gap.NONE) & (quoted <= after), Gap.NO_CLOSE)
 
 
-def submitted_picks(panel: Betting, key: str, company: Company) -> pl.DataFrame:
+def submitted_picks(block: Betting, key: str, compared: Compared) -> pl.DataFrame:
     """Rows with a stake, else those with a price or with no probability, else the likeliest outcome."""
-    questions = panel.questions
-    rows = standing(questions.numbered(panel.rows_of(key)), panel.lead(key, company), ["q"])
-    rows = panel.placed(rows)
+    questions = block.questions
+    rows = standing(questions.numbered(block.rows_of(key)), block.lead(key, compared), ["q"])
+    rows = block.placed(rows)
     staked, plain = pl.col("stake").is_not_null(), pl.col("price").is_not_null() | pl.col("prob").is_null()
     named = pl.when(staked.any().over("q")).then(staked).otherwise(plain)
     rest = rows.filter(~named.any().over("q")).sort("k").unique("q", keep="first", maintain_order=True)
-    likeliest = _likeliest(panel.answer(key, company).prob[rest["q"].to_numpy()], rest["k"].to_numpy())
+    likeliest = _likeliest(block.answer(key, compared).prob[rest["q"].to_numpy()], rest["k"].to_numpy())
     picks = pl.concat([rows.filter(named), rest.with_columns(k=pl.Series(likeliest, dtype=pl.Int32))])
     picks = picks.with_columns(pl.col("stake").fill_null(1.0), claimed_price="price")
     return picks.filter(pl.col("stake") > 0).sort("q", "k")
@@ -89,13 +89,13 @@ def _on(q: Integers, k: Integers) -> pl.DataFrame:
     return picks.with_columns(stake=1.0, claimed_price=pl.lit(None, pl.Float64), at=pl.lit(None, pl.Int64))
 
 
-def checked(panel: Betting, picks: pl.DataFrame, spec: Market | None, company: Company) -> pl.DataFrame:
+def checked(block: Betting, picks: pl.DataFrame, spec: Consensus | None, compared: Compared) -> pl.DataFrame:
     """With `price`: a pick's own up to the best quote at its moment and line, and null if there is none."""
     claimed, best = pl.col("claimed_price"), pl.col("best")
     if spec is None or not picks["claimed_price"].count():
         nothing = pl.lit(None, pl.Float64)
         return picks.with_columns(price=nothing, capped=False, priced_at=nothing, quote_entry=0)
-    offered = _on_offer(panel, picks, spec, company).drop_nulls("price").sort("price", "priced_at")
+    offered = _on_offer(block, picks, spec, compared).drop_nulls("price").sort("price", "priced_at")
     top = offered.group_by("q", "k").agg(
         pl.last("priced_at"), best=pl.last("price"), quote_entry=pl.last("entry")
     )
@@ -105,20 +105,20 @@ def checked(panel: Betting, picks: pl.DataFrame, spec: Market | None, company: C
     )
 
 
-def _on_offer(panel: Betting, picks: pl.DataFrame, spec: Market, company: Company) -> pl.DataFrame:
+def _on_offer(block: Betting, picks: pl.DataFrame, spec: Consensus, compared: Compared) -> pl.DataFrame:
     """Each book's quote when the pick was made. Where picks or prices have no time, the market's own."""
-    questions, then = panel.questions, spec.model_copy(update={"at": "forecast"})
-    moments, lag = np.full(questions.count, np.nan), panel.terms.lag(then)
+    questions, then = block.questions, spec.model_copy(update={"at": "forecast"})
+    moments, lag = np.full(questions.count, np.nan), block.terms.lag(then)
     moments[picks["q"].to_numpy()] = picks["at"].to_numpy()
-    timed = as_of(panel.quotes(then), questions, moments, then, lag).rename({"asker": "q"})
+    timed = as_of(block.quotes(then), questions, moments, then, lag).rename({"asker": "q"})
     if lag is not None:
         # A book that has stopped quoting keeps a price that nobody could still have had.
         timed = timed.filter(pl.col("moment") - pl.col("quoted_at") <= lag)
     columns = ["q", "k", "price", "entry", pl.col("quoted_at").cast(pl.Float64).alias("priced_at")]
-    found = panel.placed(questions.numbered(timed, ["q", "line"])).select(columns)
+    found = block.placed(questions.numbered(timed, ["q", "line"])).select(columns)
     if spec.at == "forecast":
         return found
-    own = panel.placed(questions.numbered(panel.quotes(spec, company)))
+    own = block.placed(questions.numbered(block.quotes(spec, compared)))
     own = own.filter(pl.col("quoted_at").is_null() | pl.Series(np.isnan(moments)).gather(own["q"])).select(
         columns
     )
@@ -127,13 +127,13 @@ def _on_offer(panel: Betting, picks: pl.DataFrame, spec: Market, company: Compan
     return pl.concat([found, own.join(found, on="q", how="anti")])
 
 
-def close_of(panel: Panel, spec: Market) -> Market:
+def close_of(block: Block, spec: Consensus) -> Consensus:
     """The protocol's own close, or else this market at its close."""
-    named = [spec, *panel.protocol.priced.values()]
+    named = [spec, *block.protocol.priced.values()]
     return near_the_start(next((one for one in named if one.at == "close"), spec))
 
 
-def near_the_start(spec: Market) -> Market:
+def near_the_start(spec: Consensus) -> Consensus:
     return spec.model_copy(update={"at": "close", "max_age": min(spec.max_age, NEAR_THE_START, key=duration)})
 
 
@@ -144,13 +144,13 @@ def priced_at(picks: pl.DataFrame, count: int) -> Floats:
     return found
 
 
-def settled(panel: Betting, picks: pl.DataFrame) -> pl.DataFrame:
+def settled(block: Betting, picks: pl.DataFrame) -> pl.DataFrame:
     """With the shares of each stake that `won` and were `returned`, which are null until it is settled."""
-    questions, q, k = panel.questions, picks["q"].to_numpy(), picks["k"].to_numpy()
-    gap, weight = panel.gaps(np.full(questions.count, Gap.NONE, np.int8))[q], panel.settled.outcome[q, k]
+    questions, q, k = block.questions, picks["q"].to_numpy(), picks["k"].to_numpy()
+    gap, weight = block.gaps(np.full(questions.count, Gap.NONE, np.int8))[q], block.settled.outcome[q, k]
     # A tie that a score counts as half a win still gives a bet its stake back.
     pushed = in_state(gap, "push") | ((gap == Gap.NONE) & questions.two_way[q] & (weight == 0.5))
-    halved = panel.quartered[q] & (abs(panel.settled.edge[q]) == 0.25)
+    halved = block.quartered[q] & (abs(block.settled.edge[q]) == 0.25)
     returned = np.select([pushed, gap == Gap.NONE], [1.0, 0.5 * halved], np.nan)
     return picks.with_columns(
         won=pl.Series(weight * (1 - returned), nan_to_null=True),

@@ -11,8 +11,8 @@ from harness.matching.links import linked
 from harness.matching.sample import Sample
 from harness.model.instants import NEVER, span
 from harness.model.markets import markets_where
-from harness.protocol.forecasters import Market, Quoted
-from harness.questions.block import RETRACTED, outcome_index
+from harness.protocol.forecasters import Consensus, Quoted
+from harness.questions.arrays import RETRACTED, outcome_index
 
 # Columns that sum up other books, and count only when they are named.
 SUMMARY_BOOKS = ["max", "avg", "bbmx", "bbav"]
@@ -32,7 +32,7 @@ def exclusions(spec: Quoted, forward: bool) -> dict[str, pl.Expr]:
     """Each reason to leave a price out, whatever else was quoted."""
     book, quoted, stated, start = map(pl.col, ("book", "quoted_at", "stated_at", "start"))
     rules = {"retracted before the start": RETRACTED}
-    if isinstance(spec, Market):
+    if isinstance(spec, Consensus):
         rules["a line with no price"] = pl.col("price").is_null()
     if spec.books:
         rules["not one of the protocol's books"] = ~book.is_in(spec.books)

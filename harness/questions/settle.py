@@ -11,7 +11,7 @@ from harness.matching.sample import Played, Sample
 from harness.matching.sealed import Sealed
 from harness.model.gaps import UNSETTLED, Gap
 from harness.model.markets import MARKETS, PROP, market_named
-from harness.questions.block import KEY, RETRACTED, Questions, in_games, outcome_index, timetable
+from harness.questions.arrays import KEY, RETRACTED, Questions, in_games, outcome_index, timetable
 from harness.questions.finals import finals, voided
 from harness.questions.settled import Settled, unsettled
 from harness.questions.stats import from_stats, stats

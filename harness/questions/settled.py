@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from harness.model.arrays import Flags, Floats, Integers
 from harness.model.gaps import Gap, Gaps
-from harness.questions.block import Questions
+from harness.questions.arrays import Questions
 
 
 @dataclass(frozen=True)

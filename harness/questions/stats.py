@@ -8,7 +8,7 @@ from harness.matching.sealed import Sealed
 from harness.model.arrays import Flags
 from harness.model.gaps import Gap
 from harness.model.markets import ANY_STAT
-from harness.questions.block import KEY, RETRACTED, Questions, in_games
+from harness.questions.arrays import KEY, RETRACTED, Questions, in_games
 from harness.questions.settled import Settled
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from harness.model.arrays import Floats
 from harness.model.gaps import Gap
 from harness.model.markets import SUM_TOLERANCE, markets_where
-from harness.questions.block import KEY, RETRACTED, Answer, Questions, outcome_index
+from harness.questions.arrays import KEY, RETRACTED, Answer, Questions, outcome_index
 
 
 def timed(rows: pl.DataFrame, forward: bool) -> pl.DataFrame:

@@ -9,7 +9,7 @@ from harness.matching.sample import Played, Sample
 from harness.matching.twins import Twins, twins
 from harness.model.arrays import Flags, Integers
 from harness.model.instants import NEVER
-from harness.questions.block import timetable
+from harness.questions.arrays import timetable
 
 
 class Timetable:

@@ -20,7 +20,7 @@ from harness.reports.verdict import doubted
 _MOST_NAMED = 5
 
 
-class Board(NamedTuple):
+class MarketTable(NamedTuple):
     market: str
     rows: list[Service]
 
@@ -37,11 +37,11 @@ class Board(NamedTuple):
         return list(_standings(self.rows))
 
 
-def boards(services: list[Service]) -> list[Board]:
+def boards(services: list[Service]) -> list[MarketTable]:
     markets: dict[str, list[Service]] = {}
     for row in services:
         markets.setdefault(row["market"], []).append(row)
-    return [Board(*each) for each in markets.items()]
+    return [MarketTable(*each) for each in markets.items()]
 
 
 def _standings(rows: list[Service]) -> Iterator[str]:

@@ -50,8 +50,8 @@ def _sentences(power: Power) -> Iterator[str]:
     unit, clusters = power.get("cluster", "game"), power.get("planned_clusters") or planned
     if (so_far := power.get("clusters_so_far")) and so_far < _FEWEST_CLUSTERS:
         yield (
-            f"Unless more is added, this sample can only describe. It is worth {clusters_of(int(so_far), unit)} "
-            f"so far, and a verdict needs {_FEWEST_CLUSTERS}."
+            f"Unless more is added, this sample can only describe. It is worth "
+            f"{clusters_of(int(so_far), unit)} so far, and a verdict needs {_FEWEST_CLUSTERS}."
         )
     elif clusters and clusters < _FEWEST_CLUSTERS:
         yield (

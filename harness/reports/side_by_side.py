@@ -10,7 +10,7 @@ from harness.reports.notation import DASH, count, figure, interval, signed
 from harness.reports.verdict import places
 
 
-class Row(NamedTuple):
+class Figure(NamedTuple):
     what: str
     old: str
     new: str
@@ -20,15 +20,15 @@ class Row(NamedTuple):
         return self.old != self.new
 
 
-def side_by_side(old: Analysis, new: Analysis) -> list[Row]:
+def side_by_side(old: Analysis, new: Analysis) -> list[Figure]:
     """Each hypothesis's main figures, and any other headline figure that differs."""
     several = len(old["hypotheses"].keys() | new["hypotheses"].keys()) > 1
     tests = _paired(dict(_tests(old, several)), dict(_tests(new, several)))
     return tests + [row for row in _paired(dict(_details(old)), dict(_details(new))) if row.moved]
 
 
-def _paired(old: dict[str, str], new: dict[str, str]) -> list[Row]:
-    return [Row(what, old.get(what, DASH), new.get(what, DASH)) for what in old | new]
+def _paired(old: dict[str, str], new: dict[str, str]) -> list[Figure]:
+    return [Figure(what, old.get(what, DASH), new.get(what, DASH)) for what in old | new]
 
 
 def _tests(analysis: Analysis, several: bool) -> Iterator[tuple[str, str]]:

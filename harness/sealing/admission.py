@@ -13,7 +13,7 @@ from harness.model.tables import FIXTURE, Tables
 from harness.reading.source import Reading
 from harness.sealing import conflicts
 from harness.sealing.known import Catalogue
-from harness.sealing.mending import Comparison
+from harness.sealing.mending import Overlap
 from harness.sealing.sheets import SheetOfGames, lists_without_ids, source_of
 
 _MOST_LISTED = 10
@@ -69,7 +69,7 @@ def without_doubts(catalogue: Catalogue, reading: Reading, now: datetime, feed: 
     source = source_of(reading.format, reading.tables)
     sheet = SheetOfGames(reading.name, source, feed=feed, rows=sheets.rows_of(reading.tables["games"]))
     facts = sheets.facts_in(reading.tables)
-    doubts = list(Comparison(sheet, facts, sheets, ticks(now)).doubts())
+    doubts = list(Overlap(sheet, facts, sheets, ticks(now)).doubts())
     held = {doubt.new: doubt.problem for doubt in doubts if doubt.matters}
     if held:
         fixtures = [dict(zip(FIXTURE, sheet.rows.pop(new).reference[1:], strict=True)) for new in held]

@@ -28,7 +28,7 @@ class Doubt(NamedTuple):
     matters: bool = True
 
 
-class Comparison:
+class Overlap:
     """One file against the earlier files that gave no ids."""
 
     def __init__(

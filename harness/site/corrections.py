@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from harness.model.figures.grading import Grading
 from harness.model.result import moved
-from harness.reports.side_by_side import Row, side_by_side
+from harness.reports.side_by_side import Figure, side_by_side
 from harness.site.timeline import Event
 
 
 class Corrected(NamedTuple):
     report: Event
     # Its figures beside today's.
-    rows: list[Row]
+    rows: list[Figure]
     # The later reports that changed one of its verdicts.
     turns: list[Event]
     overturned: bool

@@ -14,7 +14,7 @@ from harness.protocol.schema import Protocol
 from harness.reports import hypotheses
 from harness.reports.addresses import file_stem
 from harness.reports.index import Summary
-from harness.reports.side_by_side import Row, side_by_side
+from harness.reports.side_by_side import Figure, side_by_side
 from harness.site.corrections import Corrected, corrected_reports
 from harness.site.intervals import Strip, scale, strip
 from harness.site.timeline import Event, timeline
@@ -78,7 +78,7 @@ class Dossier:
         return corrected_reports(self.reports)
 
     @cached_property
-    def since_the_last(self) -> tuple[Event, list[Row]] | None:
+    def since_the_last(self) -> tuple[Event, list[Figure]] | None:
         """While it runs: the report before the latest, with its figures beside today's."""
         if self.summary.state != "interim" or len(self.reports) < 2:
             return None

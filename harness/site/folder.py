@@ -15,7 +15,7 @@ SITE = "site"
 MANIFEST = ".harness-site.json"
 
 
-class Folder:
+class SiteFolder:
     """The site as it lies on disk. Its manifest gives the hashes that each published file may have."""
 
     def __init__(self, root: Path) -> None:

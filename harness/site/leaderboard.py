@@ -18,7 +18,7 @@ class Column(NamedTuple):
     text: Callable[[Service], str]
 
 
-class Table(NamedTuple):
+class ServiceTable(NamedTuple):
     market: str
     sentences: list[str]
     # Those after Rank, Service and Against market, which every table has.
@@ -77,7 +77,7 @@ def _strip(row: Service, axis: Axis) -> Strip | None:
     return found and found._replace(clear_of_zero=row["beats_market"] or behind, worse=behind)
 
 
-def tables(services: list[Service]) -> list[Table]:
+def tables(services: list[Service]) -> list[ServiceTable]:
     """One for each market, in the grading's order. A column with no figure at all is left out."""
     found = []
     for board in boards(services):
@@ -85,6 +85,6 @@ def tables(services: list[Service]) -> list[Table]:
         axis = scale(row["against_market"] for row in rows if row["rank"])
         columns = [column for column in _COLUMNS if any(column.text(row) != DASH for row in rows)]
         found.append(
-            Table(board.market, board.sentences, columns, [(row, _strip(row, axis)) for row in rows])
+            ServiceTable(board.market, board.sentences, columns, [(row, _strip(row, axis)) for row in rows])
         )
     return found

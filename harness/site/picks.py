@@ -41,14 +41,14 @@ _NUMBERS = [
 ]
 
 
-class Table(NamedTuple):
+class PickTable(NamedTuple):
     # What its first column is called.
     first: str
     headings: list[tuple[str, bool]]
     body: Markup
 
 
-class Listing(NamedTuple):
+class PickList(NamedTuple):
     section: str
     name: str
     rows: pl.DataFrame
@@ -58,7 +58,7 @@ class Listing(NamedTuple):
         return min(MOST_PAGES, max(1, -(-self.rows.height // PAGE_ROWS)))
 
 
-def listings(rows: pl.DataFrame) -> list[Listing]:
+def listings(rows: pl.DataFrame) -> list[PickList]:
     """Newest first. The table of scores is listed only where there is no test or leaderboard."""
     main = rows.filter(pl.col("section") != "scores")
     rows = rows if main.is_empty() else main
@@ -69,27 +69,27 @@ def listings(rows: pl.DataFrame) -> list[Listing]:
         return []
     name = pl.coalesce(column for column in ("hypothesis", "forecaster") if column in rows.schema)
     groups = rows.with_columns(_name=name).partition_by("section", "_name", as_dict=True)
-    return [Listing(str(section), str(name), own.reverse()) for (section, name), own in groups.items()]
+    return [PickList(str(section), str(name), own.reverse()) for (section, name), own in groups.items()]
 
 
-def pages(protocol: str, listing: Listing, events: EventKind) -> Iterator[tuple[str, int, Table]]:
+def pages(protocol: str, listing: PickList, events: EventKind) -> Iterator[tuple[str, int, PickTable]]:
     headings, lines = _lines(listing.rows.head(PAGE_ROWS * MOST_PAGES), events, ())
     for n in range(1, listing.pages + 1):
         body = Markup("\n".join(lines.slice((n - 1) * PAGE_ROWS, PAGE_ROWS)))
         yield (
             picks_address(protocol, listing.section, listing.name, n),
             n,
-            Table(worded("Game", events), headings, body),
+            PickTable(worded("Game", events), headings, body),
         )
 
 
-def upcoming_table(rows: pl.DataFrame, events: EventKind) -> Table:
+def upcoming_table(rows: pl.DataFrame, events: EventKind) -> PickTable:
     more = (
         ("Forecaster", False, lambda: pl.col("forecaster")),
         ("Entry", True, lambda: pl.col("entry").cast(pl.String)),
     )
     headings, lines = _lines(rows.head(PAGE_ROWS * MOST_PAGES), events, more)
-    return Table(worded("Game", events), headings, Markup("\n".join(lines)))
+    return PickTable(worded("Game", events), headings, Markup("\n".join(lines)))
 
 
 def _lines(

@@ -32,7 +32,7 @@ def all_of_them(clusters: Integers) -> Floats:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Pacing:
     """What was known before each game, beyond its scored questions."""
 
     # For these clusters in turn, how many the test was then expected to score in all. A row is one guess.
@@ -41,7 +41,7 @@ class Plan:
     unscored: Differences | None = None
 
 
-class Gains(NamedTuple):
+class Payoffs(NamedTuple):
     """What a stake of 1 wins. The worst case and the variance go by the forecasts alone."""
 
     gain: Floats
@@ -56,7 +56,7 @@ class Side(NamedTuple):
     value: float
 
 
-def confirmed(paired: Differences, plan: Plan, side: Side, information: bool, level: float) -> bool:
+def confirmed(paired: Differences, plan: Pacing, side: Side, information: bool, level: float) -> bool:
     """With `information`, the side is that of the encompassing coefficient."""
     asked = paired.joined(plan.unscored) if plan.unscored else paired
     scored = np.arange(len(asked.d)) < len(paired.d)
@@ -65,12 +65,12 @@ def confirmed(paired: Differences, plan: Plan, side: Side, information: bool, le
     planned = plan.games(clusters[counted])
     for gains in (_on_information if information else _on_score)(asked, position, side):
         _, *sums = totals(position, gains.gain * scored, np.minimum(gains.worst, 0), gains.variance)
-        if not reached(Gains(*(each[counted, None] for each in sums)), planned, level)[0]:
+        if not reached(Payoffs(*(each[counted, None] for each in sums)), planned, level)[0]:
             return False
     return True
 
 
-def reached(games: Gains, planned: Floats, level: float) -> Flags:
+def reached(games: Payoffs, planned: Floats, level: float) -> Flags:
     """Whether the wealth got to 1. `games` has a row a game and a column a season.
 
     The wealth is split evenly between the guesses in `planned`, and each part is staked by its own.
@@ -95,22 +95,24 @@ def reached(games: Gains, planned: Floats, level: float) -> Flags:
     return np.asarray(wealth >= 1)
 
 
-def _on_score(asked: Differences, position: Integers, side: Side) -> Iterator[Gains]:
+def _on_score(asked: Differences, position: Integers, side: Side) -> Iterator[Payoffs]:
     sign, value = side
     worst = asked.least if sign > 0 else -asked.greatest
-    yield Gains(sign * (asked.d - value) - (sign < 0) * asked.allowance, worst - sign * value, asked.variance)
+    yield Payoffs(
+        sign * (asked.d - value) - (sign < 0) * asked.allowance, worst - sign * value, asked.variance
+    )
     # Inside a margin, copying the rival wins that bet for nothing. So where having no skill would put the
     # difference outside it, a second bet shares the margin out by what each question would then cost.
     margin, cost = -sign * value, asked.if_against_right if sign < 0 else -asked.if_forecaster_right
     if 0 < margin <= cost.mean():
         sizes, costs = (each.cumsum() for each in totals(position, cost))
         allowed = cost * np.minimum(1, margin * sizes / np.maximum(costs, _TINY))[position]
-        yield Gains(sign * asked.d + allowed, worst + allowed, asked.variance)
+        yield Payoffs(sign * asked.d + allowed, worst + allowed, asked.variance)
 
 
-def _on_information(asked: Differences, position: Integers, side: Side) -> Iterator[Gains]:
+def _on_information(asked: Differences, position: Integers, side: Side) -> Iterator[Payoffs]:
     assert isinstance(asked, Paired)
     prob = asked.against_prob
     lean = side.sign * news_so_far(asked.forecaster_prob, prob, position)
     worst = np.minimum(-lean * prob, lean * (1 - prob))
-    yield Gains(lean * (asked.happened - prob), worst, lean**2 * prob * (1 - prob))
+    yield Payoffs(lean * (asked.happened - prob), worst, lean**2 * prob * (1 - prob))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from harness.model.arrays import Floats
-from harness.stats.confirming import Gains, reached
+from harness.stats.confirming import Payoffs, reached
 from harness.stats.games import MIN_GAMES
 
 _LENGTHS = MIN_GAMES * 4 ** np.arange(4)
@@ -40,6 +40,6 @@ class Toll:
         gain = (sign * self.sums + shift)[drawn]
         passed = gain.sum(axis=0) > bar * np.maximum(gain.std(axis=0), deviation) * length**0.5
         worst, drawn = (self.least if sign > 0 else -self.greatest) + shift, drawn[:, passed]
-        seasons = Gains(gain[:, passed], worst[drawn], self.variance[drawn])
+        seasons = Payoffs(gain[:, passed], worst[drawn], self.variance[drawn])
         kept = reached(seasons, np.full((1, length), float(length)), alpha).mean()
         return float(special.ndtri(_POWER) - special.ndtri(max(_POWER * kept, 1e-3)))

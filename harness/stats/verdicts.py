@@ -9,7 +9,7 @@ import numpy as np
 
 from harness.model.arrays import Flags, Floats
 from harness.model.figures.findings import Verdict
-from harness.stats.confirming import Plan, Side, confirmed
+from harness.stats.confirming import Pacing, Side, confirmed
 from harness.stats.differences import Differences
 from harness.stats.encompassing import encompass
 from harness.stats.games import MIN_GAMES, Games, by_game, effective_games
@@ -72,7 +72,7 @@ def assess(
     alpha: float,
     sequential: bool,
     hypotheses: int,
-    plan: Plan | None = None,
+    plan: Pacing | None = None,
 ) -> Assessment:
     """A sequential test and its interval are at alpha / hypotheses. A fixed test's interval is at alpha."""
     if sequential and expect == "adds_information":
@@ -97,7 +97,7 @@ def assess(
     @cache
     def confirms(level: float) -> bool:
         information = expect == "adds_information"
-        return all(confirmed(paired, plan or Plan(), side, information, level) for side in sides)
+        return all(confirmed(paired, plan or Pacing(), side, information, level) for side in sides)
 
     return replace(found, low=low, high=high, p=float(p[0]), leaning=_leaning(supports[0]), confirms=confirms)
 

@@ -56,11 +56,11 @@ def check_figures(
 
 def _follows(ledger: Ledger, frozen: Frozen, entry: GradingEntry, parsed: Cache, proof: Proof) -> bool:
     """`parsed` is a cache in memory, through which gradings share the parts that they read, and no figure."""
-    from harness.grading.redoing import examined
+    from harness.grading.graded import regraded
     from harness.questions.kept import CACHED_AS
 
     parsed.forget(CACHED_AS)
-    stored, redone = load_grading(ledger, entry), examined(ledger, entry, parsed)
+    stored, redone = load_grading(ledger, entry), regraded(ledger, entry, parsed)
     fresh = cast(Grading, {**stored, **redone.figures, **redone.provenance})
     old, new = (result_of(grading) | provenance_of(grading) for grading in (stored, fresh))
     # This software writes every key, so one that its grading lacks was taken out.
@@ -92,9 +92,9 @@ def _follows(ledger: Ledger, frozen: Frozen, entry: GradingEntry, parsed: Cache,
 
 def _holds_today(ledger: Ledger, frozen: Frozen, stored: Grading, parsed: Cache) -> bool:
     """Whether the rows sealed since give this very result, which leaves `grade` nothing to correct."""
-    from harness.grading.examination import Examination
+    from harness.grading.graded import GradedProtocol
 
-    today = Examination(ledger, ledger.entries, frozen.name, max(ledger.clock(), ledger.head.time), parsed)
+    today = GradedProtocol(ledger, ledger.entries, frozen.name, max(ledger.clock(), ledger.head.time), parsed)
     old, new = (
         result_of(stored) | provenance_of(stored),
         result_of(today.figures) | provenance_of(today.provenance),

@@ -37,7 +37,7 @@ Code = Annotated[
 ]
 
 
-class Source(Section):
+class FeedKeys(Section):
     """The keys that every feed takes."""
 
     kind: str
@@ -61,7 +61,7 @@ class Source(Section):
         return ""
 
 
-class Publisher(Source):
+class Publisher(FeedKeys):
     contact: Contact | None = None
     """An email or web address at which the publisher can reach you. The lab's own address is always sent."""
 
@@ -139,7 +139,7 @@ class Squiggle(Publisher):
     """Seal each source's tips as forecasts."""
 
 
-class OfFiles(Source):
+class OfFiles(FeedKeys):
     """The options of `harness add`, for feeds of the user's own files."""
 
     format: Text | None = None

@@ -5,7 +5,7 @@ import pytest
 from harness.feeds.budget import FREE_PLAN, Costs
 from harness.feeds.estimate import MONTHS, half_hourly, spend
 from harness.model.leagues import LEAGUES
-from harness.protocol.forecasters import Market
+from harness.protocol.forecasters import Consensus
 from tests.feeds.publishers import HOUR, Game, OddsApi
 from tests.feeds.test_odds_api import START
 from tests.feeds.test_timing import AN_HOUR_BEFORE, unreliable
@@ -40,7 +40,7 @@ def test_without_pacing_baseball_would_run_out():
 
 
 def test_a_close_that_must_be_near_the_start_is_still_taken():
-    spent, ages = paced("mlb", WITH_SCORES, moment=Market(kind="market", at="close", max_age="3h"))
+    spent, ages = paced("mlb", WITH_SCORES, moment=Consensus(kind="market", at="close", max_age="3h"))
     assert (spent.ran_out, None in ages) == (False, False)
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from harness import Lab
-from harness.feeds.spellings import Pairing, Row
+from harness.feeds.spellings import Scheduled, TwoSchedules
 from harness.model.times import iso
 from tests.feeds.publishers import HOUR, MINUTE, Game, OddsApi
 from tests.feeds.replies import book, event, market
@@ -52,11 +52,11 @@ def test_the_second_game_of_a_doubleheader_is_no_reissue_of_the_first(lab, publi
 
 def proven(ours, theirs, shipped="", since=None):
     schedules = {
-        publisher: {Row(START + minutes * MINUTE, *teams.split()) for minutes, teams in rows}
+        publisher: {Scheduled(START + minutes * MINUTE, *teams.split()) for minutes, teams in rows}
         for publisher, rows in (("one", ours), ("other", theirs))
     }
     keys = {name: name for rows in schedules.values() for row in rows for name in row[1:]}
-    pairing = Pairing(schedules, keys, set(shipped.split()))
+    pairing = TwoSchedules(schedules, keys, set(shipped.split()))
     return pairing.proven(since), len(list(pairing.apart(START - HOUR, START + HOUR)))
 
 

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from harness.feeds.reach import reach_warnings
 from harness.feeds.timing import LEAST_GAP, prices_due, result_due
-from harness.protocol.forecasters import Market
+from harness.protocol.forecasters import Consensus
 from harness.workspace.feed_settings import Espn, OddsApi
 from tests.feeds.publishers import HOUR, MINUTE, nfl_season
 
 START = datetime(2027, 9, 12, 17, tzinfo=UTC)
-AN_HOUR_BEFORE = Market(kind="market", at="1h")
+AN_HOUR_BEFORE = Consensus(kind="market", at="1h")
 
 
 def taken(runs, starts, market=AN_HOUR_BEFORE):
@@ -77,7 +77,7 @@ def test_a_run_every_minute_costs_little_more():
 
 def test_a_closing_price_is_taken_before_the_start_and_never_after():
     bought = taken(
-        every(15 * MINUTE, START - 2 * HOUR, START + HOUR), [START], Market(kind="market", at="close")
+        every(15 * MINUTE, START - 2 * HOUR, START + HOUR), [START], Consensus(kind="market", at="close")
     )
     assert bought[-1] == START - 15 * MINUTE
 
@@ -85,7 +85,7 @@ def test_a_closing_price_is_taken_before_the_start_and_never_after():
 @pytest.mark.parametrize("at", ["open", "forecast"])
 def test_a_moment_that_cannot_be_foreseen_is_served_every_six_hours(at):
     runs = every(HOUR, START - 20 * HOUR, START + 9 * HOUR)
-    assert taken(runs, [START], Market(kind="market", at=at)) == runs[:20:6]
+    assert taken(runs, [START], Consensus(kind="market", at=at)) == runs[:20:6]
 
 
 def test_a_result_that_never_comes_is_asked_for_five_times():

@@ -7,11 +7,11 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from harness.grading.examination import Examination
+from harness.grading.graded import GradedProtocol
 from harness.ledger import batches, cache
 from harness.ledger.cache import Cache
 from harness.ledger.protocols import standing_batches
-from harness.questions import panel, quotes
+from harness.questions import block, quotes
 from tests.kit import CLAIM, FIRST, HOUR, MARKET, MODEL, World, season
 
 MARKETS = {
@@ -28,10 +28,13 @@ def _short_runs(monkeypatch):
     monkeypatch.setattr(quotes, "_AT_ONCE", 10)
 
 
-def offers(world, kept):
+def offered_questions(world, kept):
     ledger = world.lab.open().ledger
-    found = Examination(ledger, ledger.entries, "test", world.now, kept).study.panel
-    every = [found.offers(spec).with_columns(of=pl.lit(key)) for key, spec in found.protocol.priced.items()]
+    found = GradedProtocol(ledger, ledger.entries, "test", world.now, kept).study.block
+    every = [
+        found.offered_questions(spec).with_columns(of=pl.lit(key))
+        for key, spec in found.protocol.priced.items()
+    ]
     return pl.concat(every, how="diagonal").fill_nan(None)
 
 
@@ -76,8 +79,8 @@ def test_the_cached_consensus_is_the_fresh_one_after_every_event(tmp_path, seed,
     for _ in range(40):
         world.at(world.now + HOUR / 2)
         rng.choice(possible)(rng.choice(games))
-        fresh = offers(world, Cache())
-        assert_frame_equal(offers(world, world.lab.open().cache), fresh, check_row_order=False)
+        fresh = offered_questions(world, Cache())
+        assert_frame_equal(offered_questions(world, world.lab.open().cache), fresh, check_row_order=False)
         seen.add(str(sorted(map(str, fresh.rows()))))
     assert len(seen) > 5
 
@@ -91,7 +94,7 @@ def scanned(monkeypatch):
         counts.append(times.height)
         return quotes.quotes(sample, times, *rest)
 
-    monkeypatch.setattr(panel, "quotes", counting)
+    monkeypatch.setattr(block, "quotes", counting)
     return counts
 
 

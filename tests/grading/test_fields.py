@@ -212,6 +212,6 @@ def test_with_no_home_side_calibration_does_not_depend_on_who_is_named_first(tmp
 
 def test_a_missing_winner_is_put_at_its_worst(tmp_path):
     world = race(tmp_path, event(1))
-    [trial] = study_named(world.lab.open(), "test").trials.values()
-    worst, best = (trial.contest.filled(trial.open, extreme).d for extreme in (True, False))
+    [test] = study_named(world.lab.open(), "test").tests.values()
+    worst, best = (test.pairing.filled(test.open, extreme).d for extreme in (True, False))
     assert [*worst, *best] == pytest.approx([log(0.5 / SUM / 0.4), log(1 / 6 / SUM / 0.2)])

@@ -12,9 +12,9 @@ from tests.kit import CLAIM, DAY, FIRST, HOUR, Game, season
 
 
 def guesses(world):
-    trial = study_named(world.lab.open(), "test").trials["claim"]
-    clusters = np.unique(trial.paired.cluster)
-    return expected_clusters(trial.contest, trial.planned, trial.scored, trial.panel.cluster, clusters)
+    test = study_named(world.lab.open(), "test").tests["claim"]
+    clusters = np.unique(test.paired.cluster)
+    return expected_clusters(test.pairing, test.planned, test.scored, test.block.cluster, clusters)
 
 
 @pytest.mark.parametrize("cheat", ["Also doubles its tilt when behind", "Copies the market once ahead"])

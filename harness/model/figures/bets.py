@@ -20,7 +20,7 @@ class Record(TypedDict):
     claimed_return: float | None
 
 
-class Bets(TypedDict):
+class BetFigures(TypedDict):
     # Scored questions on which the gain was above, below and at zero.
     ahead: int
     behind: int

@@ -63,14 +63,14 @@ class MarketDetail(TypedDict):
     calibration: dict[str, list[Band]]
 
 
-class BetaGrid(TypedDict):
+class GridFigures(TypedDict):
     forecasters: list[str]
     questions: int
     # best[a][b] indexes `forecasters`; None is a tie.
     best: list[list[int | None]]
 
 
-class Record(TypedDict):
+class LineRecord(TypedDict):
     """How often the result fell on a forecast's side of a line. A forecast on the line takes no side."""
 
     line: str
@@ -98,7 +98,7 @@ class NumberScores(TypedDict):
     bias_low: float | None
     bias_high: float | None
     coverage: list[Coverage]
-    record: Record | None
+    record: LineRecord | None
 
 
 class NumberGroup(TypedDict):
@@ -123,6 +123,6 @@ class Description(TypedDict):
     markets: dict[str, MarketDetail]
     # Forecaster, then `banded` or `isotonic`. Empty unless asked for.
     decomposition: dict[str, dict[str, Murphy]]
-    beta_grid: BetaGrid | None
+    beta_grid: GridFigures | None
     # By market.
     numbers: dict[str, NumberDetail]

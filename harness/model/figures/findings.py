@@ -2,7 +2,7 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-from harness.model.figures.bets import Bets
+from harness.model.figures.bets import BetFigures
 
 Verdict = Literal["pending", "supported", "contradicted", "inconclusive"]
 # Where a question can end, in order: the first that applies wins.
@@ -78,7 +78,7 @@ class Details(TypedDict, total=False):
     against_a_point: bool
     # Of a gain: minus `difference`, so that above zero is good.
     mean: float | None
-    bets: Bets
+    bets: BetFigures
     profit_curve: list[tuple[int, float, float]]
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import groupby
 
-from harness.model.figures.description import BetaGrid
+from harness.model.figures.description import GridFigures
 from harness.model.prose import listing, quoted
 from harness.reports.charts.axes import WIDTH, Axis, shortened
 from harness.reports.frame import Chart
@@ -12,7 +12,7 @@ from harness.reports.frame import Chart
 _COLOURS = 6
 
 
-def beta_grid_chart(grid: BetaGrid) -> Chart:
+def beta_grid_chart(grid: GridFigures) -> Chart:
     size = len(grid["best"])
     wins = Counter(best for row in grid["best"] for best in row)
     winners = [best for best, _ in wins.most_common() if best is not None]

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from harness.errors import OutOfReach
-from harness.grading.examination import Examination
+from harness.grading.graded import GradedProtocol
 from harness.ledger.cache import Cache
 from harness.ledger.chain import Ledger
 from harness.ledger.parts import WrongKeyError
@@ -62,7 +62,9 @@ def _samples(ledger: Ledger, name: str | None, cache: Cache) -> Iterator[Sample]
     """A protocol's games or, with no name, all of the lab's."""
     now = max(ledger.clock(), ledger.head.time)
     if name:
-        yield from (study.sample for study in Examination(ledger, ledger.entries, name, now, cache).studies)
+        yield from (
+            study.sample for study in GradedProtocol(ledger, ledger.entries, name, now, cache).studies
+        )
         return
     leagues = {one for batch in standing_batches(ledger.entries) for one in batch.data["touches"]["leagues"]}
     sample = {

@@ -9,7 +9,7 @@ from harness.matching.sample import Played, Sample
 from harness.model.arrays import Flags
 from harness.model.gaps import UNSETTLED, WORDING, Gap, in_state
 from harness.model.markets import ANY_STAT, markets_where
-from harness.questions.block import KEY, Questions, timetable
+from harness.questions.arrays import KEY, Questions, timetable
 from harness.questions.settle import settle, settlements
 from harness.questions.settled import Settled
 from harness.questions.stats import stats

@@ -13,6 +13,7 @@ from harness.ledger.chain import Ledger
 from harness.ledger.entries import (
     BatchEntry,
     Entry,
+    GradingEntry,
     RetractEntry,
     StampEntry,
     VersionEntry,
@@ -27,7 +28,7 @@ from harness.model.instants import NEVER, ticks
 from harness.model.times import iso
 
 
-class Examination:
+class GradedProtocol:
     def __init__(
         self, ledger: Ledger, entries: Sequence[Entry], name: str, now: datetime, cache: Cache
     ) -> None:
@@ -115,7 +116,14 @@ class Examination:
                 if self.study.sealed.concerns(batch)
             ],
             skipped_rows=sum(len(batch["skipped"]) for batch in used.values()),
-            other_markets=other_markets(self.study.panel),
+            other_markets=other_markets(self.study.block),
             events=events_of(self.study.sample.games, self.study.protocol),
             empty_because=why_empty(self.study.sample),
         )
+
+
+def regraded(ledger: Ledger, grading: GradingEntry, cache: Cache) -> GradedProtocol:
+    """A stored grading's protocol, as of the entries that it saw and the time that it was made."""
+    return GradedProtocol(
+        ledger, ledger.before(grading).entries, grading.data["protocol"], grading.time, cache
+    )

@@ -11,15 +11,15 @@ from harness.grading.told import from_side, known, side
 from harness.model.arrays import Flags, Floats, Integers
 from harness.model.gaps import Gap
 from harness.protocol.schema import Between, Hypothesis
-from harness.questions.block import Answer
+from harness.questions.arrays import Answer
+from harness.questions.block import Block
 from harness.questions.derived import together
-from harness.questions.panel import Panel
 from harness.stats.losses import Paired, differences, pair
 from harness.stats.outlook import Possible, of_probabilities, of_regression
 
 
 @dataclass(frozen=True)
-class Contest(Pairing):
+class ProbabilityPairing(Pairing):
     forecaster: Floats
     against: Floats
     partial: Flags
@@ -28,7 +28,7 @@ class Contest(Pairing):
 
     @property
     def outcome(self) -> Floats:
-        outcome = self.panel.settled.outcome
+        outcome = self.block.settled.outcome
         return outcome if self.only is None else _one_against_the_rest(outcome, self.only)
 
     def paired(self, rows: Flags) -> Paired:
@@ -38,7 +38,7 @@ class Contest(Pairing):
         """These rows, with the open and the `doubted` ones at their best or their worst for `forecaster`."""
         forecaster, against, outcome = self.forecaster[rows], self.against[rows], self.outcome[rows]
         missing = self.open | doubted
-        settled = (self.panel.settled.gap == Gap.NONE) & ~np.asarray(doubted)
+        settled = (self.block.settled.gap == Gap.NONE) & ~np.asarray(doubted)
         extremes = self._extremes(rows & missing, settled[rows & missing, None], 1 if worst else -1)
         forecaster[missing[rows]], against[missing[rows]], outcome[missing[rows]] = extremes
         return self._pair(rows, forecaster, against, outcome)
@@ -49,25 +49,25 @@ class Contest(Pairing):
         return of_claim(self.hypothesis.score_spec, *sides, share)
 
     def told(self, q: Integers, as_picked: bool) -> pl.DataFrame:
-        panel, only = self.panel, self.hypothesis.outcome
-        k = np.zeros(len(q), np.int64) if only else side(panel, q, self.forecaster, self.outcome, as_picked)
+        block, only = self.block, self.hypothesis.outcome
+        k = np.zeros(len(q), np.int64) if only else side(block, q, self.forecaster, self.outcome, as_picked)
         sides = {"forecaster": self.forecaster, "against": self.against}
-        rows = from_side(panel, q, k, self.gap, self.outcome, sides, as_picked, only)
+        rows = from_side(block, q, k, self.gap, self.outcome, sides, as_picked, only)
         if not as_picked:
             return rows
         own = k if self.only is None else self.only[q]
         return rows.with_columns(
-            price=known(panel.prices(self.company)[q, own]),
-            close_prob=known(panel.closing(self.company)[q, own]),
+            price=known(block.prices(self.compared)[q, own]),
+            close_prob=known(block.closing(self.compared)[q, own]),
         )
 
     def _extremes(self, rows: Flags, settled: Flags, sign: int) -> Floats:
-        listed = self.panel.questions.listed[rows] if self.only is None else np.ones((rows.sum(), 2), bool)
+        listed = self.block.questions.listed[rows] if self.only is None else np.ones((rows.sum(), 2), bool)
         columns, possible = np.arange(listed.shape[1]), listed.sum(axis=1) + self.partial[rows]
         found = np.zeros((3, *listed.shape))
         furthest = np.full(len(listed), -np.inf)
         winners = [k % possible for k in range(possible.max(initial=0))]
-        if self.panel.questions.where(lambda market: market.quantity == "entrant").any():
+        if self.block.questions.where(lambda market: market.quantity == "entrant").any():
             # No score favours one entrant's place in the list, so equal chances can stand for a missing side.
             equal = np.where(listed, 1 / possible[:, None], np.nan)
             ours, theirs = (
@@ -95,11 +95,11 @@ class Contest(Pairing):
         return pair(score, forecaster, against, outcome, self.partial[rows], self.clusters(rows))
 
 
-def contest(panel: Panel, hypothesis: Hypothesis) -> Contest:
-    protocol, questions = panel.protocol, panel.questions
-    company = (hypothesis.forecaster, hypothesis.against)
-    games = games_for(panel, hypothesis)
-    asked = questions_for(panel, hypothesis, games)
+def probability_pairing(block: Block, hypothesis: Hypothesis) -> ProbabilityPairing:
+    protocol, questions = block.protocol, block.questions
+    compared = (hypothesis.forecaster, hypothesis.against)
+    games = games_for(block, hypothesis)
+    asked = questions_for(block, hypothesis, games)
     only = None
     if hypothesis.outcome:
         places = (list(questions.outcomes(q)) for q in range(questions.count))
@@ -107,18 +107,18 @@ def contest(panel: Panel, hypothesis: Hypothesis) -> Contest:
             [p.index(hypothesis.outcome) if hypothesis.outcome in p else -1 for p in places], np.int64
         )
         asked &= only >= 0
-    needed = [_narrowed(panel.answer(key, company), only) for key in company]
+    needed = [_narrowed(block.answer(key, compared), only) for key in compared]
     for key, wanted in hypothesis.where.items():
         if key in protocol.forecasters and isinstance(wanted, Between):
             # A question on which the range cannot be judged stays in the accounting.
-            judge = _narrowed(panel.answer(key, (*company, key)), only)
+            judge = _narrowed(block.answer(key, (*compared, key)), only)
             prob = judge.prob[:, 0].round(12)
             asked &= ~((prob < wanted.low) | (prob > wanted.high))
             needed.append(judge)
     partial = questions.partial & (only is None)
-    return Contest(
-        panel,
-        company,
+    return ProbabilityPairing(
+        block,
+        compared,
         asked,
         together(needed),
         hypothesis,

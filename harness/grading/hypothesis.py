@@ -13,7 +13,7 @@ from harness.grading.planned import expected_clusters
 from harness.grading.stop import Stop, find_stop, nth_game
 from harness.model.arrays import Flags, Integers
 from harness.model.figures.findings import RunningPoint
-from harness.stats.confirming import Plan
+from harness.stats.confirming import Pacing
 from harness.stats.differences import Differences
 from harness.stats.paired import running
 from harness.stats.verdicts import Assessment, assess
@@ -21,43 +21,43 @@ from harness.stats.verdicts import Assessment, assess
 MOST_UNMATCHED = 0.05
 
 
-class Trial:
-    def __init__(self, contest: Pairing, planned: int | None = None) -> None:
+class HypothesisTest:
+    def __init__(self, pairing: Pairing, planned: int | None = None) -> None:
         """`planned` is the number of games that the freeze recorded."""
-        self.contest, self.panel, self.planned = contest, contest.panel, planned
-        self.protocol, self.g = self.panel.protocol, self.panel.questions.g
+        self.pairing, self.block, self.planned = pairing, pairing.block, planned
+        self.protocol, self.g = self.block.protocol, self.block.questions.g
         self.sequential = self.protocol.stop.sequential
-        self.stop: Stop = find_stop(contest, contest.games, self._crossing if self.sequential else None)
-        within = contest.before(self.stop.limit)
+        self.stop: Stop = find_stop(pairing, pairing.games, self._crossing if self.sequential else None)
+        within = pairing.before(self.stop.limit)
         self.asked, self.scored, self.open = (
-            contest.asked & within,
-            contest.scored & within,
-            contest.open & within,
+            pairing.asked & within,
+            pairing.scored & within,
+            pairing.open & within,
         )
 
     def _crossing(self, rows: Flags) -> int | None:
-        crossing = self._assess(self.contest.paired(rows), rows).crossing
-        if not (crossing and (self.panel.terms.without_overrides or not self.panel.awaited.any())):
+        crossing = self._assess(self.pairing.paired(rows), rows).crossing
+        if not (crossing and (self.block.terms.without_overrides or not self.block.awaited.any())):
             return crossing
         # What is open is then missing for good, so go on until it cannot matter.
-        both = rows | (self.contest.open & (self.g < self.g[rows].max()))
-        own, every = (np.unique(self.panel.cluster[self.g[each]]) for each in (rows, both))
+        both = rows | (self.pairing.open & (self.g < self.g[rows].max()))
+        own, every = (np.unique(self.block.cluster[self.g[each]]) for each in (rows, both))
         for worst in (False, True) if (both != rows).any() else ():
-            if not (bounded := self._assess(self.contest.filled(both, worst), both).crossing):
+            if not (bounded := self._assess(self.pairing.filled(both, worst), both).crossing):
                 return None
             crossing = max(crossing, int(np.searchsorted(own, every[bounded - 1])) + 1)
         return min(crossing, len(own))
 
     @cached_property
     def paired(self) -> Differences:
-        return self.contest.paired(self.scored)
+        return self.pairing.paired(self.scored)
 
     @cached_property
     def running(self) -> list[RunningPoint]:
         alpha = self.protocol.alpha / (len(self.protocol.hypotheses) if self.sequential else 1)
         points = running(self.paired, alpha, self.sequential)
-        games = np.unique(self.panel.twins.game[self.g[self.scored]])
-        _, sizes = np.unique(self.panel.cluster[games], return_counts=True)
+        games = np.unique(self.block.twins.game[self.g[self.scored]])
+        _, sizes = np.unique(self.block.cluster[games], return_counts=True)
         so_far = sizes.cumsum()
         return [point | {"games": int(so_far[point["games"] - 1])} for point in points]
 
@@ -80,7 +80,7 @@ class Trial:
 
     @cached_property
     def doubted(self) -> Doubted:
-        return doubted(self.contest, self.asked)
+        return doubted(self.pairing, self.asked)
 
     def doubting(self, worst: bool) -> Assessment:
         """The same, with the doubted questions at their worst or best too."""
@@ -90,44 +90,44 @@ class Trial:
         return self._at_extreme(rows, worst, self.doubted.unknown)
 
     def _at_extreme(self, rows: Flags, worst: bool, unknown: Flags | bool) -> Assessment:
-        rows = rows & (self.g < (nth_game(self.panel, self.g[rows]) or self.stop.limit))
-        return self._assess(self.contest.filled(rows, worst, unknown), rows)
+        rows = rows & (self.g < (nth_game(self.block, self.g[rows]) or self.stop.limit))
+        return self._assess(self.pairing.filled(rows, worst, unknown), rows)
 
     @cached_property
     def unmatched(self) -> pl.DataFrame:
-        return unmatched(self.panel, self.contest.company, self.contest.markets, self.stop)
+        return unmatched(self.block, self.pairing.compared, self.pairing.markets, self.stop)
 
     @property
     def too_many_unmatched(self) -> bool:
-        company = self.contest.company
-        for key, spec in self.protocol.sources(*company).items():
+        compared = self.pairing.compared
+        for key, spec in self.protocol.sources(*compared).items():
             source = spec.of if spec.kind == "summed" else key
             if source in self.protocol.submitted:
                 lost = (self.unmatched["who"] == self.protocol.submitted[source].lower()).sum()
-                found = (self.panel.answer(key, company).posed & self.asked).sum()
+                found = (self.block.answer(key, compared).posed & self.asked).sum()
                 if found and lost > MOST_UNMATCHED * (lost + found):
                     return True
         return False
 
     def _assess(self, paired: Differences, rows: Flags, sequential: bool = True) -> Assessment:
-        found = self._by(self.panel.cluster, paired, rows, sequential and self.sequential)
+        found = self._by(self.block.cluster, paired, rows, sequential and self.sequential)
         if not (self.protocol.clusters_by_column and self.protocol.forward and found.confirms):
             return found
         # A tournament's later forecasts can react to its earlier results, so the bet must hold by game too.
-        by_clusters, by_games = found.confirms, self._by(self.panel.twins.cluster, paired, rows, False)
+        by_clusters, by_games = found.confirms, self._by(self.block.twins.cluster, paired, rows, False)
         agrees = by_games.confirms if by_games.leaning == found.leaning else None
         return replace(found, confirms=lambda level: by_clusters(level) and bool(agrees and agrees(level)))
 
     def _by(self, cluster: Integers, paired: Differences, rows: Flags, sequential: bool) -> Assessment:
         """With this cluster for each game."""
-        hypothesis, protocol, plan = self.contest.hypothesis, self.protocol, None
+        hypothesis, protocol, plan = self.pairing.hypothesis, self.protocol, None
         if protocol.forward and not sequential:
-            left_out = self.contest.unscored & self.asked & ~rows
+            left_out = self.pairing.unscored & self.asked & ~rows
             unscored = (
-                replace(self.contest.paired(left_out), cluster=cluster[self.g[left_out]])
+                replace(self.pairing.paired(left_out), cluster=cluster[self.g[left_out]])
                 if left_out.any()
                 else None
             )
-            plan = Plan(partial(expected_clusters, self.contest, self.planned, rows, cluster), unscored)
-        paired, tests = replace(paired, cluster=cluster[self.g[rows]]), len(protocol.hypotheses)
-        return assess(paired, hypothesis.expect, hypothesis.margin, protocol.alpha, sequential, tests, plan)
+            plan = Pacing(partial(expected_clusters, self.pairing, self.planned, rows, cluster), unscored)
+        paired, count = replace(paired, cluster=cluster[self.g[rows]]), len(protocol.hypotheses)
+        return assess(paired, hypothesis.expect, hypothesis.margin, protocol.alpha, sequential, count, plan)

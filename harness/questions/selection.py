@@ -1,4 +1,4 @@
-"""Some of a panel's questions, as one comparison sees them."""
+"""Some of a block's questions, as one comparison sees them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,23 +7,23 @@ import numpy as np
 
 from harness.model.arrays import Flags
 from harness.model.gaps import UNSETTLED, Gap, Gaps, in_state
-from harness.questions.block import Answer
-from harness.questions.panel import Company, Panel
+from harness.questions.arrays import Answer
+from harness.questions.block import Block, Compared
 
 
 @dataclass(frozen=True)
-class View:
-    """Every array has a row for each of the panel's questions."""
+class Selection:
+    """Every array has a row for each of the block's questions."""
 
-    panel: Panel
-    company: Company
+    block: Block
+    compared: Compared
     asked: Flags
-    # What the company's answers rest on between them.
+    # What the compared forecasters' answers rest on between them.
     answers: Answer
 
     @cached_property
     def gap(self) -> Gaps:
-        return self.panel.gaps(self.answers.gap)
+        return self.block.gaps(self.answers.gap)
 
     @cached_property
     def scored(self) -> Flags:
@@ -32,7 +32,7 @@ class View:
     @cached_property
     def open(self) -> Flags:
         """Questions that will be scored if their result, or their archive's price, is ever sealed."""
-        hoped = self.panel.gaps(np.where(self.answers.awaited, Gap.NONE, self.answers.gap).astype(np.int8))
+        hoped = self.block.gaps(np.where(self.answers.awaited, Gap.NONE, self.answers.gap).astype(np.int8))
         return np.asarray(self.asked & np.isin(hoped, (*UNSETTLED, Gap.NONE)) & ~self.scored)
 
     @cached_property
@@ -43,13 +43,13 @@ class View:
     @cached_property
     def voided_late(self) -> Flags:
         """Questions that were answered, and first declared void after their game's start."""
-        panel, g = self.panel, self.panel.questions.g
-        sealed = panel.sealed_at(panel.settled.entry)
-        void = np.array([played.void is not None for played in panel.games], bool)[g]
-        foreseen = np.array([played.called_off for played in panel.games], bool)[g]
-        late = np.where(void, ~foreseen, sealed >= panel.times["earliest"].to_numpy()[g])
+        block, g = self.block, self.block.questions.g
+        sealed = block.sealed_at(block.settled.entry)
+        void = np.array([played.void is not None for played in block.games], bool)[g]
+        foreseen = np.array([played.called_off for played in block.games], bool)[g]
+        late = np.where(void, ~foreseen, sealed >= block.times["earliest"].to_numpy()[g])
         return np.asarray(self.unscored & in_state(self.gap, "void") & (self.gap != Gap.QUARTER_LINE) & late)
 
     def before(self, limit: int) -> Flags:
         """The questions of the games before this place in the order of starts."""
-        return np.asarray(self.panel.questions.g < limit)
+        return np.asarray(self.block.questions.g < limit)
