@@ -11,7 +11,7 @@ from harness.matching.links import linked
 from harness.matching.sample import Sample
 from harness.model.instants import NEVER, span
 from harness.model.markets import markets_where
-from harness.protocol.forecasters import Consensus, Quoted
+from harness.protocol.forecasters import Consensus, Line, Quoted
 from harness.questions.arrays import RETRACTED, outcome_index
 
 # Columns that sum up other books, and count only when they are named.
@@ -102,6 +102,10 @@ def quotes(sample: Sample, times: pl.DataFrame, markets: Sequence[str], spec: Qu
     as_first_sealed = spec.archive and sample.terms.without_overrides
 
     def chosen(rows: pl.LazyFrame, by: Sequence[str]) -> pl.DataFrame:
+        if isinstance(spec, Line):
+            # A line with no price may be an alternative that was taken down, so a priced one comes first.
+            priced = pl.col("price").is_not_null()
+            rows = rows.filter(priced | ~priced.any().over(by))
         if as_first_sealed:
             # After the start, the author may supply a book's price but not replace it.
             entry, in_time = pl.col("entry"), pl.col("sealed") < pl.col("closes")
@@ -115,9 +119,9 @@ def quotes(sample: Sample, times: pl.DataFrame, markets: Sequence[str], spec: Qu
         return chosen(counting, ["g", "market", "subject", "book"])
 
     def merged(rows: pl.DataFrame) -> pl.DataFrame:
-        # A line with no price is taken to be at evens.
-        rows = rows.with_columns(pl.col("price").fill_null(2.0))
         found = chosen(sample.as_questions(rows).lazy(), QUOTE)
+        # A line with no price is taken to be at evens.
+        found = found.with_columns(pl.col("price").fill_null(2.0))
         return _without_impossible(
             found.with_columns(outcome_index(sample.terms.protocol.sample.cells)), spec
         )

@@ -280,3 +280,21 @@ def test_compare_takes_numbers_and_distributions():
         found = harness.compare(table, **given, score=score, question="id", **more)
         expected = getattr(harness.scores, score)([[1, 3], [0, 8]], [2, 9], *[[0.25, 0.75]] * len(more))
         assert (found["questions"], found["forecaster_score"]) == (2, pytest.approx(expected.mean()))
+
+
+def test_a_later_line_with_no_price_does_not_displace_a_priced_one(tmp_path):
+    games = season(2)
+    later = [spread(game, -10.5, quoted_at=game.start - HOUR / 2)[0] | {"price": None} for game in games]
+    priced = spread(games[0], -3.5, quoted_at=games[0].start - HOUR)
+    world = World(tmp_path)
+    world.freeze(
+        sample={"markets": "margin"},
+        forecasters={"model": MODEL, "line": LINE},
+        hypotheses=claim("absolute"),
+        mode="retrospective",
+    )
+    world.at(games[-1].start + 4 * HOUR)
+    world.add([game.listing() for game in games], [number(game, 5.0) for game in games], priced, later)
+    world.add([by(game, 7) for game in games])
+    world.end().grade()
+    assert world.lab.rows("test")["against_predicted"].tolist() == [3.5, 10.5]
