@@ -69,7 +69,7 @@ def _suggest_rows(survey: Survey, draft: Draft) -> bool:
         # Beside a pick, a word that we do not know is likely to be the name of a book or a model.
         price, prob = price or terms.find_price(columns, True), prob or terms.find_probability(columns, True)
     if picks and not (price or prob) and survey.league.draws and draft.has("predicted_home_score"):
-        # In a cup, the winner beside a predicted 1-1 is who goes through, and no pick in the three-way market.
+        # In a cup, the winner beside a predicted 1-1 is who goes through, and no three-way pick.
         picks = None
     if price and prob and typical(np.abs(prob.probabilities - price.implied)) < RESTATED:
         prob = None

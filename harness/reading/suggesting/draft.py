@@ -9,7 +9,7 @@ from harness.reading.layouts.layout import TO_FILL
 from harness.reading.suggesting.columns import Profile
 
 Value = str | Sequence[str] | Mapping[str, "Value"]
-# Our columns that hold a forecast which is more than a pick, and those that hold a book's price in a wide row.
+# Our columns for a forecast that is more than a pick, and for a book's price in a wide row.
 FORECASTS, WIDE_PRICES = r".*prob.*|.*fair_.*|predicted.*", r"(?!.*fair).*_odds.*"
 _SECTIONS = ("", "split", "columns", "fixed", "values", "leave_out")
 

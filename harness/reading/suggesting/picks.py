@@ -82,7 +82,7 @@ def find_picks(survey: Survey, draft: Draft, valued: bool) -> PickColumn | None:
 def suggest_outcome(survey: Survey, draft: Draft, picks: PickColumn, valued: Profile | None) -> None:
     column = picks.column
     passes = [cell for cell in column.kinds if _NO_BET.fullmatch(cell)]
-    # A row with no outcome gives no forecast, unless it has a probability or price, which would be of nothing.
+    # A row with no outcome gives no forecast, unless it has a probability or price to leave stranded.
     if words := survey.plain_sides(column) | dict.fromkeys([] if valued else passes, "-"):
         draft.put("values.outcome", words)
     if valued and (passes := passes + [""] * column.whole.has_nulls()):

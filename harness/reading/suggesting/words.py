@@ -102,8 +102,9 @@ _PHRASES = {
     r"2 h|h 2|[1-4] q|q [1-4]|f [357]|1 st": "half",
 }
 _STATS = (
-    r"(?:(?:pass|rush|rec|receiving)(?:ing)? )?(?:y(?:ar)?ds|tds?)|pra|pts|points|reb(?:ounds)?|ast|assists|threes"
-    r"|receptions|strikeouts?|ks|hits?(?! rate)|hrs?|home ?runs?|total bases|goals?|shots|sog|saves"
+    r"(?:(?:pass|rush|rec|receiving)(?:ing)? )?(?:y(?:ar)?ds|tds?)|pra|pts|points|reb(?:ounds)?|ast"
+    r"|assists|threes|receptions|strikeouts?|ks|hits?(?! rate)|hrs?|home ?runs?|total bases"
+    r"|goals?|shots|sog|saves"
 )
 _LONGEST = 200
 # The meanings that say only whose price or line a column is, and when.
