@@ -284,8 +284,8 @@ def test_compare_takes_numbers_and_distributions():
 
 def test_a_later_line_with_no_price_does_not_displace_a_priced_one(tmp_path):
     games = season(2)
-    later = [spread(game, -10.5, quoted_at=game.start - HOUR / 2)[0] | {"price": None} for game in games]
-    priced = spread(games[0], -3.5, quoted_at=games[0].start - HOUR)
+    later = [spread(game, -10.5, quoted_at=game.start - HOUR)[0] | {"price": None} for game in games]
+    priced = spread(games[0], -3.5)
     world = World(tmp_path)
     world.freeze(
         sample={"markets": "margin"},

@@ -57,7 +57,7 @@ CHANGES = [
     ("describe", {"decomposition": True}, "resolution"),
     ("describe", {"by": "roof"}, "by roof"),
     ("describe", {"beta_grid": {"max": 12}}, "0 to 12"),
-    ("describe", {"leaderboard": {"min_picks": 50}}, "50 scored picks"),
+    ("describe", {"leaderboard": {"min_picks": 50}}, "50 paired picks"),
     ("report", {"every": "7d"}, "7 days apart"),
 ]
 
