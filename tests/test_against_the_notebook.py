@@ -9,6 +9,8 @@ import pytest
 
 from harness import Lab
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("shape", [[], ["--games", "500", "--props", "12"]], ids=["moneylines", "props"])
 def test_the_figures_match_the_notebooks(shared, tmp_path, shape):

@@ -7,6 +7,8 @@ import pytest
 from harness import Lab
 from tests.kit import near, run, study
 
+pytestmark = pytest.mark.slow
+
 SUBMITTED = {"kind": "submitted"}
 
 

@@ -7,6 +7,8 @@ import pytest
 
 from tests.kit import near, run, study
 
+pytestmark = pytest.mark.slow
+
 CLOSE = {"kind": "market", "at": "close"}
 REGULAR = {"league": "nfl", "from": "2021-09-09", "to": "2025-01-05", "where": {"game_type": ["REG"]}}
 

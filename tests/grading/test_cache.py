@@ -68,6 +68,7 @@ def events(world, games, rng):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "mode"), [(0, "forward"), (1, "forward"), (2, "retrospective")])
 def test_the_cached_consensus_is_the_fresh_one_after_every_event(tmp_path, seed, mode):
     world, rng, games = World(tmp_path), random.Random(seed), season(4, gap=4 * HOUR)

@@ -5,6 +5,8 @@ import pytest
 from benchmarks import gaming, numeric, simulate
 from benchmarks.simulate import ALPHA, WORLDS, World, slack
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("name", WORLDS)
 def test_false_verdicts_and_coverage(name):
