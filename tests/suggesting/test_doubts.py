@@ -85,7 +85,9 @@ def test_a_spreads_sign_follows_the_moneyline_whatever_its_header(suggested, hea
 def test_the_favourites_spread_is_not_taken_for_the_home_sides(suggested):
     header = "Home ML,Away ML,Spread,Home Spread Odds,Away Spread Odds"
     text, _ = season(header, lambda edge, chance, *_: [*odds(chance), -abs(edge), 1.91, 1.91])
-    assert suggested(text).asked == ["home_line"]
+    found = suggested(text)
+    assert set(found.rows("prices", "market")) == {"moneyline"}
+    assert "To add `home_line`, fill in: `Spread` if" in found.said
 
 
 def test_even_prices_beside_wide_spreads_are_no_moneyline(suggested):
@@ -196,14 +198,18 @@ def test_a_seasons_points_are_no_score(suggested):
     assert set(found.tables()) == {"forecasts"}
 
 
-def test_a_bet_whose_outcome_is_in_another_column_is_not_passed_over(suggested):
+def test_a_bet_whose_outcome_is_in_another_column_is_counted_as_left_out(suggested):
     text = f"Date,Home,Away,Bet Type,Team,Odds,Stake\n{GAME},ml,Jets,+170,1\n{GAME},over,,-110,1"
-    assert "outcome" in suggested(text).asked
+    found = suggested(text)
+    assert found.rows("forecasts", "market outcome price") == [("moneyline", "away", 2.7)]
+    assert "Other markets: 1 left out" in found.said
 
 
 def test_one_market_is_not_given_to_picks_in_two_sports(suggested):
-    rows = [f"{DAY},epl,Arsenal,Chelsea,ml,Draw", f"{DAY},nfl,Bills,Jets,ml,Jets"]
-    assert suggested("\n".join(["Date,League,Home,Away,Type,Pick", *rows])).asked == ["market"]
+    rows = [f"{DAY},epl,Arsenal,Chelsea,ml,Arsenal", f"{DAY},nfl,Bills,Jets,ml,Jets"]
+    text = "\n".join(["Date,League,Home,Away,Type,Pick", *rows])
+    assert suggested(text).rows("forecasts", "market") == ["1x2", "moneyline"]
+    assert suggested(text.replace("epl", "my-cup")).asked == ["market"]
 
 
 def test_long_shots_keep_their_own_probabilities(suggested):

@@ -73,8 +73,8 @@ def case(text, table, columns, *expected):
             PROPS,
             "forecasts",
             "market subject outcome prob predicted",
-            ("strikeouts", "Al Arm", "under", 0.587, None),
-            ("strikeouts", "Al Arm", None, None, 6.1),
+            ("player_strikeouts", "Al Arm", "under", 0.587, None),
+            ("player_strikeouts", "Al Arm", None, None, 6.1),
         ),
         case(HALVES, "results", "home_score home_score_h1", (24, 7)),
         case(

@@ -128,7 +128,8 @@ def _stated(survey: Survey, draft: Draft, picks: PickColumn, column: Profile) ->
     ):
         # No bet on a handicap or total can be read from a file that gives no lines.
         known = {cell: name for cell, name in known.items() if not outcomes.kind_of(name).line} or known
-    loose = (HEAD_TO_HEAD, TWO_WAY) if survey.league.draws or DRAW in picks.sides else (HEAD_TO_HEAD,)
+    drawn = survey.league.draws or survey.league.mixed or DRAW in picks.sides
+    loose = (HEAD_TO_HEAD, TWO_WAY) if drawn else (HEAD_TO_HEAD,)
     known |= {cell: winner or TO_FILL for cell, name in known.items() if name in loose}
     words = {cell: name for cell, name in known.items() if outcomes.market(cell) != name}
     others = [cell for cell in column.kinds if known and cell not in known and cell not in props]
