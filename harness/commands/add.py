@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from datetime import date
@@ -29,6 +30,7 @@ from harness.sealing.seal import BatchSummary, Progress, catalogue_for, quietly,
 from harness.workspace.drafts import read_draft
 from harness.workspace.folder import Workspace
 
+_READERS = 2
 PREVIEW_ROWS = 5
 
 
@@ -135,18 +137,28 @@ def _preview(reading: Reading) -> BatchSummary:
 def _read_all(
     workspace: Workspace, sources: Sequence[Any], reader: Callable[[Source, str], Reading], progress: Progress
 ) -> list[Reading]:
-    readings: list[Reading] = []
-    problems: list[Problem] = []
-    for done, (source, shown) in enumerate(map(named, sources)):
+    def one(source: Source, shown: str) -> Reading | InputError:
         # Messages give the path as typed. The ledger, which is public, keeps only the file's name.
         name, place = (
             (source.name, place_of(workspace, source)) if isinstance(source, Path) else (shown, None)
         )
-        progress(f"Reading {name}", done / len(sources))
         try:
-            readings.append(replace(reader(source, shown), name=name, place=place))
+            return replace(reader(source, shown), name=name, place=place)
         except InputError as error:
-            problems += error.problems
+            return error
+
+    readings: list[Reading] = []
+    problems: list[Problem] = []
+    given = list(map(named, sources))
+    # A day's file is too short for polars to spread over the cores.
+    with ThreadPoolExecutor(_READERS) as pool:
+        found = pool.map(lambda pair: one(*pair), given)
+        for done, (_, shown) in enumerate(given):
+            progress(f"Reading {Path(shown).name}", done / len(given))
+            if isinstance(reading := next(found), InputError):
+                problems += reading.problems
+            else:
+                readings.append(reading)
     if problems or not sources:
         raise InputError(*problems or [Problem("There is nothing to add.", "Give a file or a DataFrame.")])
     return readings

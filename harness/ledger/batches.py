@@ -106,6 +106,7 @@ def _parse(run: list[Part], table: str, read: Callable[[Part], bytes]) -> pl.Dat
         header, _, body = read(part).partition(b"\n")
         alike[header][index] = body
     frames = []
+    guarded = any(b"'" in body for bodies in alike.values() for body in bodies.values())
     for header, bodies in alike.items():
         names = next(csv.reader([header.decode()]))
         types = {name: COLUMNS[table].get(name, TEXT) for name in names}
@@ -117,7 +118,8 @@ def _parse(run: list[Part], table: str, read: Callable[[Part], bytes]) -> pl.Dat
         owners = pl.DataFrame({"PART": list(bodies), "rows": [run[index].rows for index in bodies]})
         spread = owners.select(pl.col("PART").cast(pl.Int32).repeat_by("rows").explode())
         frames.append(rows.hstack(spread))
-    return unguarded(pl.concat(frames, how="diagonal").sort("PART", maintain_order=True))
+    rows = pl.concat(frames, how="diagonal").sort("PART", maintain_order=True)
+    return unguarded(rows) if guarded else rows
 
 
 @dataclass

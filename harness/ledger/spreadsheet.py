@@ -12,12 +12,12 @@ _NUMBER = r"^[+-]\d+(\.\d+)?$"
 
 def _rewritten(frame: pl.DataFrame, pattern: str, replacement: str) -> pl.DataFrame:
     """Rewrite the text cells that match. Each distinct value is looked at once."""
-    for column in frame.select(pl.col(pl.String, pl.Categorical)):
-        values = column.unique().cast(pl.String)
-        found = values.filter(values.str.contains(pattern) & ~values.str.contains(_NUMBER))
+    values = frame.select(pl.col(pl.String, pl.Categorical).unique().cast(pl.String).implode())
+    matches = pl.element().str.contains(pattern) & ~pl.element().str.contains(_NUMBER)
+    for name, (found,) in values.select(pl.all().list.filter(matches)).to_dict().items():
         if len(found):
-            text = column.cast(pl.String).replace(found, found.str.replace(pattern, replacement))
-            frame = frame.with_columns(text.cast(column.dtype))
+            text = frame[name].cast(pl.String).replace(found, found.str.replace(pattern, replacement))
+            frame = frame.with_columns(text.cast(frame.schema[name]))
     return frame
 
 

@@ -98,8 +98,9 @@ class Questions:
         rows = rows.unique(self.key, keep="first", maintain_order=True)
         self.frame = (rows.sort(self.key) if ordered else rows).with_row_index("q")
         self.count = self.frame.height
-        self.g = self.frame["g"].to_numpy()
+        self.g, self._line = self.frame["g"].to_numpy(), self.frame["line"].to_numpy()
         self.markets: list[str] = self.frame["market"].unique().cast(pl.String).sort().to_list()
+        self._market = self.frame["market"].cast(pl.Enum(self.markets)).to_physical().to_numpy()
         self.partial = self.where(lambda market: market.quantity == "scoreline")
         self.two_way = self._two_way()
         self.width = self._widths()
@@ -117,7 +118,7 @@ class Questions:
         return width
 
     def of(self, *markets: str) -> Flags:
-        return self.frame["market"].is_in(markets).to_numpy()
+        return np.array([name in markets for name in self.markets], bool).take(self._market)
 
     def where(self, test: Callable[[Market], object]) -> Flags:
         """The questions whose market passes a test."""
@@ -126,7 +127,7 @@ class Questions:
     @cached_property
     def thresholds(self) -> Floats:
         """What a question's number must be over for its first side to win. NaN where it lacks its line."""
-        line = self.frame["line"].to_numpy()
+        line = self._line
         kinds = [
             self.where(lambda market: market.quantity == "winner"),
             self.where(lambda market: market.line == "handicap"),
@@ -156,9 +157,8 @@ class Questions:
         )
 
     def outcomes(self, q: int) -> Sequence[str]:
-        _, market, _, line = self._rows[q]
-        kind = market_named(market)
-        return YES_NO if kind is PROP and line is None else kind.outcomes or self.cells
+        kind = market_named(self.markets[self._market[q]])
+        return YES_NO if kind is PROP and np.isnan(self._line[q]) else kind.outcomes or self.cells
 
     def names(self, q: Integers, k: Integers) -> pl.Series:
         """The outcome `k` of each question. −1 is any scoreline outside the cells."""

@@ -31,7 +31,7 @@ from harness.protocol.schema import Condition
 from harness.questions import any_line, derived, lost, submitted
 from harness.questions.arrays import KEY, RETRACTED, Answer, Questions, in_games
 from harness.questions.consensus import as_of, consensus, market, median_prices
-from harness.questions.kept import Reduction, offered_questions
+from harness.questions.kept import Reduction, offered_questions, with_basis
 from harness.questions.quotes import QUOTE, quotes
 from harness.questions.settle import settle
 from harness.questions.settled import Settled
@@ -122,6 +122,10 @@ class Block(Timetable):
     def _senders(self, compared: Compared) -> list[str]:
         return [key for key, spec in self.protocol.sources(*compared).items() if spec.kind in _SENT]
 
+    @cached_property
+    def _with_basis(self) -> pl.DataFrame:
+        return with_basis(self.sample, self.games)
+
     def offered_questions(
         self, spec: Quoted, compared: Compared = (), reduce: Reduction = consensus
     ) -> pl.DataFrame:
@@ -131,7 +135,7 @@ class Block(Timetable):
         if (key := reduce.__name__ + spec.model_dump_json()) not in self._offered_questions:
             scan = partial(self._scan, spec)
             self._offered_questions[key] = offered_questions(
-                self.sample, self.games, self.price_markets, spec, scan, reduce
+                self.sample, self._with_basis, self.price_markets, spec, scan, reduce
             )
         return self._offered_questions[key]
 

@@ -14,24 +14,28 @@ CACHED_AS = "offers-"
 Reduction = Callable[[pl.DataFrame, Sequence[str], Any], pl.DataFrame]
 
 
+def with_basis(sample: Sample, games: Sequence[Played]) -> pl.DataFrame:
+    """The games' timetable, with each one's id and a hash of all that its quotes rest on."""
+    return timetable(games).with_columns(
+        game=pl.Series([played.game.id for played in games], dtype=pl.Categorical),
+        basis=pl.Series(sample.price_hashes(games), dtype=pl.Categorical),
+    )
+
+
 def offered_questions(
     sample: Sample,
-    games: Sequence[Played],
+    times: pl.DataFrame,
     markets: Sequence[str],
     spec: Quoted,
     quotes: Callable[[pl.DataFrame], pl.DataFrame],
     reduce: Reduction,
 ) -> pl.DataFrame:
-    """What `reduce` makes of these games' quotes. `quotes` gives the prices on part of a timetable."""
+    """What `reduce` makes of the quotes on these games, from `with_basis`. `quotes` scans some of them."""
     protocol, cache = sample.terms.protocol, sample.sealed.cache
     rules = repr(
         (reduce.__name__, spec, markets, protocol.sample, protocol.forward, sample.terms.without_overrides)
     )
     item, key = CACHED_AS + digest(rules.encode())[:16], f"{rules} {sample.sealed.alias_history}"
-    times = timetable(games).with_columns(
-        game=pl.Series([played.game.id for played in games], dtype=pl.Categorical),
-        basis=pl.Series(sample.price_hashes(games), dtype=pl.Categorical),
-    )
     known = cache.get_frame(item, key)
     stale = times if known is None else times.join(known, on="basis", how="anti", maintain_order="left")
     if known is None or stale.height:

@@ -23,7 +23,8 @@ def settle(sample: Sample, games: Sequence[Played], questions: Questions) -> Set
     if (props := questions.where(lambda market: market is PROP)).any():
         from_stats(settled, questions, props, stats(sample, times), sample.sealed)
     _outcomes(settled, questions, half_for_a_tie=sample.terms.protocol.settle.tie == "half")
-    _from_settlements(settled, questions, settlements(sample, times), sample.sealed)
+    if sample.sealed.require("settlements"):
+        _from_settlements(settled, questions, settlements(sample, times), sample.sealed)
     quarter = np.isin(questions.frame["line"].to_numpy() % 1, (0.25, 0.75))
     settled.gap[quarter] = np.minimum(settled.gap[quarter], Gap.QUARTER_LINE)
     if props.any():

@@ -11,7 +11,6 @@ from harness.reading.layouts.choice import OWN, choose, own_plan, unknown_layout
 from harness.reading.options import Options
 from harness.reading.problems import Findings
 from harness.reading.replies import Flattened
-from harness.reading.suggesting.suggestion import suggestion
 from harness.reading.tabulate import tabulate
 from harness.reading.validate.sheets import joined
 
@@ -60,6 +59,8 @@ def _reading(content: Sheet | Flattened, sha256: str, options: Options, findings
     else:
         format, plan = choose(content, options, name)
         if plan.lacks:
+            from harness.reading.suggesting.suggestion import suggestion
+
             raise unknown_layout(content, plan, options, name, suggestion(content, options, name))
         credit, withheld = plan.layout.credit, plan.layout.withheld
         tables, skipped = tabulate(content, format, plan, options, findings), []

@@ -4,7 +4,6 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict, cast
 
@@ -81,8 +80,7 @@ def seal(
         # A feed gives only a file's new rows, and has asked about the whole file itself.
         fed = feed is not None
         readings = admit(catalogue, readings, workspace.clock(), again=again or fed, skip=skip or fed)
-        wrote = _tally(readings, progress)
-        staged = [_stage(workspace, folder, reading, catalogue, wrote) for reading in readings]
+        staged = _stage(workspace, folder, readings, catalogue, progress)
         for n in sorted(replaced):
             reason = f"Replaced by {some([reading.name for reading in readings])}."
             ledger.append("retract", {"entry": n, "reason": reason, "lost": False})
@@ -151,48 +149,44 @@ def _as_sealed(reading: Reading, batch: BatchEntry) -> BatchSummary:
 
 
 def _append_shipped(workspace: Workspace, folder: Path, catalogue: Catalogue, shipped: list[Reading]) -> None:
-    for reading in shipped:
-        data, files = _stage(workspace, folder, reading, catalogue, _tally(shipped, quietly))
+    for data, files in _stage(workspace, folder, shipped, catalogue, quietly):
         workspace.ledger.append("batch", data | {"shipped": True}, files)
 
 
-def _tally(readings: Sequence[Reading], progress: Progress) -> Callable[[str, int], None]:
-    """Told of each part's source and rows, it reports the share of all these readings that is written."""
-    total, done = sum(rows.height for reading in readings for rows in reading.tables.values()), 0
-
-    def wrote(name: str, rows: int) -> None:
-        nonlocal done
-        done += rows
-        progress(f"Sealing {name}", done / total)
-
-    return wrote
-
-
 def _stage(
-    workspace: Workspace,
-    folder: Path,
-    reading: Reading,
-    catalogue: Catalogue,
-    wrote: Callable[[str, int], None],
-) -> tuple[BatchData, dict[str, Staged]]:
-    parts: list[StoredPart] = []
-    files: dict[str, Staged] = {}
+    workspace: Workspace, folder: Path, readings: Sequence[Reading], catalogue: Catalogue, progress: Progress
+) -> list[tuple[BatchData, dict[str, Staged]]]:
+    """Each reading's entry, with its parts written and ready to be moved into place."""
+    parts: list[list[StoredPart]] = [[] for _ in readings]
+    files: list[dict[str, Staged]] = [{} for _ in readings]
+    pieces = [
+        (n, table, piece)
+        for n, reading in enumerate(readings)
+        for table, rows in reading.tables.items()
+        for piece in batches.slices(rows)
+    ]
+    done, total = 0, sum(piece.height for *_, piece in pieces)
 
-    def write(piece: pl.DataFrame) -> list[tuple[str, dict[str, Staged], int]]:
+    def write(n: int, table: str, piece: pl.DataFrame) -> list[tuple[StoredPart, dict[str, Staged]]]:
         written = []
         for content, rows in batches.cut(piece):
-            sha256, staged = stage_part(folder, content, reading.withheld)
+            sha256, staged = stage_part(folder, content, readings[n].withheld)
             batches.remember(workspace.cache, sha256, rows)
-            written.append((sha256, staged, rows.height))
+            written.append((StoredPart(table=table, sha256=sha256, rows=rows.height), staged))
         return written
 
     # Spelling, hashing and writing all let go of the interpreter's lock.
     with ThreadPoolExecutor(_WRITERS) as pool:
-        for table, frame in reading.tables.items():
-            for sha256, staged, count in chain.from_iterable(pool.map(write, batches.slices(frame))):
-                parts.append({"table": table, "sha256": sha256, "rows": count})
-                files |= staged
-                wrote(reading.name, count)
+        for (n, *_), written in zip(pieces, pool.map(lambda piece: write(*piece), pieces), strict=True):
+            for part, staged in written:
+                parts[n].append(part)
+                files[n] |= staged
+                done += part["rows"]
+                progress(f"Sealing {readings[n].name}", done / total)
+    return [(_entry_data(r, parts[n], catalogue), files[n]) for n, r in enumerate(readings)]
+
+
+def _entry_data(reading: Reading, parts: list[StoredPart], catalogue: Catalogue) -> BatchData:
     return {
         "source": reading.name,
         "source_sha256": reading.sha256,
@@ -206,7 +200,7 @@ def _stage(
         "parts": parts,
         "skipped": summary(reading)["skipped"],
         "touches": catalogue.touches(reading.tables),
-    }, files
+    }
 
 
 def _contents(data: BatchData) -> str:

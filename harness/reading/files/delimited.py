@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
@@ -17,6 +18,7 @@ BLOCK = 1 << 22
 MAX_LINE = 1_000_000
 _PARSERS = 2
 _SEPARATORS = ",;\t|"
+_LINE = re.compile(r".*\n|.+")
 
 Schema = dict[str, pl.DataType]
 
@@ -36,7 +38,8 @@ def _blocks(text: TextIO, file: str) -> Iterator[str]:
 
 def _top(block: str, separator: str) -> list[tuple[list[str], int]]:
     """The first rows, each with the line on which it ends."""
-    reader = csv.reader(io.StringIO(block[:MAX_LINE]), delimiter=separator, skipinitialspace=True)
+    lines = (line[0] for line in _LINE.finditer(block, 0, MAX_LINE))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows: list[tuple[list[str], int]] = []
     try:
         rows.extend((row, reader.line_num) for row in islice(reader, TOP_ROWS))
