@@ -144,7 +144,7 @@ def _relaxed(
 def _from_lab(
     study: Study | None, claim: Hypothesis, design: Design, dependence: Callable[[], Dependence]
 ) -> Power | None:
-    if study is None:
+    if study is None or len(study.sample.games) < MIN_GAMES:
         return None
     try:
         found = study.blocks.pairing(claim)

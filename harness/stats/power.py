@@ -1,9 +1,8 @@
 """How many games a hypothesis needs, and what it can detect with those planned."""
 
 from collections.abc import Callable
-from copy import deepcopy
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from typing import Literal, NotRequired, TypedDict, Unpack
 
 import numpy as np
@@ -120,12 +119,6 @@ def from_estimate(
 
 def typical(score: ScoreSpec, **design: Unpack[Design]) -> Power:
     """With nothing to go on: one question a game, on which the forecasters differ by a usual amount."""
-    return deepcopy(_typical(score, **design))
-
-
-# It plays thousands of seasons, and a protocol's hypotheses often ask for the same ones.
-@lru_cache
-def _typical(score: ScoreSpec, **design: Unpack[Design]) -> Power:
     against = np.repeat(np.linspace(0.25, 0.75, 21), 2)
     lean, numbers = np.resize([1.0, -1.0], len(against)), score_named(score).form == "numbers"
     if score_named(score).form in ("picks", "moves"):

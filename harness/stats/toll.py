@@ -1,6 +1,7 @@
 """What the confirming bet costs a fixed test in power, found by playing seasons."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import special
@@ -22,17 +23,16 @@ class Toll:
     least: Floats
     greatest: Floats
     variance: Floats
-    _known: dict[tuple[int, float], Floats] = field(default_factory=dict)
+
+    @cached_property
+    def _packed(self) -> bytes:
+        return np.array([self.sums, self.least, self.greatest, self.variance], float).tobytes()
 
     def at(self, games: Floats, sign: int, alpha: float) -> Floats:
         """By how many standard errors the bet raises the t-test's bar."""
-        if (key := (sign, alpha)) not in self._known:
-            tolls = [self._played(length, *key) for length in _LENGTHS.tolist()]
-            # More games never make the bet harder, and noise must not bend the power curve.
-            self._known[key] = np.maximum.accumulate(tolls[::-1])[::-1]
-        return np.asarray(np.interp(np.log(games), np.log(_LENGTHS), self._known[key]))
+        return np.asarray(np.interp(np.log(games), np.log(_LENGTHS), _tolls(self._packed, sign, alpha)))
 
-    def _played(self, length: int, sign: int, alpha: float) -> float:
+    def played(self, length: int, sign: int, alpha: float) -> float:
         """For a true difference that the t-test alone would find four times in five."""
         bar, deviation = -special.ndtri(alpha / 2), self.sums.std()
         shift = (bar + special.ndtri(_POWER)) * deviation / length**0.5 - sign * self.sums.mean()
@@ -43,3 +43,12 @@ class Toll:
         seasons = Payoffs(gain[:, passed], worst[drawn], self.variance[drawn])
         kept = reached(seasons, np.full((1, length), float(length)), alpha).mean()
         return float(special.ndtri(_POWER) - special.ndtri(max(_POWER * kept, 1e-3)))
+
+
+# A protocol's hypotheses often ask for the same seasons.
+@lru_cache(maxsize=32)
+def _tolls(packed: bytes, sign: int, alpha: float) -> Floats:
+    toll = Toll(*np.frombuffer(packed).reshape(4, -1))
+    tolls = [toll.played(length, sign, alpha) for length in _LENGTHS.tolist()]
+    # More games never make the bet harder, and noise must not bend the power curve.
+    return np.asarray(np.maximum.accumulate(tolls[::-1])[::-1])
