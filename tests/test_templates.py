@@ -13,6 +13,8 @@ import harness
 from tests.kit import follow
 from tests.reports.made import Read
 
+pytestmark = pytest.mark.slow
+
 TEMPLATES = Path(harness.__file__).parent / "protocol" / "templates"
 OPENING = datetime(2027, 9, 1, tzinfo=UTC)
 START = OPENING + timedelta(days=2)

@@ -7,6 +7,8 @@ from harness import Lab
 from tests.feeds.publishers import FAULTS, HOUR
 from tests.feeds.replies import afl_game, afl_tip, espn_event
 
+pytestmark = pytest.mark.slow
+
 START = datetime(2027, 9, 12, 17, tzinfo=UTC)
 DAY = 24 * HOUR
 

@@ -11,6 +11,8 @@ from tests.feeds.publishers import HOUR, MINUTE, Game, OddsApi
 from tests.feeds.replies import book, event, market
 from tests.feeds.test_odds_api import START
 
+pytestmark = pytest.mark.slow
+
 FORECAST = b"game,forecaster,market,outcome,prob\na1,model,moneyline,home,0.6\n"
 TEAMS = {"nfl": ("Buffalo Bills", "New York Jets"), "mlb": ("New York Mets", "Chicago Cubs")}
 

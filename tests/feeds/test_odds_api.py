@@ -11,6 +11,8 @@ from tests.feeds.labs import PROMPT
 from tests.feeds.publishers import FAULTS, HOUR, KEY, MINUTE, Answer, Game, OddsApi, refusal
 from tests.feeds.replies import book, espn_event, event, market
 
+pytestmark = pytest.mark.slow
+
 START = datetime(2027, 9, 12, 17, tzinfo=UTC)
 SPORT = "/v4/sports/americanfootball_nfl"
 

@@ -20,6 +20,8 @@ from tests.feeds.labs import PROMPT, FedLab
 from tests.feeds.publishers import FAULTS, HOUR, KEY, Clock, Game, OddsApi
 from tests.feeds.test_docs import blocks
 
+pytestmark = pytest.mark.slow
+
 FORECAST = "game,forecaster,market,outcome,prob\n{},model,moneyline,home,0.6\n"
 
 

@@ -48,6 +48,7 @@ def unreliable(runs, seed=1):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("schedule", "oldest"), [(list, 30 * MINUTE), (unreliable, 4 * HOUR)])
 def test_a_free_plan_carries_an_nfl_moneyline_protocol_run_every_half_hour(schedule, oldest):
     starts = sorted({game.start for game in nfl_season(17)})

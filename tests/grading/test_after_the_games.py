@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from tests.kit import CLAIM, DAY, FIRST, HOUR, MARKET, MINUTE, MODEL, Game, World, frame
 
+pytestmark = pytest.mark.slow
+
 STOPS = {"to the end": {"planned": 90}, "fifty games": {"games": 50}, "sequential": {"sequential": True}}
 
 
@@ -136,7 +138,6 @@ def test_no_move_on_every_lost_game_changes_the_test_without_it(played, honest, 
 steps = st.tuples(st.sampled_from(sorted(MOVES)), st.sampled_from([LOST, LOST[::2], LOST[1::2], WON[::3]]))
 
 
-@pytest.mark.slow
 @settings(max_examples=25)
 @given(before=st.lists(steps, max_size=1), after=st.lists(steps, min_size=1, max_size=3))
 def test_any_moves_leave_the_verdict_no_better_or_the_headline_says_so(

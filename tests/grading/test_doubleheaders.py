@@ -111,6 +111,7 @@ def series(rng):
             yield named, round(rng.uniform(0.2, 0.8), 6), rng.random() < 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
 def test_three_sources_that_give_whole_days_never_pair_or_count_a_game_wrongly(world, seed):
     rng = random.Random(seed)

@@ -8,6 +8,8 @@ import pytest
 
 from tests.kit import FIRST, MARKET, MODEL, World
 
+pytestmark = pytest.mark.slow
+
 OURS = [("Mets", "Braves"), ("Cubs", "Reds"), ("Twins", "Royals")]
 OTHERS = [("Alder", "Birch"), ("Cedar", "Elm")]
 # How the results name a game, and how the forecasts and prices do.

@@ -213,6 +213,7 @@ def test_a_scoreline_market_is_devigged_over_every_scoreline_priced(world, cells
     ) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spec", "expected"),
     [

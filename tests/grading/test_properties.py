@@ -10,6 +10,8 @@ from harness.ledger.protocols import standing_batches
 from harness.model.result import moved
 from tests.kit import CLAIM, HOUR, World, season
 
+pytestmark = pytest.mark.slow
+
 
 def tables(seed):
     rng, games = random.Random(seed), season(40, seed)

@@ -9,6 +9,8 @@ import statsmodels.api as sm
 from harness.model.result import differences, result_of
 from tests.kit import DAY, FIRST, HOUR, World, season
 
+pytestmark = pytest.mark.slow
+
 GAMES = season(72, seed=5, market_noise=2, gap=3 * HOUR)
 GAMES[21] = replace(GAMES[21], home=GAMES[20].home, away=GAMES[20].away)
 LATE, PRICED_AFTER, HELD, TIED, MOVED, DROPPED, CORRECTED = (GAMES[n] for n in (3, 9, 12, 17, 26, 33, 35))

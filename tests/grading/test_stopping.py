@@ -6,6 +6,8 @@ import pytest
 from harness import InputError
 from tests.kit import CLAIM, DAY, FIRST, HOUR, MARKET, MODEL, World, season
 
+pytestmark = pytest.mark.slow
+
 GAMES = season(120, market_noise=2)
 
 

@@ -10,6 +10,8 @@ from harness import CheckError, InputError
 from harness.ledger.entries import entry_path
 from tests.kit import DAY, FIRST, HOUR, harness, season
 
+pytestmark = pytest.mark.slow
+
 YEAR = timedelta(days=365)
 GAMES = [replace(game, model=0.9 if game.home_wins else 0.1, market=0.5) for game in season(60, gap=DAY)]
 

@@ -20,6 +20,8 @@ from tests.ledger import season
 from tests.ledger.labs import Clock, add_batch, commit, git, stored
 from tests.ledger.season import PROTOCOL, draft
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def _frozen(tmp_path_factory):
@@ -300,7 +302,6 @@ class Killed(BaseException):
     pass
 
 
-@pytest.mark.slow
 def test_a_rejoin_stopped_at_any_step_carries_on(copies, clock, monkeypatch):
     laptop, job = copies
     seal(laptop, "a")

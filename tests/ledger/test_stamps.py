@@ -18,6 +18,8 @@ from tests.ledger.authority import Authority
 from tests.ledger.labs import Clock, rebuild, stored
 from tests.ledger.season import first, forge, named
 
+pytestmark = pytest.mark.slow
+
 # A reply whose status is 2, with no token.
 REJECTION = bytes.fromhex("30053003020102")
 

@@ -16,6 +16,8 @@ from harness.site.markdown import article
 from tests.kit import follow
 from tests.site import labs
 
+pytestmark = pytest.mark.slow
+
 ATOM = {"": "http://www.w3.org/2005/Atom"}
 
 
@@ -188,7 +190,6 @@ def test_the_tutorial_publishes_a_renamed_lab(tmp_path, monkeypatch):
     assert 'href="https://example.org/sunday-numbers/feed.xml"' in text(lab, "feed.xml")
 
 
-@pytest.mark.slow
 def test_a_site_that_is_built_week_by_week_is_the_site_built_at_once(tmp_path, monkeypatch):
     lab = labs.full_lab(tmp_path / "lab", each_week=lambda lab: lab.publish())
     lab.publish()

@@ -174,6 +174,7 @@ SECRETS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", SECRETS)
 @pytest.mark.parametrize("keys", [{}, {"forecasters": SERVICES} | BOARD], ids=["test", "leaderboard"])
 def test_only_the_withheld_columns_are_left_out(world, table, keys):
