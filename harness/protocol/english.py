@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from harness.model import prose
 from harness.model.figures.grading import EventKind
-from harness.model.leagues import LEAGUES
+from harness.model.leagues import LEAGUES, WITHOUT_SIDES, Sport
 from harness.model.markets import SCORELINES, market_named
 from harness.model.prose import counted, listing, quoted, share
 from harness.model.times import duration, in_words
@@ -261,22 +261,29 @@ def endings(protocol: Protocol) -> Iterator[str]:
     """The rules for games that end unusually, as far as they can touch this sample."""
     settle, quantities = protocol.settle, {market_named(name).quantity for name in protocol.sample.markets}
     known = [LEAGUES.get(name) for name in protocol.sample.league]
-    sports = {league and league.sport for league in known}
+    sports = {league.sport if league else None for league in known}
     if "entrant" in quantities:
         yield "A non-runner is left out and the rest are rescaled. A dead heat is shared among its winners."
     if not quantities - {"entrant", "stat"}:
         return
-    if settle.overtime == "excluded" or (settle.overtime == "usual" and sports == {"soccer"}):
-        yield "Every market is settled on regulation time, without extra time or a shoot-out."
-    elif settle.overtime == "included":
-        yield "Overtime counts in every market."
-    else:
-        soccer = " Soccer is settled on regulation time." * bool(sports & {None, "soccer"})
-        yield f"Overtime counts, except in the 1x2 and the correct score.{soccer}"
+    if not set(protocol.sample.league) <= set(WITHOUT_SIDES):
+        yield _overtime(settle.overtime, sports)
     fates = {"winner": "only who won is settled", "void": "every question is void"}
     yield f"If a game is called early, {fates[settle.shortened]}."
     if None in sports:
         yield f"If one side retires, {fates[settle.retired]}. A walkover or no contest is void."
+
+
+def _overtime(rule: str, sports: set[Sport | None]) -> str:
+    if rule == "excluded" or (rule == "usual" and sports == {"soccer"}):
+        return "Every market is settled on regulation time, without extra time or a shoot-out."
+    if rule == "included":
+        return "Overtime counts in every market."
+    # A name that is not known may yet be an alias of a league that is.
+    soccer = " Soccer leagues that are known by name are settled on regulation time."
+    return "Overtime counts, except in the 1x2 and the correct score." + soccer * bool(
+        sports & {None, "soccer"}
+    )
 
 
 def _settling(protocol: Protocol) -> Iterator[str]:

@@ -80,3 +80,8 @@ def test_whatever_is_frozen_is_restated(path, value, words):
 def test_a_forecast_with_no_cutoff_takes_the_markets_lead():
     assert "at least as long before the start as the market" in restated(PROTOCOL)
     assert "America/New_York" in restated(PROTOCOL)
+
+
+def test_a_tennis_protocol_speaks_of_retirements_and_not_of_overtime():
+    words = restated(PROTOCOL | {"sample": PROTOCOL["sample"] | {"league": "atp"}})
+    assert ("retires" in words, "vertime" in words, "Soccer" in words) == (True, False, False)
