@@ -280,10 +280,8 @@ def _overtime(rule: str, sports: set[Sport | None]) -> str:
     if rule == "included":
         return "Overtime counts in every market."
     # A name that is not known may yet be an alias of a league that is.
-    soccer = " Soccer leagues that are known by name are settled on regulation time."
-    return "Overtime counts, except in the 1x2 and the correct score." + soccer * bool(
-        sports & {None, "soccer"}
-    )
+    soccer = " Soccer leagues that are known by name use regulation time." * bool(sports & {None, "soccer"})
+    return f"Overtime counts, except in the 1x2 and the correct score.{soccer}"
 
 
 def _settling(protocol: Protocol) -> Iterator[str]:
