@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py BASELINES [--seed N] [--only PART ...]
 
-BASELINES is a folder that holds `make_season.py` and `polars_peer.py`. Linux and macOS only.
+BASELINES is a folder that holds `make_season.py`, `notebook.py` and `polars_peer.py`. Linux and macOS only.
 """
 
 import argparse
@@ -104,19 +104,28 @@ class Bench:
         shutil.rmtree(saved)
         return typical(costs)
 
-    def run(self):
-        peer = typical(
-            measure(sys.executable, self.baselines / "polars_peer.py", self.season) for _ in range(3)
-        )
-        row("The peer", peer)
+    def baseline(self, script, called):
+        """Times a script, and gives what checks and prints a cost beside it."""
+        theirs = typical(measure(sys.executable, self.baselines / script, self.season) for _ in range(3))
+        row(f"The {called}", theirs)
 
-        def beside_the_peer(work, cost):
+        def beside(work, cost):
             found = json.loads(cost.printed)["gradings"][0]["hypotheses"]["beats-market"]
-            for name, expected in json.loads(peer.printed).items():
+            for name, expected in json.loads(theirs.printed).items():
                 if not math.isclose(found[name], expected, rel_tol=1e-9):
-                    raise SystemExit(f"{name} is {found[name]}, and the peer finds {expected}")
-            row(work, cost, f"{peer.seconds / cost.seconds:.1f}x the peer's speed")
+                    raise SystemExit(f"{name} is {found[name]}, and the {called} finds {expected}")
+            row(work, cost, f"{theirs.seconds / cost.seconds:.1f}x the {called}'s speed")
 
+        return beside
+
+    def grade(self):
+        beside_the_notebook, lab = self.baseline("notebook.py", "notebook"), self.lab()
+        harness(lab, "add", *files(self.season))
+        beside_the_notebook("The first `grade`", self.from_the_same_state(lab, "grade"))
+        shutil.rmtree(lab)
+
+    def run(self):
+        beside_the_peer = self.baseline("polars_peer.py", "peer")
         lab, inbox = (
             self.lab(),
             shutil.copytree(self.season / "before", self.folder / "inbox", copy_function=os.link),
@@ -170,7 +179,7 @@ def _link_if_sealed(source, target):
 
 
 if __name__ == "__main__":
-    parts = ["run", "add", "daily"]
+    parts = ["grade", "run", "add", "daily"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("baselines", type=Path)
     parser.add_argument("--seed", type=int, default=1)
