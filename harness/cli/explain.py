@@ -46,7 +46,18 @@ def _lines(result: ExplainResult) -> Iterator[str]:
     for title, rows in sections.items():
         yield f"\n{title}"
         rows = [row | {"why": worded(str(row["why"]), events)} if "why" in row else row for row in rows]
+        if events == "two entrants":
+            rows = [_by_name(row, {"home": result["home"], "away": result["away"]}) for row in rows]
         yield from _table(rows) if rows else ["  none"]
+
+
+def _by_name(row: dict[str, Any], names: dict[str, str | None]) -> dict[str, Any]:
+    """With each entrant's name in place of a side that it does not have."""
+    scores = {f"{side}_score": name for side, name in names.items()}
+    return {
+        scores.get(key) or key: names.get(value, value) if key in ("outcome", "winner") else value
+        for key, value in row.items()
+    }
 
 
 def _table(rows: list[dict[str, Any]]) -> Iterator[str]:
@@ -54,13 +65,15 @@ def _table(rows: list[dict[str, Any]]) -> Iterator[str]:
         key for row in rows for key, value in row.items() if value is not None and key != "used"
     )
     columns = sorted(filled, key=lambda key: key == "why")
-    cells = [columns, *([_cell(row.get(key)) for key in columns] for row in rows)]
+    cells = [columns, *([_cell(key, row.get(key)) for key in columns] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for line in cells:
         yield "  " + "  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip()
 
 
-def _cell(value: Any) -> str:
+def _cell(column: str, value: Any) -> str:
+    if column.endswith("_probs") and value:
+        return " ".join(f"{float(prob):.4g}" for prob in value.split())
     if isinstance(value, dict):
         return ", ".join(f"{period} {home:g}-{away:g}" for period, (home, away) in value.items())
     if isinstance(value, tuple):

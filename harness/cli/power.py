@@ -7,6 +7,7 @@ import typer
 
 from harness.cli.console import JsonOption, LabOption, show
 from harness.lab import Lab
+from harness.model.prose import worded
 
 if TYPE_CHECKING:
     from harness.commands.power import PowerResult
@@ -44,7 +45,7 @@ def outlook_lines(name: str, sentences: list[str]) -> Iterator[str]:
 def _lines(result: PowerResult) -> Iterator[str]:
     for name, found in result["hypotheses"].items():
         yield from outlook_lines(name, result["outlook"][name])
-        yield f"\n  {'Games':>10}  Chance of a verdict"
+        yield f"\n  {worded('Games', result['events']):>10}  Chance of a verdict"
         for games, chance in found["curve"][3::4]:
             yield f"  {games:>10,}  {chance:>4.0%} {'#' * round(chance * _BAR)}"
         yield ""

@@ -116,7 +116,7 @@ def _dry_run(study: Study) -> DryRun:
         "empty_because": why_empty(study.sample),
         "just_missed": just_missed(study.sample),
         "hypotheses": selections,
-        "lacking": lacking(study.block),
+        "lacking": lacking(study.blocks),
         "unmatched": attention(study)["unmatched"],
     }
 

@@ -135,10 +135,13 @@ def _starts(played: Played) -> Iterator[Told]:
 
 
 def _results(study: Study, played: Played) -> Iterator[Told]:
+    own = study.sample.results.filter(index=played.game.index)
+    spelt = dict(own.select("entrant", "written").iter_rows())
     for result, retracted in study.sample.results_of(played):
         used = result is played.result or bool(played.result and result.agrees_with(played.result))
         why = passed_over(result, retracted, played.timing, study.terms.forward)
-        told = {key: value for key, value in asdict(result).items() if value not in (None, (), {})}
+        facts = asdict(result) | {"winners": tuple(spelt.get(key, key) for key in result.winners)}
+        told = {key: value for key, value in facts.items() if value not in (None, (), {})}
         yield told | {
             "sealed": iso(moment_of(result.sealed)),
             "used": used,

@@ -84,7 +84,7 @@ def freeze(workspace: Workspace, name: str) -> FreezeResult:
             warnings += filter(None, [just_missed(study.sample), *cautions])
             # A forward protocol's rows are yet to come.
             if not protocol.forward:
-                warnings += filter(None, [why_empty(study.sample), *lacking(study.block)])
+                warnings += filter(None, [why_empty(study.sample), *lacking(study.blocks)])
     if protocol.forward and not workspace.about.has_witnesses:
         warnings.append(UNWITNESSED)
     return _frozen(workspace, entry, True, warnings, costs)

@@ -11,15 +11,18 @@ import numpy as np
 from harness.commands.power_of_gains import with_gains
 from harness.commands.studies import as_if_frozen, study_named
 from harness.errors import InputError, OutOfReach, Problem
+from harness.grading.accounting import events_of
 from harness.grading.pairing import games_for
 from harness.grading.study import Study
 from harness.grading.table import ScoreTable
 from harness.ledger.protocols import frozen_named, frozen_protocols, latest_grading
 from harness.model.arrays import Integers
 from harness.model.figures.findings import Finding
+from harness.model.figures.grading import EventKind
 from harness.model.figures.power import Power
 from harness.model.gaps import Gap
 from harness.model.instants import moment_of
+from harness.model.prose import worded
 from harness.protocol.forecasters import Consensus, Favourite, Quoted
 from harness.protocol.schema import Describe, Hypothesis, Protocol
 from harness.reports.power import power_sentences
@@ -40,6 +43,7 @@ class PowerResult(Power):
     protocol: str | None
     hypotheses: dict[str, Power]
     outlook: dict[str, list[str]]
+    events: EventKind | None
 
 
 def stated_estimate(difference: float | None, se: float | None, games: int | None) -> Estimate | None:
@@ -78,15 +82,16 @@ def stated_power(estimate: Estimate | None, planned: int | None) -> PowerResult:
 def power(
     workspace: Workspace, name: str, estimate: Estimate | None, like: str | None, planned: int | None
 ) -> PowerResult:
-    terms = study_named(workspace, name).terms
-    protocol, frozen_at = terms.protocol, moment_of(terms.frozen_at)
+    study = study_named(workspace, name)
+    protocol, frozen_at = study.protocol, moment_of(study.terms.frozen_at)
+    events = events_of(study.sample.games, protocol)
     if not protocol.hypotheses:
         raise InputError(
             Problem(f"`{name}` has no hypothesis, so it has no power.", "Add one under `hypotheses`.")
         )
     finished = {} if estimate else _finished(workspace, like or name, required=like is not None)
     if not (estimate or finished):
-        return _result(name, planned_power(workspace, protocol, frozen_at, planned))
+        return _result(name, planned_power(workspace, protocol, frozen_at, planned), events)
     own, found = _relaxed(workspace, protocol, {}, frozen_at), {}
     for key, claim in protocol.hypotheses.items():
         basis = estimate or _estimate(finished.get(key) or next(iter(finished.values())), claim)
@@ -95,7 +100,7 @@ def power(
             *basis, basis="stated" if estimate else "finished", score=claim.score_spec, **design
         )
         found[key] = with_gains(found[key], protocol, claim, design)
-    return _result(name, found)
+    return _result(name, found, events)
 
 
 def planned_power(
@@ -257,11 +262,14 @@ def _estimate(finding: Finding, claim: Hypothesis) -> Estimate:
     return size, se, finding["games"]
 
 
-def _result(name: str | None, found: dict[str, Power]) -> PowerResult:
+def _result(name: str | None, found: dict[str, Power], events: EventKind | None = None) -> PowerResult:
     hardest = max(found.values(), key=lambda one: one["games_needed"] or np.inf)
     return {
         "protocol": name,
         **hardest,
         "hypotheses": found,
-        "outlook": {key: power_sentences(one) for key, one in found.items()},
+        "outlook": {
+            key: [worded(said, events) for said in power_sentences(one)] for key, one in found.items()
+        },
+        "events": events,
     }

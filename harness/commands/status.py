@@ -10,7 +10,7 @@ from harness.commands.standing import Standing, mostly_lost, standing
 from harness.errors import OutOfReach
 from harness.ledger.entries import post_line
 from harness.ledger.protocols import Frozen, frozen_named, latest_grading, protocol_json
-from harness.model.prose import counted
+from harness.model.prose import counted, worded
 from harness.model.times import in_words
 from harness.reports.index import Summary, progress, summaries
 from harness.reports.verdict import headline
@@ -120,9 +120,10 @@ def _warnings(workspace: Workspace, name: str, found: Standing, now: datetime) -
     for game in found["attention"]["upcoming"]:
         if timedelta(0) < (left := datetime.fromisoformat(game["due"]) - now) <= SOON:
             lacking[game["lacks"]][game["game"]] = left
+    events = found["provenance"]["events"]
     for lacks, games in lacking.items():
         first = min(games, key=games.__getitem__)
-        lack = f"no {lacks} is sealed for {counted(len(games), 'game')}"
+        lack = f"no {lacks} is sealed for {worded(counted(len(games), 'game'), events)}"
         yield f"{name}: {lack}. That for {first} is due in {in_words(games[first])}."
     if workspace.about.has_feeds and (unsettled := found["attention"]["unsettled"]):
         from harness.feeds.reach import reach_warnings

@@ -39,7 +39,17 @@ def near_markets(given: Iterable[str], wanted: Collection[str]) -> Iterator[tupl
     for name in sorted(set(given) - set(wanted)):
         bare = " ".join(word for word in re.findall(r"[^\W_]+", name) if word not in _WHOLE_GAME) or name
         others = (other for other in sorted(wanted) if not (name in MARKETS and other in MARKETS))
-        yield from [(name, other) for other in others if _is_near(bare, other)][:1]
+        yield from [(name, other) for other in others if _is_near(bare, other) and _alike(bare, other)][:1]
+
+
+def _alike(name: str, other: str) -> bool:
+    """Props share long beginnings, so a slip must leave each word's initial as it is.
+
+    >>> [_alike("pass_yds", other) for other in ("pass yards", "passyds", "pass_tds", "passes")]
+    [True, True, False, False]
+    """
+    ours, theirs = ([word[0] for word in re.findall(r"[^\W_]+", each)] for each in (name, other))
+    return ours == theirs or len(ours) == len(theirs) == 1 or fold(name) == fold(other)
 
 
 def notes_on(forecasts: pl.DataFrame, markets: Collection[str], forecasters: Collection[str]) -> list[str]:

@@ -1,9 +1,9 @@
 """Why a sample holds no game, or may hold less than its author meant."""
 
+from harness.grading.blocks import Blocks
 from harness.matching.sample import Played, Sample
 from harness.model.instants import HOUR, NEVER
 from harness.model.prose import counted, some
-from harness.questions.block import Block
 
 # The last evening game of an American day starts within this long of midnight in UTC.
 _EVENING = 8 * HOUR
@@ -42,12 +42,17 @@ def _against_where(sample: Sample, timely: list[Played]) -> str:
     return f"{none} every condition of `where`."
 
 
-def lacking(block: Block) -> list[str]:
+def lacking(blocks: Blocks) -> list[str]:
     """The forecasters and markets that the protocol names and the sample's games have no rows for."""
+    block = blocks.outcomes
     protocol, sample = block.protocol, block.sample
-    absent = [name for key, name in protocol.submitted.items() if block.rows_of(key).is_empty()]
-    picked = set(block.forecasts["market"].unique())
-    idle = [m for m in protocol.sample.markets if m not in picked and not block.questions.of(m).any()]
+    absent = [
+        name
+        for key, name in protocol.submitted.items()
+        if block.rows_of(key).is_empty() and block.numbers_of(key).is_empty()
+    ]
+    asked = set(block.forecasts["market"].unique()).union(*(each.questions.markets for each in blocks.used))
+    idle = [market for market in protocol.sample.markets if market not in asked]
     if not (block.games and (absent or idle)):
         return []
     forecasts = sample.submitted

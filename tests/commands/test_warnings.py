@@ -1,5 +1,6 @@
 """An author hears of rows that can never be scored, while there is time to mend them."""
 
+import re
 from datetime import datetime
 
 import pytest
@@ -79,3 +80,22 @@ def test_check_counts_clusters_and_names_a_cluster_column_that_no_game_has(world
         [],
     )
     assert "no game has a `rond`" in world.freeze(cluster="rond")["warnings"][0]
+
+
+def test_another_prop_is_no_slip_in_a_markets_name(world):
+    world.write(sample={"markets": ["player_pass_yds", "player_receptions"]})
+    prop = {"subject": "A Player", "line": 1.5, "outcome": "over"}
+    markets = ["player_pass_tds", "player_reception_yds", "player_pass_yards"]
+    added = world.add(GAMES[0].listing(), [GAMES[0].forecast(market=name, **prop) for name in markets])
+    [note] = added["batches"][1]["notes"]
+    assert note.startswith("The market `player_pass_yards` is not `player_pass_yds`.")
+
+
+def test_explain_names_two_entrants_and_no_home_side(world):
+    match = {"game": "m", "league": "test", "start": GAMES[0].start, "player_1": "Zed", "player_2": "Abe"}
+    world.freeze()
+    world.add(match | {"forecaster": "model", "market": "moneyline", "outcome": "Zed", "prob": 0.7})
+    world.end().add(match | {"winner": "Abe"})
+    told = harness("explain", "test", "m", "--lab", world.root).out
+    assert re.search(r"moneyline +Zed +0.7 +used", told)
+    assert re.search(r"final +Abe +used", told)

@@ -8,6 +8,7 @@ import pytest
 
 import harness
 from harness.commands.studies import study_named
+from tests import kit
 from tests.kit import CLAIM, FIRST, HOUR, MARKET, MODEL, World
 
 PRICES = {"Ash": 2.0, "Box": 3.0, "Elm": 6.0, "Fir": 10.0}
@@ -215,3 +216,14 @@ def test_a_missing_winner_is_put_at_its_worst(tmp_path):
     [test] = study_named(world.lab.open(), "test").tests.values()
     worst, best = (test.pairing.filled(test.open, extreme).d for extreme in (True, False))
     assert [*worst, *best] == pytest.approx([log(0.5 / SUM / 0.4), log(1 / 6 / SUM / 0.2)])
+
+
+def test_the_commands_speak_of_no_game_for_a_race_and_name_its_winner(tmp_path):
+    race(tmp_path, won("Box")).grade()
+    said = {
+        command[0]: kit.harness(*command, "--lab", tmp_path).out
+        for command in (["power", "test"], ["explain", "test", "r0"], ["check"], ["status"])
+    }
+    assert re.findall(r"\b(?:games?|home)\b", " ".join(said.values()), re.IGNORECASE) == []
+    assert "It is worth 1 event so far" in said["power"]
+    assert re.search(r"final +Box +used", said["explain"])

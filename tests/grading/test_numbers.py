@@ -298,3 +298,10 @@ def test_a_later_line_with_no_price_does_not_displace_a_priced_one(tmp_path):
     world.add([by(game, 7) for game in games])
     world.end().grade()
     assert world.lab.rows("test")["against_predicted"].tolist() == [3.5, 10.5]
+
+
+def test_forecasts_that_are_all_numbers_are_not_said_to_be_lacking(tmp_path):
+    games = season(2)
+    rows = [[number(game, 5.0) for game in games], [row for game in games for row in spread(game, -3.5)]]
+    [checked] = played(tmp_path, games, rows, [7, 7], claim("absolute")).lab.check()["protocols"]
+    assert (checked["dry_run"]["games"], checked["dry_run"]["lacking"]) == (2, [])
