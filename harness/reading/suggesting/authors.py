@@ -7,6 +7,9 @@ from harness.reading.suggesting.survey import Survey
 from harness.reading.suggesting.times import stamp_of
 from harness.reading.values import spellings
 
+# These name a forecaster only where a game has a row for each.
+_OF_A_RIVAL = "model type|model version|version|variant|method|source|strategy|system"
+
 
 def find_forecaster(survey: Survey) -> Profile | None:
     """`Model` may hold the name of a model, or the team that it picks."""
@@ -17,7 +20,7 @@ def find_forecaster(survey: Survey) -> Profile | None:
 
     models = [
         *columns.headed("model|model name|model id"),
-        *columns.headed("model type|model version|version|variant|method", tells_rows_apart),
+        *columns.headed(_OF_A_RIVAL, tells_rows_apart),
     ]
     named = (each for each in models if each.is_name() and not each.mostly(spellings.ANSWERS.get))
     return columns.first("forecaster", "name", Profile.is_name) or next(

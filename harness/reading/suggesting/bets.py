@@ -65,7 +65,8 @@ def _suggest_rows(survey: Survey, draft: Draft) -> bool:
     if entrant := not survey.teams.names() and columns.first("entrant", "name", Profile.is_name):
         return _suggest_field(survey, draft, entrant)
     price, prob = terms.find_price(columns), terms.find_probability(columns)
-    if picks := find_picks(survey, draft, bool(price or prob)):
+    one_price = survey.teams.names() and len(columns.find("price", "pick notation", named=True)) == 1
+    if picks := find_picks(survey, draft, bool(price or prob or one_price)):
         # Beside a pick, a word that we do not know is likely to be the name of a book or a model.
         price, prob = price or terms.find_price(columns, True), prob or terms.find_probability(columns, True)
     if picks and not (price or prob) and survey.league.draws and draft.has("predicted_home_score"):
@@ -118,14 +119,14 @@ def suggest_bets(survey: Survey, draft: Draft, options: Options) -> None:
             markets.suggest_prop(survey, draft, survey.subject)
     elif not draft.has("outcome") and (market := markets.find_market(survey)):
         markets.suggest_one_market(survey, draft, market)
-    opined = any(each.says("model pick") for each in survey.columns.all)
-    if bare := not (opined or survey.subject or draft.has(f"outcome|{WIDE_PRICES}|{FORECASTS}")):
-        suggest_bare_lines(survey, draft)
-    if prices := draft.columns("price" if quoted else ".*_line" if bare else WIDE_PRICES):
+    picked = draft.has("outcome") and not quoted
+    by_game = not (survey.subject or draft.has("outcome|line") or "visiting" in draft.lines)
+    lines = suggest_bare_lines(survey, draft) if by_game else []
+    if prices := draft.columns("price" if quoted else WIDE_PRICES) or lines:
         authors.suggest_book(survey, draft, prices[0])
-    if draft.has(FORECASTS) or (draft.has("outcome") and not quoted):
+    if draft.has(FORECASTS) or picked:
         authors.suggest_forecaster(survey, draft, options)
     unread = [each for each in survey.columns.all if each.says("prob price model pick handicap")]
-    if unread and not draft.has(f"outcome|value|book|{WIDE_PRICES}|{FORECASTS}"):
+    if unread and not draft.has(f"outcome|value|book|home_line|{WIDE_PRICES}|{FORECASTS}"):
         question = f"no forecast or price was found. Map one, such as {unread[0].header}, or delete this line"
         draft.ask("columns.home_prob", question)

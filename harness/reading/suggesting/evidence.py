@@ -11,6 +11,8 @@ _FEWEST = 5
 _DECISIVE = 3.5
 # Two opinions of the same games agree at least this well.
 _AGREEMENT = 0.5
+# The share of games in which the host is favoured, less the share in which the visitor is.
+_MOST_HOSTS = 0.6
 
 
 def share(holds: Rows, among: Rows) -> float:
@@ -32,6 +34,13 @@ def agreement(values: Numbers, witness: Numbers, least: float = _AGREEMENT) -> i
         return 0
     r = float(np.corrcoef(values, witness)[0, 1])
     return int(np.sign(r)) if abs(r) >= least and r**2 * (count - 2) >= _DECISIVE**2 * (1 - r**2) else 0
+
+
+def home_advantage(values: Numbers) -> int:
+    """Over many games the home side is the better in most, though never in nearly all."""
+    signs = np.sign(values[np.isfinite(values) & (values != 0)])
+    decisive = signs.sum() ** 2 >= _DECISIVE**2 * signs.size > 0 and abs(signs.mean()) < _MOST_HOSTS
+    return int(np.sign(signs.sum())) if decisive else 0
 
 
 @dataclass

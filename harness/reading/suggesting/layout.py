@@ -9,6 +9,7 @@ import polars as pl
 from harness.reading.files.sheet import Sheet, key
 from harness.reading.layouts.columns import OUR_COLUMNS
 from harness.reading.layouts.headers import words_of
+from harness.reading.layouts.unread import meaning
 from harness.reading.options import Options
 from harness.reading.suggesting.bets import suggest_bets
 from harness.reading.suggesting.columns import Numbers, Profile, Profiles
@@ -96,6 +97,18 @@ def _blank_slips(draft: Draft) -> None:
         )
 
 
+def _leave_out_other_bets(columns: Profiles, draft: Draft) -> None:
+    """Rows that a column which is not read marks as parlays, live bets or bets on part of a game."""
+    for column in columns.all if draft.has("outcome|book|forecaster") or "forecaster" in draft.lines else ():
+        cells = [cell for cell in column.kinds if meaning(column.header, cell)]
+        some_rows = cells and not column.whole.is_in(cells).fill_null(False).all()
+        if some_rows and column.header not in draft.headers() and key(column.header) not in _ALWAYS_READ:
+            check = f"each {meaning(column.header, cells[0])}"
+            draft.put(
+                f"leave_out.other bets under {column.header}", {column.header: cells}, column, check=check
+            )
+
+
 def pass_over(sheet: Sheet, draft: Draft) -> Draft:
     """A header that is one of our names would be read as that, whatever its values."""
     read = {*map(key, draft.headers()), *_ALWAYS_READ}
@@ -111,8 +124,9 @@ def draw_up(sheet: Sheet, options: Options, file: str) -> tuple[Draft, Competiti
     if re.search(_PART, PurePath(file).stem.lower()) and "period" not in sheet.headers:
         question = "`1st half` or `full game`, as the file's name speaks of part of a game"
         draft.ask("fixed.period", question, "full game")
-    ask_who_is_home(survey.columns, draft)
-    suggest_calendar(draft, options)
+    ask_who_is_home(survey.columns, survey.teams, draft)
+    suggest_calendar(survey.columns, draft, options)
     _suggest_notation(draft, options)
     _blank_slips(draft)
+    _leave_out_other_bets(survey.columns, draft)
     return draft, survey.league

@@ -16,9 +16,17 @@ from harness.reading.suggesting.teams import RowTeams
 _KNOWN = 0.8
 _SOCCER = r"soccer|btts|corners|\bxg\b|fifa|uefa|world ?cup|\bwc\b|premier|liga\b"
 _NO_DRAWS = (
-    r"ncaa|college|basketball|baseball|hockey|fighter|player [1a]\b"
+    r"ncaa|college|basketball|baseball|hockey|fighter|red corner|player [1a]\b"
     r"|\b(cfb|cbb|ufc|mma|tennis|atp|wta|kbo|npb)\b"
 )
+_USUAL_TOTALS: dict[Sport | None, tuple[float, float]] = {
+    "football": (30, 80),
+    "basketball": (115, 260),
+    "baseball": (6, 14),
+    "hockey": (4, 8),
+    "soccer": (0, 5),
+    "australian football": (120, 220),
+}
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,11 @@ class Competition:
     mixed: bool = False
     # Whether each row names a league whose rule on draws is known.
     by_row: bool = False
+
+    @property
+    def usual_total(self) -> tuple[float, float] | None:
+        """The range of lines on a whole game's score."""
+        return _USUAL_TOTALS.get(self.sport or ("soccer" if self.draws else None))
 
 
 def _aliases(league: str, options: Options) -> dict[str, str]:

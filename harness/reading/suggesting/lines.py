@@ -1,17 +1,22 @@
 """The handicaps and totals that a book offered, and the sign of a handicap."""
 
+from itertools import compress
+
 import numpy as np
 
+from harness.model.sides import HOME
 from harness.reading.suggesting.columns import Profile
-from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.draft import FORECASTS, WIDE_PRICES, Draft
 from harness.reading.suggesting.evidence import typical
 from harness.reading.suggesting.survey import Survey
-from harness.reading.suggesting.words import OF_A_BOOK
+from harness.reading.suggesting.words import OF_A_BOOK, words_in
+from harness.reading.values import spellings
+from harness.reading.values.outcomes import HANDICAP
 
 
 def handicaps(survey: Survey) -> list[Profile]:
     """The columns that could be a book's handicap, those that name the home side first."""
-    allows = f"home away team point pick {OF_A_BOOK}"
+    allows = f"home away team point pick favourite {OF_A_BOOK}"
     found = survey.columns.find("handicap|line", allows, Profile.is_line, named=True)
     found = [each for each in found if each.says("handicap home away") or np.any(each.numbers < 0)]
     return sorted(found, key=lambda each: not each.says("home"))
@@ -31,24 +36,73 @@ def thresholds(survey: Survey, draft: Draft) -> list[Profile]:
     return sorted(found, key=lambda each: not each.says("total"))
 
 
+def _sign(line: Profile) -> int:
+    """The one sign that a column has, as the favourite's points do, or 0 if it has both."""
+    return int(np.any(line.numbers > 0)) - int(np.any(line.numbers < 0))
+
+
 def suggest_home_line(survey: Survey, draft: Draft, line: Profile) -> None:
     favoured = "below 0 when the home side is favoured"
-    if direction := survey.evidence.direction(line.numbers):
+    if any("favourite" in words_in(each.header).meanings for each in draft.columns(HOME)) and _sign(line):
+        draft.read("home_line", line, negated=_sign(line) > 0)
+    elif direction := survey.direction(line.numbers):
         draft.read("home_line", line, negated=direction > 0)
-    elif line.says("home away") and np.any(line.numbers < 0):
+    elif line.says("home away") and not line.says("favourite") and np.any(line.numbers < 0):
         draft.read("home_line", line, f"that this is {favoured}", negated=line.says("away"))
     else:
         draft.ask("columns.home_line", f"`{line.header}` if it is {favoured}, or `-{line.header}` if above")
 
 
-def suggest_bare_lines(survey: Survey, draft: Draft) -> None:
-    """A book's lines in a file that has no prices. Only a line, and never a score, ends in a half."""
-    totals = [each for each in thresholds(survey, draft) if each.says("total") and np.any(each.numbers % 1)]
-    found = [] if "visiting" in draft.lines else [*handicaps(survey), *totals]
-    for line in sorted(found, key=lambda each: each.moment != "close"):
-        if any(line.source != each.source for each in draft.columns(".*_line")):
+def _is_a_books(survey: Survey, draft: Draft, line: Profile) -> bool:
+    """A model may round its own number to a half, so beside one a line needs some sign of a book."""
+    if prices := draft.columns(WIDE_PRICES):
+        return line.source == prices[0].source and not line.words.unknown
+    opined = draft.has(FORECASTS) or any(each.says("model pick") for each in survey.columns.all)
+    own = "predicted_(total|home_score)" if line.says("total") else "predicted_(margin|home_.*)"
+    return not opined or line.says(f"line {OF_A_BOOK}") or (draft.has(own) and not line.words.unknown)
+
+
+def _suggest_favourites_line(survey: Survey, draft: Draft, lines: list[Profile]) -> bool:
+    """A handicap that is the favourite's: beside its name, or written with it as in `Bills -6.5`."""
+    columns = survey.columns
+    favourite = columns.first("favourite", f"team name id {OF_A_BOOK}", survey.names_sides, named=True)
+    line = next((each for each in lines if _sign(each) and not each.says("home away")), None)
+    written = columns.find("handicap|line|price", f"favourite {OF_A_BOOK}", survey.names_sides)
+    if favourite and line:
+        draft.read("outcome", favourite)
+        draft.read("line", line, negated=_sign(line) > 0)
+        if level := {cell or "" for cell in compress(favourite.cells, survey.sides(favourite) == "")}:
+            draft.put("leave_out.no favourite", {favourite.header: sorted(level)})
+    elif written := [each for each in written if each.mostly(lambda cell: spellings.pick(cell)[1])]:
+        draft.read("outcome", written[0])
+    else:
+        return False
+    draft.put("fixed.market", HANDICAP)
+    return True
+
+
+def suggest_bare_lines(survey: Survey, draft: Draft) -> list[Profile]:
+    """The lines of one book that have no price, which this returns."""
+
+    def is_a_total(line: Profile) -> bool:
+        low, high = survey.league.usual_total or (0, np.inf)
+        # Only a line, and never a score, ends in a half.
+        no_score = np.any(line.numbers % 1 == 0.5) or line.says("line open close")
+        return line.says("total") and bool(no_score) and low <= typical(line.numbers) <= high
+
+    spreads = [each for each in handicaps(survey) if not each.says("pick")]
+    alone = not draft.has(f"{FORECASTS}|{WIDE_PRICES}")
+    if alone and _suggest_favourites_line(survey, draft, spreads):
+        return draft.columns("line") or draft.columns("outcome")
+    totals, found = list(filter(is_a_total, thresholds(survey, draft))), list[Profile]()
+    for line in sorted([*spreads, *totals], key=lambda each: each.moment != "close"):
+        ours = "total_line" if line in totals else "home_line"
+        if not _is_a_books(survey, draft, line) or any(line.source != each.source for each in found):
             continue
-        if line in totals and not draft.has("total_line"):
-            draft.read("total_line", line)
-        elif line not in totals and not draft.has("home_line"):
+        if line in spreads and not draft.has(ours):
             suggest_home_line(survey, draft, line)
+        elif not draft.has(ours):
+            draft.read(ours, line)
+        found += [line] * (line in draft.columns(ours))
+    # Every line that is read would be sealed as this book's.
+    return found if all(each in found for each in draft.columns(".*_line")) else []

@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from harness.model.leagues import Sport
 from harness.model.tables import Tables
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.leagues import Competition
@@ -11,14 +10,6 @@ from harness.reading.values.outcomes import THRESHOLD
 
 # The most of a season's games that are halves of a doubleheader.
 _DOUBLEHEADERS = 0.12
-_USUAL_TOTALS: dict[Sport | None, tuple[float, float]] = {
-    "football": (30, 80),
-    "basketball": (115, 260),
-    "baseball": (6, 14),
-    "hockey": (4, 8),
-    "soccer": (0, 5),
-    "australian football": (120, 220),
-}
 
 
 def _ask_about_repeats(tables: Tables, league: Competition, draft: Draft) -> None:
@@ -33,7 +24,7 @@ def _ask_about_repeats(tables: Tables, league: Competition, draft: Draft) -> Non
 
 def _ask_about_totals(tables: Tables, league: Competition, draft: Draft) -> None:
     """Files call it a total when they count corners, or one team's points, or five innings."""
-    usual = _USUAL_TOTALS.get(league.sport or ("soccer" if league.draws else None))
+    usual = league.usual_total
     for rows in (tables[name] for name in ("forecasts", "prices") if name in tables):
         line = rows.filter(market=THRESHOLD).select(pl.col("line").median()).item()
         if usual and line is not None and not usual[0] <= line <= usual[1]:

@@ -23,11 +23,14 @@ from harness.reading.values.spellings import BY_PICK
 
 # Where the price of a handicap stays, as a chance: from about +115 to -135.
 _EVEN, _NEAR = 0.52, 0.06
-_MANY = 10
+_MANY, _MOST_WORDS = 10, 30
+_LINE_IN_MARKET = re.compile(r"(\d+)[._](5|0|25|75)(?!\d)")
 
 
 def _market_in(cell: str) -> str | None:
     """Our name for a market of the game. One for its winner may leave open whether a draw loses."""
+    if (line := _LINE_IN_MARKET.search(cell)) and (rest := cell.replace(line[0], " ")):
+        return THRESHOLD if _market_in(rest) == THRESHOLD else None
     words = words_in(cell)
     said = words.meanings - {"game", "final", "score", "line", "point", "market", "home", "away", "pick"}
     if (known := outcomes.market(cell)) in MARKETS:
@@ -41,7 +44,7 @@ def _market_in(cell: str) -> str | None:
 
 def find_market(survey: Survey) -> Profile | None:
     def known(column: Profile) -> bool:
-        return any(_market_in(cell) for cell in column.kinds if not plain_side(cell))
+        return any(_market_in(cell) for cell in column.kinds if not plain_side(_LINE_IN_MARKET.sub("", cell)))
 
     def fits(column: Profile) -> bool:
         # Any word may name a prop, but not under a header that could as well say `single` or `parlay`.
@@ -51,12 +54,15 @@ def find_market(survey: Survey) -> Profile | None:
     def rank(column: Profile) -> tuple[bool, bool]:
         return not (survey.subject or known(column)), not column.says("prop" if survey.subject else "market")
 
-    return min(survey.columns.find("market|prop|type|pick", "name id", fits), key=rank, default=None)
+    found = survey.columns.find("market|prop|type|pick", "name id", fits)
+    if survey.subject and not found:
+        return survey.columns.first("", "market prop type", lambda each: each.mostly(stat_in), named=True)
+    return min(found, key=rank, default=None)
 
 
 def suggest_prop(survey: Survey, draft: Draft, subject: Profile) -> None:
     draft.read("subject", subject)
-    actual = survey.columns.find("actual", "score", named=True)
+    actual = [each for each in survey.columns.all if each.says("actual") and stat_in(each.header)]
     headed = [*draft.columns("predicted|prob|line|outcome"), *actual * (len(actual) == 1)]
     named = filter(None, map(stat_in, [*(each.header for each in headed), survey.name]))
     if stated := find_market(survey):
@@ -116,18 +122,27 @@ def _winner_market(survey: Survey, picks: PickColumn) -> str | None:
     return WITH_DRAW if DRAW in picks.sides and not survey.league.mixed else None
 
 
+def _with_no_column_of_lines(
+    draft: Draft, picks: PickColumn, column: Profile, known: dict[str, str]
+) -> dict[str, str]:
+    """The markets that can still be read: those with no line, or with one in the pick or as in `O/U 2.5`."""
+    lines = {cell: f"{line[1]}.{line[2]}" for cell in known if (line := _LINE_IN_MARKET.search(cell))}
+    if not picks.lined.any():
+        usable = (cell for cell, name in known.items() if cell in lines or not outcomes.kind_of(name).line)
+        known = {cell: known[cell] for cell in usable} or known
+    if lines:
+        draft.read("line", column)
+        draft.put("values.line", {cell: lines.get(cell, "-") for cell in known})
+    return known
+
+
 def _stated(survey: Survey, draft: Draft, picks: PickColumn, column: Profile) -> PickColumn:
     winner, players = _winner_market(survey, picks), survey.subject
     props = set(column.whole.filter(players.whole.is_not_null()).unique()) if players else set()
     known = {cell: name for cell in column.kinds if cell not in props and (name := _market_in(cell))}
-    if not (
-        picks.lined.any()
-        or survey.columns.find(
-            "line|point|handicap|total", f"pick outcome {OF_A_BOOK}", Profile.is_number, named=True
-        )
-    ):
-        # No bet on a handicap or total can be read from a file that gives no lines.
-        known = {cell: name for cell, name in known.items() if not outcomes.kind_of(name).line} or known
+    allows = f"pick outcome {OF_A_BOOK}"
+    if not survey.columns.find("line|point|handicap|total", allows, Profile.is_number, named=True):
+        known = _with_no_column_of_lines(draft, picks, column, known)
     drawn = survey.league.draws or survey.league.mixed or DRAW in picks.sides
     loose = (HEAD_TO_HEAD, TWO_WAY) if drawn else (HEAD_TO_HEAD,)
     known |= {cell: winner or TO_FILL for cell, name in known.items() if name in loose}
@@ -186,6 +201,16 @@ def _unstated(survey: Survey, draft: Draft, picks: PickColumn, price: Profile | 
     return BY_PICK if safe and market in (BY_PICK, TWO_WAY) else None
 
 
+def _markets_by_cell(survey: Survey, picks: PickColumn) -> dict[str, str]:
+    """Where a draw loses, `Home` beside `Over 2.5` is told from it by a market for each such word."""
+    winner, bare = _winner_market(survey, picks), picks.of_teams & ~picks.lined
+    if winner != WITH_DRAW or not (bare.any() and picks.of_totals.any()) or picks.lined[picks.of_teams].any():
+        return {}
+    rows = zip(picks.column.cells, picks.sides, strict=True)
+    found = {cell: THRESHOLD if side in OVER_UNDER else winner for cell, side in rows if cell and side}
+    return {} if handicaps(survey) or len(found) > _MOST_WORDS else found
+
+
 def suggest_market(survey: Survey, draft: Draft, picks: PickColumn, price: Profile | None) -> PickColumn:
     stated, header = find_market(survey), picks.column.header
     if survey.subject and not picks.of_teams.all():
@@ -193,6 +218,10 @@ def suggest_market(survey: Survey, draft: Draft, picks: PickColumn, price: Profi
         return _stated(survey, draft, picks, stated) if stated else picks
     if stated and stated != picks.column:
         return _stated(survey, draft, picks, stated)
+    if by_cell := _markets_by_cell(survey, picks):
+        draft.read("market", picks.column)
+        draft.put("values.market", by_cell)
+        return picks
     market = _unstated(survey, draft, picks, price)
     if market == BY_PICK:
         draft.put("fixed.market", market, check="a team with no line is backed to win")

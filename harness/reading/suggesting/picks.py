@@ -14,7 +14,7 @@ from harness.reading.values import spellings
 
 _NO_BET = re.compile(r"(?i)\W*(no[ _-]?(bet|pick|play|edge|value|lean)\b.*|pass|skip|none|avoid|hold)")
 _MOST_STRANGE = 20
-_OF_A_PICK = "team name winner outcome result ml handicap total best final game type"
+_OF_A_PICK = "team name winner outcome result ml handicap total best final game type favourite"
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,11 @@ def find_picks(survey: Survey, draft: Draft, valued: bool) -> PickColumn | None:
         headed += columns.find("outcome|total|type", "name")
     if valued and not survey.subject:
         headed += [*columns.find("team|name|market"), *filter(None, [survey.teams.own])]
-    found = (_picks(survey, each) for each in headed if each not in draft.columns("winner"))
+    found = [_picks(survey, each) for each in headed if each not in draft.columns("winner")]
+    if not any(found) and ("pick" in survey.title.meanings or columns.find("stake|confidence")):
+        # In a file of picks, a column under any header that is written as bets are.
+        unheaded = (_picks(survey, each) for each in columns.find("", "name", Profile.is_name, named=True))
+        found = [each for each in unheaded if each and each.lined.any()]
 
     def rank(picks: PickColumn) -> tuple[object, ...]:
         # A line that is written in the pick leaves no doubt of its sign.

@@ -9,7 +9,7 @@ from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.evidence import typical
 from harness.reading.suggesting.markets import find_market
 from harness.reading.suggesting.survey import Survey
-from harness.reading.suggesting.words import stat_in
+from harness.reading.suggesting.words import OF_A_BOOK, stat_in
 
 
 def _is_amount(column: Profile) -> bool:
@@ -19,6 +19,10 @@ def _is_amount(column: Profile) -> bool:
         and not np.any(column.numbers < 0)
         and not column.is_fraction()
     )
+
+
+def _size(column: Profile) -> float:
+    return max(typical(np.abs(column.numbers)), 0.5)
 
 
 def _rivals(found: list[Profile]) -> str:
@@ -47,12 +51,16 @@ def _suggest_margin(survey: Survey, draft: Draft) -> None:
         bare = survey.columns.find(
             "model", "final", lambda each: fits(each) and np.any(each.numbers < -1), named=True
         )
-        if bare and not draft.has(".*_prob"):
+        # With no word of what it is, a number is a margin only beside another of its size.
+        others = survey.columns.find("margin|handicap", f"actual home {OF_A_BOOK}", fits)
+        found = [one for one in bare if any(0.25 < _size(one) / _size(each) < 1.5 for each in others)]
+        if bare and not found and not draft.has(".*_prob"):
             draft.ask("columns.predicted_margin", f"`{bare[0].header}` if it is home score less away score")
+    if not found:
         return
     found.sort(key=lambda each: not (each.says("margin") and each.says("home")))
     margin, name = found[0], found[0].header
-    if direction := survey.evidence.direction(margin.numbers):
+    if direction := survey.direction(margin.numbers):
         draft.read("predicted_margin" if direction > 0 else "predicted_home_line", margin, _rivals(found))
     elif margin.says("margin") and margin.says("home"):
         draft.read("predicted_margin", margin, "that this is home score less away score")

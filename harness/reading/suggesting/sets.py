@@ -103,6 +103,9 @@ def probability_sets(survey: Survey) -> list[OutcomeSet]:
     draws = bool(survey.league.draws)
 
     def fits(column: Profile) -> bool:
+        # Some call a chance the odds. A price below 1 is what a share costs on an exchange.
+        if column.says("price"):
+            return column.is_fraction() and "odds" in column.header.lower()
         return column.is_probability() and (not column.in_percent or column.says("prob percent"))
 
     def adds_up(found: OutcomeSet) -> bool:
@@ -113,7 +116,7 @@ def probability_sets(survey: Survey) -> list[OutcomeSet]:
             column.says("prob") and draws and found.sums_between(0.5, 1)
         )
 
-    allows = f"prob percent model final fair implied {OF_A_BOOK}"
+    allows = f"prob percent price model final fair implied {OF_A_BOOK}"
     return list(filter(adds_up, _sets(survey.columns, allows, fits, lambda each: each.probabilities)))
 
 

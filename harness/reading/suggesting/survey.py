@@ -11,7 +11,7 @@ from harness.model.markets import THREE_WAY
 from harness.model.names import fold
 from harness.model.sides import AWAY, HOME, SIDE_WORDS
 from harness.reading.suggesting.columns import Numbers, Profile, Profiles
-from harness.reading.suggesting.evidence import Evidence
+from harness.reading.suggesting.evidence import Evidence, home_advantage
 from harness.reading.suggesting.leagues import Competition
 from harness.reading.suggesting.teams import RowTeams
 from harness.reading.suggesting.words import Words, plain_side, words_in
@@ -52,17 +52,23 @@ class Survey:
 
     def plain_sides(self, column: Profile) -> dict[str, str]:
         """Our word for each of a column's cells that names an outcome in other words."""
-        found = {cell: plain_side(cell, self.teams.sides) for cell in column.kinds}
+        found = {cell: self._in_our_words(cell) for cell in column.kinds}
         return {cell: side for cell, side in found.items() if side and side != cell.lower()}
 
+    def _in_our_words(self, cell: str) -> str | None:
+        # Programs write a line of goals with no point in it.
+        if goals := self.league.draws and re.fullmatch(r"(?i)(over|under|o|u)[ _]?(\d)[._]?5", cell):
+            return f"{goals[1]} {goals[2]}.5".lower()
+        return self.teams.own_word(cell) or plain_side(cell, self.teams.sides)
+
     def _side(self, cell: str, home: str | None, away: str | None) -> str:
-        name = spellings.pick(spellings.priced(cell)[0])[0]
+        name = spellings.pick(spellings.priced(self._in_our_words(cell) or cell)[0])[0]
         teams = {HOME: home or "", AWAY: away or ""}
 
         def known(team: str) -> str:
             return self.league.teams.get(fold(team), fold(team))
 
-        same = [side for side, team in teams.items() if known(team) == known(name)]
+        same = [side for side, team in teams.items() if known(team) in (known(name), known(cell))]
         word = (
             SIDE_WORDS.get(name.lower())
             or spellings.ANSWERS.get(name.lower())
@@ -84,6 +90,11 @@ class Survey:
         """1 where it names the home side, and -1 where the away side."""
         sides = self.sides(column)
         return np.select([sides == HOME, sides == AWAY], [1.0, -1.0], np.nan)
+
+    def direction(self, values: Numbers) -> int:
+        """1 if these margins are above zero when the home side is the better, -1 if below, 0 if unshown."""
+        once = list({game: row for row, game in enumerate(self.games)}.values())
+        return self.evidence.direction(values) or (home_advantage(values[once]) if self.teams.hosted else 0)
 
     def names_sides(self, column: Profile) -> bool:
         """Whether a good part of its cells are one of their row's teams, or a word for one."""

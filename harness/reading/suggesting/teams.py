@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import product
+from operator import ne
 
+from harness.model.markets import SIDES
 from harness.model.sides import AWAY, DRAW, HOME, NO_SIDES, SIDE_WORDS
 from harness.reading.layouts.headers import AT, MATCHUPS, matchup_mark, words_of
 from harness.reading.suggesting.columns import Profile, Profiles
@@ -22,6 +25,7 @@ _PAIRS = [
         ("winner w", "loser l"),
         ("favorite favourite fav", "underdog dog"),
         ("team fighter", "opponent opp"),
+        ("pick selection", "opponent opp"),
     )
 ]
 _VISITING = ["away", "a", "@", "at", "road", "v"]
@@ -36,9 +40,17 @@ class RowTeams:
     sides: dict[str, str] = field(default_factory=dict)
     # The column of the team that each row is about, if the file has one.
     own: Profile | None = None
+    # Whether the file says which of the two is at home.
+    hosted: bool = False
 
     def names(self) -> set[str]:
         return set(filter(None, [*self.home, *self.away]))
+
+    def own_word(self, cell: str) -> str | None:
+        """The side that a cell such as `B`, `Red` or `team_a` names as this file's headers do."""
+        words = [word for word in words_of(cell).split() if word not in ("team", "player", "fighter", "win")]
+        side = self.sides.get(words[0]) if len(words) == 1 and cell not in (*self.home, *self.away) else None
+        return side if side in SIDES else None
 
 
 def _named(columns: Profiles, side: str) -> list[Profile]:
@@ -54,13 +66,27 @@ def _has_draws(columns: Profiles) -> bool:
     return bool(columns.find("draw", allows, lambda each: each.is_number() and not each.is_count()))
 
 
+def _hosted(columns: Profiles, draft: Draft, home: Profile, away: Profile, check: str = "") -> RowTeams:
+    draft.read(HOME, home, check)
+    draft.read(AWAY, away)
+    sides = {"1": HOME, "2": AWAY} if _has_draws(columns) else {}
+    return RowTeams(home.cells, away.cells, sides, hosted=True)
+
+
 def _two_columns(columns: Profiles, draft: Draft) -> RowTeams | None:
     homes, aways = _named(columns, HOME), _named(columns, AWAY)
-    if not (homes and aways):
+    return _hosted(columns, draft, homes[0], aways[0]) if homes and aways else None
+
+
+def _headed_alike(columns: Profiles, draft: Draft) -> RowTeams | None:
+    """Where nothing else names the game: two columns of names whose headers differ only in the side."""
+    if columns.find("game id", named=True):
         return None
-    draft.read(HOME, homes[0])
-    draft.read(AWAY, aways[0])
-    return RowTeams(homes[0].cells, aways[0].cells, {"1": HOME, "2": AWAY} if _has_draws(columns) else {})
+    homes, aways = (columns.find(side, "team name id", Profile.is_name, named=True) for side in SIDES)
+    for home, away in product(homes, aways):
+        if home.words.unknown == away.words.unknown and all(map(ne, home.filled, away.filled)):
+            return _hosted(columns, draft, home, away, "that these are the teams")
+    return None
 
 
 def _halves(cell: str | None) -> list[str | None]:
@@ -89,13 +115,13 @@ def _one_column(columns: Profiles, draft: Draft) -> RowTeams | None:
     elif versus:
         draft.put("sides", NO_SIDES, check="delete this line if the home side is named first")
     home, away = zip(*map(_halves, column.cells), strict=True)
-    return RowTeams(list(home), list(away), {"1": HOME, "2": AWAY})
+    return RowTeams(list(home), list(away), {"1": HOME, "2": AWAY}, hosted=not versus)
 
 
-def ask_who_is_home(columns: Profiles, draft: Draft) -> None:
+def ask_who_is_home(columns: Profiles, teams: RowTeams, draft: Draft) -> None:
     """Two entrants need no home side until a column that is read speaks of one."""
-    cells = [cell for each in draft.columns("outcome|winner") for cell in each.kinds]
-    worded = {HOME, AWAY} & set(map(_side_word, cells))
+    cells = [cell for each in draft.columns("outcome|winner") if not each.is_flag() for cell in each.kinds]
+    worded = {HOME, AWAY} & {_side_word(cell) for cell in cells if not teams.own_word(cell)}
     splits = [place for place in draft.lines if place.startswith("split.")]
     headed = splits and any({HOME, AWAY} & words_in(each.header).meanings for each in draft.columns(".*"))
     if "sides" not in draft.lines or not (worded or headed) or _has_draws(columns):
@@ -121,6 +147,9 @@ def _site(columns: Profiles) -> Iterator[tuple[Profile, list[str]]]:
             yield column, [cell for cell in column.kinds if cell.lower() in _VISITING] or [AWAY]
         elif column.is_flag() and column.says("home") and not column.says("away"):
             yield column, ["0", "false", "no"]
+    # Some tables leave this column with no header, and blank for the team at home.
+    for column in columns.find("", "", lambda each: "@" in each.kinds and each.like("@|n|vs[.]?"), True):
+        yield column, ["@"]
 
 
 def _no_host(columns: Profiles, draft: Draft) -> RowTeams | None:
@@ -141,6 +170,8 @@ def _no_host(columns: Profiles, draft: Draft) -> RowTeams | None:
         draft.read(HOME, one[0])
         draft.read(AWAY, other[0])
         a_row_each = "opponent" in second
+        # `Pick Odds` is still the pick's price, and not a side's.
+        sides = {} if "pick" in first else sides
         if a_row_each and (site := next(_site(columns), None)):
             draft.put("visiting", {site[0].header: site[1]}, site[0])
             return RowTeams(one[0].cells, other[0].cells, own=one[0])
@@ -153,7 +184,8 @@ def _no_host(columns: Profiles, draft: Draft) -> RowTeams | None:
 
 def suggest_teams(columns: Profiles, draft: Draft) -> RowTeams:
     nobody: list[str | None] = [None] * len(columns.all[0].cells)
-    found = _two_columns(columns, draft) or _one_column(columns, draft) or _no_host(columns, draft)
+    ways = (_two_columns, _one_column, _no_host, _headed_alike)
+    found = next(filter(None, (way(columns, draft) for way in ways)), None)
     if not found:
         return RowTeams(nobody, nobody)
     # `Win`, `Draw` and `Loss` are told from the first team's side.

@@ -32,7 +32,7 @@ def find_price(columns: Profiles, named: bool = False) -> Profile | None:
 
 
 def find_probability(columns: Profiles, named: bool = False) -> Profile | None:
-    allows = "percent model win winner pick final team handicap"
+    allows = "percent model win winner pick final team handicap favourite"
     found = [
         each
         for needs in ("prob", "win|model percent")
@@ -141,7 +141,7 @@ def _suggest_handicap(survey: Survey, draft: Draft, picks: PickColumn, line: Pro
 def suggest_line(survey: Survey, draft: Draft, picks: PickColumn) -> None:
     on_handicaps, on_totals = picks.on_handicaps & ~picks.lined, picks.of_totals & ~picks.lined
     topics = ["handicap"] * bool(on_handicaps.any()) + ["total"] * bool(on_totals.any())
-    if not topics or (topics == ["handicap"] and draft.has("home_line")):
+    if not topics or draft.has("line") or (topics == ["handicap"] and draft.has("home_line")):
         return
 
     def fits(column: Profile) -> bool:

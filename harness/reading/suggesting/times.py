@@ -15,6 +15,7 @@ from harness.reading.values.dates import YEARLESS, ZONES, Calendar, moment_or_da
 
 _CLOCK = r"\d\d?(:\d\d.{0,12}| ?[ap]m.{0,4})|tb[ad]"
 _SMALL_HOURS = r"(?i)(^|[ T])0(0:[1-5]\d|[1-4]:\d\d)(?!.*[ap]m)"
+_IN_UTC = r".*\d:\d\d(:[\d.]+)? ?(z|utc|\+00:?00)"
 _ZONES = {
     **ZONES,
     **dict.fromkeys(["est", "edt", "eastern"], ZONES["et"]),
@@ -77,11 +78,14 @@ def suggest_start(columns: Profiles, draft: Draft, options: Options) -> None:
     starts = columns.find(
         "date|time|start", allows, lambda each: _is_dated(each) and not _to_the_second(each)
     )
-    unheaded = columns.find("", "", lambda each: not each.is_number() and _is_dated(each), named=True)
+    unheaded = [
+        *columns.find("date", allows, lambda each: _is_dated(each) and not _to_the_second(each), named=True),
+        *columns.find("", "", lambda each: not each.is_number() and _is_dated(each), named=True),
+    ]
     if not (starts or unheaded):
         return
     start = min(starts or unheaded, key=rank)
-    clock = columns.first("time|start", allows, lambda each: each.like(_CLOCK))
+    clock = columns.first("time|start", allows, lambda each: each.like(_CLOCK) and not _to_the_second(each))
     if clock and placed(clock) and start.mostly(lambda cell: _kind(cell) == "day"):
         draft.put("columns.start", f"{start.header} + {clock.header}", start, clock)
     elif clock and not placed(clock) and ":" not in start.filled[0]:
@@ -105,14 +109,16 @@ def _is_stamp(column: Profile) -> bool:
     return column.says("stamp updated date time") and _is_dated(column)
 
 
-def _suggest_zone(timed: list[Profile], draft: Draft, options: Options) -> None:
+def _suggest_zone(columns: Profiles, timed: list[Profile], draft: Draft, options: Options) -> None:
     local = [column for column in timed if _lacks_zone(column)]
     zones = {_headed_zone(column) or options.timezone for column in local}
     headers = " and ".join(dict.fromkeys(column.header for column in local))
     # No game starts in the small hours, but in UTC an American evening does.
     starts = [each for each in local if each in draft.columns("start") and not _headed_zone(each)]
     elsewhere = any(re.search(_SMALL_HOURS, cell) for each in starts for cell in each.filled)
-    if None in zones or len(zones) > 1 or elsewhere:
+    if elsewhere and local == starts and any(each.like(_IN_UTC) for each in columns.all):
+        draft.put("timezone", "UTC", check=f"that {headers} is in UTC, as the file's other times are")
+    elif None in zones or len(zones) > 1 or elsewhere:
         draft.ask("timezone", f"the zone of {headers}, such as America/New_York or UTC", "UTC")
     elif zone := next(iter(zones), None):
         headed = all(map(_headed_zone, local))
@@ -133,10 +139,10 @@ def _suggest_order(column: Profile, draft: Draft) -> None:
     return draft.ask("date_order", f"dmy or mdy, for {column.filled[0]}", "mdy")
 
 
-def suggest_calendar(draft: Draft, options: Options) -> None:
+def suggest_calendar(columns: Profiles, draft: Draft, options: Options) -> None:
     """The settings that the dates and times which are read need."""
     timed = draft.columns("start|made_at|quoted_at")
-    _suggest_zone(timed, draft, options)
+    _suggest_zone(columns, timed, draft, options)
     if not options.date_order and (unordered := next(filter(_open_order, timed), None)):
         _suggest_order(unordered, draft)
     if any(column.mostly(lambda cell: YEARLESS.fullmatch(folded(cell))) for column in timed):

@@ -20,6 +20,7 @@ from harness.reading.suggesting.sets import (
     probability_sets,
 )
 from harness.reading.suggesting.survey import Survey
+from harness.reading.suggesting.words import OF_A_BOOK
 from harness.reading.values.outcomes import WITH_DRAW
 
 
@@ -64,6 +65,11 @@ def _suggest_line(survey: Survey, draft: Draft, found: OutcomeSet) -> bool:
     return True
 
 
+def _nearly_whole(found: OutcomeSet) -> bool:
+    """Whether two chances that were worked out apart miss 1 by more than a forecast may, but only just."""
+    return found.sums_between(0.975, 1.025) and 0.005 < np.nanmax(np.abs(found.total - 1)) < 0.025
+
+
 def _read(survey: Survey, draft: Draft, found: OutcomeSet, kind: str, rivals: list[OutcomeSet]) -> None:
     if not _suggest_line(survey, draft, found):
         return
@@ -73,7 +79,11 @@ def _read(survey: Survey, draft: Draft, found: OutcomeSet, kind: str, rivals: li
         check = f"if a draw is a third outcome, add `market: {WITH_DRAW}` under `fixed`"
     elif not check and kind == "prob" and found.first.words.unknown:
         check = "that this is a forecast, and of the whole game"
-    for side, column in found.columns.items():
+    columns = found.columns
+    if kind == "prob" and len(columns) == 2 and _nearly_whole(found):
+        side, check = next(iter(columns)), "the other side's is not read, as the two do not quite sum to 1"
+        columns = {side: found.first}
+    for side, column in columns.items():
         draft.read(found.ours(side, kind), column, check if column == found.first else "")
     if found.topic == "ml" and DRAW not in found.columns:
         two_way = len(found.columns) == 2 and typical(found.total) > 0.97
@@ -124,7 +134,12 @@ def suggest_probabilities(survey: Survey, draft: Draft) -> None:
     own = sorted(
         (each for each in sets if not is_the_markets(each, prices) and is_of_the_game(each)), key=rank
     )
-    fair = [each for each in prices if each.first.says("model")]
+    # Beside a book's prices, fair ones may be only those with the fee taken out.
+    own_words = "model fair" if all(map(is_fair, prices)) else "model"
+    fair = [each for each in prices if each.first.says(own_words)]
+    if not own and "model" in survey.title.meanings and all(map(is_fair, prices)):
+        # In a model's file with no book's prices, what is `implied` is implied by the model.
+        own = [each for each in sets if not each.first.says(OF_A_BOOK) and is_of_the_game(each)]
     for topic in TOPICS:
         if found := next((each for each in own if each.topic == topic), None):
             _read(survey, draft, found, "prob", own)
