@@ -65,7 +65,8 @@ def _suggest_rows(survey: Survey, draft: Draft) -> bool:
     if entrant := not survey.teams.names() and columns.first("entrant", "name", Profile.is_name):
         return _suggest_field(survey, draft, entrant)
     price, prob = terms.find_price(columns), terms.find_probability(columns)
-    one_price = survey.teams.names() and len(columns.find("price", "pick notation", named=True)) == 1
+    prices = columns.find("price", "pick notation", Profile.is_price, named=True)
+    one_price = len(prices) == 1 and survey.teams.names() and not draft.has(WIDE_PRICES)
     if picks := find_picks(survey, draft, bool(price or prob or one_price)):
         # Beside a pick, a word that we do not know is likely to be the name of a book or a model.
         price, prob = price or terms.find_price(columns, True), prob or terms.find_probability(columns, True)
@@ -119,6 +120,8 @@ def suggest_bets(survey: Survey, draft: Draft, options: Options) -> None:
             markets.suggest_prop(survey, draft, survey.subject)
     elif not draft.has("outcome") and (market := markets.find_market(survey)):
         markets.suggest_one_market(survey, draft, market)
+    if not draft.has(f"outcome|{FORECASTS}"):
+        projections.suggest_scoreline(survey, draft)
     picked = draft.has("outcome") and not quoted
     by_game = not (survey.subject or draft.has("outcome|line") or "visiting" in draft.lines)
     lines = suggest_bare_lines(survey, draft) if by_game else []

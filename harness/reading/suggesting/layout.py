@@ -12,6 +12,7 @@ from harness.reading.layouts.headers import words_of
 from harness.reading.layouts.unread import meaning
 from harness.reading.options import Options
 from harness.reading.suggesting.bets import suggest_bets
+from harness.reading.suggesting.calendar import suggest_calendar
 from harness.reading.suggesting.columns import Numbers, Profile, Profiles
 from harness.reading.suggesting.draft import WIDE_PRICES, Draft, DraftLine
 from harness.reading.suggesting.evidence import Evidence
@@ -22,7 +23,7 @@ from harness.reading.suggesting.results import suggest_results
 from harness.reading.suggesting.sets import price_sets, probability_sets
 from harness.reading.suggesting.survey import Survey
 from harness.reading.suggesting.teams import ask_who_is_home, suggest_teams
-from harness.reading.suggesting.times import suggest_calendar, suggest_start
+from harness.reading.suggesting.times import suggest_start, suggest_zone
 
 _FOOT = r"(?i)^((grand )?totals?|sum|average|avg|mean|overall|record|notes?|source)\b"
 _MOST_SLIPS = 25
@@ -41,6 +42,20 @@ def _without_foot(sheet: Sheet, draft: Draft) -> Sheet:
     texts = cells.to_series().filter(foot).unique(maintain_order=True).head(10).to_list()
     draft.put("leave_out.totals and notes", {next(iter(sheet.headers.values())): texts})
     return replace(sheet, cells=sheet.cells.filter(~foot))
+
+
+def _without_repeated_header(sheet: Sheet, draft: Draft) -> Sheet:
+    """Tables that were pasted one under another keep their headers."""
+    repeats = sheet.cells.select(
+        (pl.col(name).cast(pl.String).str.to_lowercase() == header.lower()).fill_null(False)
+        for name, header in sheet.headers.items()
+    )
+    again = repeats.sum_horizontal() > 1
+    telling = (header for name, header in sheet.headers.items() if repeats[name].equals(again))
+    if not again.any() or again.all() or not (header := next(telling, None)):
+        return sheet
+    draft.put("leave_out.the header again", {header: header})
+    return replace(sheet, cells=sheet.cells.filter(~again))
 
 
 def _opinions(survey: Survey) -> list[Numbers]:
@@ -119,13 +134,15 @@ def pass_over(sheet: Sheet, draft: Draft) -> Draft:
 
 def draw_up(sheet: Sheet, options: Options, file: str) -> tuple[Draft, Competition]:
     draft = Draft()
-    survey = _survey(Profiles.of(_without_foot(sheet, draft)), draft, options, file)
+    rows = _without_foot(_without_repeated_header(sheet, draft), draft)
+    survey = _survey(Profiles.of(rows), draft, options, file)
     suggest_bets(survey, draft, options)
     if re.search(_PART, PurePath(file).stem.lower()) and "period" not in sheet.headers:
         question = "`1st half` or `full game`, as the file's name speaks of part of a game"
         draft.ask("fixed.period", question, "full game")
     ask_who_is_home(survey.columns, survey.teams, draft)
-    suggest_calendar(survey.columns, draft, options)
+    suggest_zone(survey.columns, draft, options)
+    suggest_calendar(draft, options, survey.name)
     _suggest_notation(draft, options)
     _blank_slips(draft)
     _leave_out_other_bets(survey.columns, draft)

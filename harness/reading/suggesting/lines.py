@@ -1,7 +1,5 @@
 """The handicaps and totals that a book offered, and the sign of a handicap."""
 
-from itertools import compress
-
 import numpy as np
 
 from harness.model.sides import HOME
@@ -12,6 +10,8 @@ from harness.reading.suggesting.survey import Survey
 from harness.reading.suggesting.words import OF_A_BOOK, words_in
 from harness.reading.values import spellings
 from harness.reading.values.outcomes import HANDICAP
+
+_LEVEL = ("pk", "pick", "pickem", "pick'em", "even")
 
 
 def handicaps(survey: Survey) -> list[Profile]:
@@ -71,8 +71,9 @@ def _suggest_favourites_line(survey: Survey, draft: Draft, lines: list[Profile])
     if favourite and line:
         draft.read("outcome", favourite)
         draft.read("line", line, negated=_sign(line) > 0)
-        if level := {cell or "" for cell in compress(favourite.cells, survey.sides(favourite) == "")}:
-            draft.put("leave_out.no favourite", {favourite.header: sorted(level)})
+        # With no favourite the line is 0, which is as much one side's as the other's.
+        if level := [cell for cell in favourite.kinds if cell.lower() in _LEVEL]:
+            draft.put("values.outcome", dict.fromkeys(level, HOME))
     elif written := [each for each in written if each.mostly(lambda cell: spellings.pick(cell)[1])]:
         draft.read("outcome", written[0])
     else:
@@ -87,7 +88,7 @@ def suggest_bare_lines(survey: Survey, draft: Draft) -> list[Profile]:
     def is_a_total(line: Profile) -> bool:
         low, high = survey.league.usual_total or (0, np.inf)
         # Only a line, and never a score, ends in a half.
-        no_score = np.any(line.numbers % 1 == 0.5) or line.says("line open close")
+        no_score = np.any(line.numbers % 1 == 0.5) or line.says(f"line {OF_A_BOOK}")
         return line.says("total") and bool(no_score) and low <= typical(line.numbers) <= high
 
     spreads = [each for each in handicaps(survey) if not each.says("pick")]

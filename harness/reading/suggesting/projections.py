@@ -2,14 +2,17 @@
 
 import numpy as np
 
-from harness.model.markets import SIDES
+from harness.model.markets import SIDES, markets_where
 from harness.model.prose import some
+from harness.model.sides import AWAY, HOME
 from harness.reading.suggesting.columns import Profile, Profiles
 from harness.reading.suggesting.draft import Draft
 from harness.reading.suggesting.evidence import typical
 from harness.reading.suggesting.markets import find_market
 from harness.reading.suggesting.survey import Survey
 from harness.reading.suggesting.words import OF_A_BOOK, stat_in
+
+(_SCORELINE,) = markets_where(lambda market: market.quantity == "scoreline")
 
 
 def _is_amount(column: Profile) -> bool:
@@ -79,6 +82,16 @@ def suggest_projections(survey: Survey, draft: Draft) -> None:
     _suggest_margin(survey, draft)
     if totals := survey.columns.find("model total", "score game final", _is_amount):
         draft.read("predicted_total", totals[0], _rivals(totals))
+
+
+def suggest_scoreline(survey: Survey, draft: Draft) -> None:
+    """A pick such as `2-1`. Its first number is the home side's only where that side is named first."""
+    teams, order = draft.columns(HOME) + draft.columns(AWAY), survey.columns.all
+    home_first = len(teams) == 2 and order.index(teams[0]) < order.index(teams[1])
+    found = survey.columns.find("model|pick", "score final result", lambda each: each.like(r"\d ?[-:] ?\d"))
+    if found and home_first and survey.league.draws is not False:
+        draft.read("outcome", found[0], f"that {teams[0].header}'s goals come first")
+        draft.put("fixed.market", _SCORELINE)
 
 
 def suggest_stat(survey: Survey, draft: Draft) -> None:

@@ -11,7 +11,7 @@ from harness.reading.layouts.headers import words_of
 from harness.reading.options import Options
 from harness.reading.suggesting.columns import Profile, Profiles
 from harness.reading.suggesting.draft import Draft
-from harness.reading.values.dates import YEARLESS, ZONES, Calendar, moment_or_day
+from harness.reading.values.dates import ZONES, Calendar, moment_or_day
 
 _CLOCK = r"\d\d?(:\d\d.{0,12}| ?[ap]m.{0,4})|tb[ad]"
 _SMALL_HOURS = r"(?i)(^|[ T])0(0:[1-5]\d|[1-4]:\d\d)(?!.*[ap]m)"
@@ -22,23 +22,23 @@ _ZONES = {
     **dict.fromkeys(["pst", "pdt"], ZONES["pt"]),
     **dict.fromkeys(["cet", "cest"], "Europe/Berlin"),
 }
-_ORDERS = ("dmy", "mdy")
+ORDERS = ("dmy", "mdy")
 _LENIENT = Calendar(zone=UTC, dates_from=date(2000, 1, 1))
 
 
 @remembered
-def _readings(cell: str) -> dict[str, date]:
+def readings(cell: str) -> dict[str, date]:
     """What a cell would be, by each order of day and month in which it can be read."""
     found = {}
     undated = re.sub(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", "", folded(cell))
-    for order in _ORDERS:
+    for order in ORDERS:
         with suppress(Unreadable):
             found[order] = moment_or_day(undated, replace(_LENIENT, order=order))
     return found
 
 
 def _kind(cell: str) -> Literal["day", "local", "zoned"] | None:
-    for order, when in _readings(cell).items():
+    for order, when in readings(cell).items():
         if not isinstance(when, datetime):
             return "day"
         with suppress(Unreadable):
@@ -49,7 +49,7 @@ def _kind(cell: str) -> Literal["day", "local", "zoned"] | None:
 
 
 def _is_dated(column: Profile) -> bool:
-    return column.mostly(_readings)
+    return column.mostly(readings)
 
 
 def _to_the_second(column: Profile) -> bool:
@@ -109,8 +109,8 @@ def _is_stamp(column: Profile) -> bool:
     return column.says("stamp updated date time") and _is_dated(column)
 
 
-def _suggest_zone(columns: Profiles, timed: list[Profile], draft: Draft, options: Options) -> None:
-    local = [column for column in timed if _lacks_zone(column)]
+def suggest_zone(columns: Profiles, draft: Draft, options: Options) -> None:
+    local = [column for column in draft.columns("start|made_at|quoted_at") if _lacks_zone(column)]
     zones = {_headed_zone(column) or options.timezone for column in local}
     headers = " and ".join(dict.fromkeys(column.header for column in local))
     # No game starts in the small hours, but in UTC an American evening does.
@@ -123,29 +123,3 @@ def _suggest_zone(columns: Profiles, timed: list[Profile], draft: Draft, options
     elif zone := next(iter(zones), None):
         headed = all(map(_headed_zone, local))
         draft.put("timezone", zone, check="" if headed else f"that {headers} is in the lab's zone")
-
-
-def _open_order(column: Profile) -> bool:
-    readings = [_readings(cell) for cell in column.kinds]
-    return not any(len(each) == 1 for each in readings) and any(len(set(r.values())) > 1 for r in readings)
-
-
-def _suggest_order(column: Profile, draft: Draft) -> None:
-    """Three days of one fortnight would be, the other way round, one day in each of three months."""
-    for order in _ORDERS:
-        days = {found[order].toordinal() for cell in column.kinds if (found := _readings(cell))}
-        if len(days) >= 3 and max(days) - min(days) < 14:
-            return draft.put("date_order", order)
-    return draft.ask("date_order", f"dmy or mdy, for {column.filled[0]}", "mdy")
-
-
-def suggest_calendar(columns: Profiles, draft: Draft, options: Options) -> None:
-    """The settings that the dates and times which are read need."""
-    timed = draft.columns("start|made_at|quoted_at")
-    _suggest_zone(columns, timed, draft, options)
-    if not options.date_order and (unordered := next(filter(_open_order, timed), None)):
-        _suggest_order(unordered, draft)
-    if any(column.mostly(lambda cell: YEARLESS.fullmatch(folded(cell))) for column in timed):
-        draft.ask(
-            "dates_from", "the dates have no year, so give a day just before the first, like 2027-09-01"
-        )
