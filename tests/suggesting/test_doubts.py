@@ -292,3 +292,100 @@ def test_the_answer_names_what_a_total_counts(suggested, header, cells, table):
 @pytest.mark.parametrize("text", ["Game Id,Pick\ng1,baseline\ng1,best_mean", "Game Id,P Home -1.5\ng1,.4"])
 def test_what_only_resembles_a_forecast_of_the_winner_is_not_loaded_as_one(suggested, text):
     assert suggested(text).asked == ["home_prob"]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(("games", "asked"), [(30, ["home_line"]), (400, [])])
+def test_home_advantage_shows_a_spreads_sign_over_many_games(suggested, sign, games, asked):
+    text, edges = season("Home,Away,Spread", lambda edge, *_: ["Bills", "Jets", sign * edge], games)
+    found = suggested(text)
+    assert found.asked == asked
+    if not asked:
+        assert found.tables()["prices"].filter(outcome="home")["line"].to_list() == [-e for e in edges]
+
+
+def test_a_bare_prediction_is_a_margin_beside_one_of_its_size(suggested):
+    def row(edge, _, margin, n):
+        return ["Bills", "Jets", edge + 0.1, margin]
+
+    text, edges = season("Home,Away,Prediction,Actual Margin", row, 400)
+    assert suggested(text).rows("forecasts", "predicted") == pytest.approx([edge + 0.1 for edge in edges])
+    assert suggested(text.replace("Actual Margin", "Wind")).asked == ["predicted_margin"]
+
+
+@pytest.mark.parametrize("covering", [True, False])
+def test_a_probability_that_ignores_the_handicap_may_be_of_covering_it(suggested, covering):
+    text, _ = season("Home Line,Home Prob", lambda edge, p, _, n: [-edge, 0.47 + n / 1000 if covering else p])
+    assert suggested(text).asked == ["home_prob"] * covering
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Date,Home,Away,Home Win Prob,Home Spread,Total\n{GAME},.6,-3.5,44.5",
+        f"Date,Home,Away,Proj Home,Proj Away,Home Spread,Total\n{GAME},24.1,20.5,-3.5,44.5",
+    ],
+)
+def test_a_models_own_numbers_are_no_books_lines(suggested, text):
+    assert set(suggested(text).tables()) == {"forecasts"}
+
+
+def test_a_models_own_scores_are_no_results(suggested):
+    text = f"Date,Home,Away,Home Score,Away Score\n{GAME},24,17"
+    assert suggested(text, "predictions.csv").asked == ["home_prob"]
+    assert suggested(text, "scores.csv").rows("results", "home_score") == [24]
+
+
+def test_a_chance_worked_out_after_the_game_is_no_forecast(suggested):
+    assert suggested(f"Date,Home,Away,Home Postgame Win Prob\n{GAME},.98").asked == ["home_prob"]
+
+
+def test_a_tournaments_date_is_not_its_matches(suggested):
+    rows = [f"20270111,Abe,{loser},1.4,3.0" for loser in ("Bo", "Cy", "Dan", "Ed")]
+    assert suggested("\n".join(["Tourney Date,Winner Name,Loser Name,B365W,B365L", *rows])).asked == ["start"]
+
+
+def test_a_draw_loses_every_pick_in_a_file_that_picks_one(suggested):
+    rows = ["1,home,.5,2.2", "1,draw,.3,3.6", "2,away,.4,2.8", "2,draw,.3,3.6", "3,home,.6,1.8"]
+    text = "\n".join(["Id,Outcome,Model Prob,Odds", *rows])
+    assert set(suggested(text).rows("forecasts", "market")) == {"1x2"}
+
+
+def test_a_line_with_no_point_is_not_guessed_in_an_unknown_sport(suggested):
+    assert suggested(f"Date,Home,Away,Pick\n{DAY},Oslo,Bergen,over25").asked
+
+
+def test_a_teams_result_is_not_that_of_a_pick_against_it(suggested):
+    found = suggested(f"Date,Team,Opponent,Predicted Winner,Result\n{GAME},Jets,W")
+    assert set(found.tables()) == {"forecasts"}
+
+
+@pytest.mark.parametrize(("stamp", "asked"), [("T15:00Z", []), ("", ["timezone"])])
+def test_starts_in_the_small_hours_are_in_utc_beside_a_time_that_is(suggested, stamp, asked):
+    text = f"Kickoff,Home,Away,Home Prob,Created\n{DAY} 00:20,Bills,Jets,.6,2027-09-18{stamp}"
+    found = suggested(text, timezone="America/New_York")
+    assert found.asked == asked
+    assert found.rows("forecasts", "start", "UTC") == [f"{DAY}T00:20:00Z"]
+
+
+def test_the_time_at_which_a_model_ran_is_no_start(suggested):
+    found = suggested(f"Date,Time,Home,Away,Home Prob\n{DAY},09:15:22,Bills,Jets,.6", timezone="UTC")
+    assert found.rows("forecasts", "start") == [f"{DAY}+00:00"]
+
+
+@pytest.mark.parametrize("cell", ["10/03", "03/10", "10/03/2027"])
+def test_the_day_in_a_files_name_shows_the_order_and_year_of_its_dates(suggested, cell):
+    text = f"Date,Home,Away,Home Prob\n{cell},Bills,Jets,.6"
+    assert suggested(text, "model_20271002.csv").rows("forecasts", "start")[0][:10] == "2027-10-03"
+    assert "date_order" in suggested(text, "model_20270602.csv").asked
+
+
+def test_implied_chances_are_a_models_only_in_its_own_file(suggested):
+    text = f"Date,Home,Away,Implied Home Win %,Implied Away Win %\n{GAME},61,39"
+    assert suggested(text, "predictions.csv").rows("forecasts", "prob") == [0.61, 0.39]
+    assert suggested(text).asked == ["home_prob"]
+
+
+def test_shares_of_possession_are_no_forecast(suggested):
+    found = suggested(f"Date,Home,Away,Home Possession %,Away Possession %\n{DAY},Arsenal,Chelsea,61,39")
+    assert found.asked == ["home_prob"]

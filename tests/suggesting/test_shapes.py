@@ -38,6 +38,7 @@ HALVES = """
 """
 TENNIS = "Day,Player A,Player B,Prob A,Odds A,Odds B\n2027-01-15,Zed,Abe,0.7,1.4,3.0"
 SEPT = "2027-09-19"
+GAME = f"{SEPT},Bills,Jets"
 
 
 def case(text, table, columns, *expected):
@@ -151,6 +152,132 @@ def case(text, table, columns, *expected):
         case("Id,Home Prob,Home Win\n1,.6,1\n2,.6,0", "results", "winner", "home", "away"),
         case(f"Date,Game,Winner\n{SEPT},Jets @ Bills,Bills", "results", "winner", "home"),
         case("GameID,Player,Stat,Actual\n1,P,points,21", "stats", "subject value", ("P", 21)),
+        case(
+            f"Date,Home,Away,Home ML,Away ML,Home Spread,O/U\n{GAME},-200,+170,-4.5,44.5",
+            "prices",
+            "outcome line price",
+            *[("home", None, 1.5), ("away", None, 2.7), ("home", -4.5, None), ("away", 4.5, None)],
+            *[("over", 44.5, None), ("under", 44.5, None)],
+        ),
+        case(f"Date,Home,Away,Home Win Prob,Vegas Total\n{GAME},.6,44", "prices", "line", 44, 44),
+        case(
+            f"Date,Home,Away,Favorite,Spread\n{GAME},Jets,3.5\n{SEPT},Bears,Rams,PICK,0",
+            "prices",
+            "outcome line",
+            *[("away", -3.5), ("home", 0)],
+        ),
+        case(
+            f"Date,Favorite,Underdog,Spread\n{SEPT},Jets,Bills,6.5",
+            "prices",
+            "home outcome line",
+            *[("Bills", "away", -6.5), ("Bills", "home", 6.5)],
+        ),
+        case(f"Slate Date,Home Sqd,Away Sqd,Home Prob\n{GAME},.6", "forecasts", "home prob", ("Bills", 0.6)),
+        case(
+            f"Datum,Thuisploeg,Uitploeg,ThuisWint,Gelijk,UitWint\n{SEPT},Gent,Genk,2.0,3.5,4.0",
+            "prices",
+            "outcome price",
+            *[("home", 2.0), ("draw", 3.5), ("away", 4.0)],
+        ),
+        case(
+            f"Date,Red Corner,Blue Corner,Pick\n{SEPT},Zed,Abe,Red",
+            "forecasts",
+            "away market outcome",
+            ("Zed", "moneyline", "away"),
+        ),
+        case(
+            f"Date,Name A,Name B,Prob A,A Won\n{SEPT},Zed,Abe,.3,1", "results", "away winner", ("Zed", "away")
+        ),
+        case(
+            f"Date,Player A,Player B,Prob A,Actual Winner\n{SEPT},Abe,Zed,.7,A",
+            "results",
+            "home winner",
+            ("Abe", "home"),
+        ),
+        case(
+            f"Date,Pick,Opponent,Pick Odds\n{SEPT},Jets,Bills,+170",
+            "forecasts",
+            "away outcome price",
+            ("Jets", "away", 2.7),
+        ),
+        case(
+            f"Date,Team,Unnamed: 2,Opp,ML\n{SEPT},Jets,@,Bills,+170\n{SEPT},Bears,,Rams,-200",
+            "prices",
+            "home outcome",
+            *[("Bills", "away"), ("Bears", "home")],
+        ),
+        case(f"Date,Home,Away,Home Odds,Away Odds\n{GAME},.61,.39", "forecasts", "prob", 0.61, 0.39),
+        case(f"Date,Home,Away,Fair Home Odds,Fair Away Odds\n{GAME},1.25,5", "forecasts", "prob", 0.8, 0.2),
+        case(
+            f"Date,Home,Away,Home Prob,Away Prob\n{GAME},.6,.39", "forecasts", "outcome prob", ("home", 0.6)
+        ),
+        case(
+            "Id,Home Win Prob,Home ML Prob,Away ML Prob,Home ML,Away ML\n1,.6,.667,.37,-200,+170",
+            "forecasts",
+            "prob",
+            0.6,
+        ),
+        case("Id,Source,Home Prob\n1,elo,.6\n1,net,.7", "forecasts", "forecaster", "elo", "net"),
+        case(
+            f"Date,Home,Away,Actual Total,Projection\n{GAME},41,44.2",
+            "forecasts",
+            "market predicted",
+            ("total", 44.2),
+        ),
+        case(
+            f"Date,Home,Away,Predicted Score\n{SEPT},Arsenal,Chelsea,2-1",
+            "forecasts",
+            "market outcome",
+            ("score", "2-1"),
+        ),
+        case(
+            f"Date,Game,Label,Units\n{SEPT},Jets @ Bills,Jets +6.5,2",
+            "forecasts",
+            "outcome line stake",
+            ("away", 6.5, 2),
+        ),
+        case(
+            f"Date,Home,Away,Team,Shopped Odds,Stake\n{GAME},Jets,+170,1",
+            "forecasts",
+            "outcome price",
+            ("away", 2.7),
+        ),
+        case(
+            "Id,Book,Market,Selection,Price\n1,north,1x2,home,2.1\n1,north,ou_2.5,over,1.9",
+            "prices",
+            "market line",
+            *[("1x2", None), ("total", 2.5)],
+        ),
+        case(
+            "Id,Side,Odds\n1,home,2.1\n1,draw,3.3\n1,away,3.6\n1,over25,1.9",
+            "prices",
+            "market line",
+            *[("1x2", None)] * 3,
+            ("total", 2.5),
+        ),
+        case(
+            f"Date,Home,Away,Group,Pick\n{GAME},1H,Over 21.5\n{GAME},main,Over 44.5",
+            "forecasts",
+            "market line",
+            ("total", 44.5),
+        ),
+        case(
+            f"Date,Home,Away,Home Prob\n{GAME},.6\nDate,Home,Away,Home Prob\n{SEPT},Bears,Rams,.4",
+            "forecasts",
+            "prob",
+            *[0.6, 0.4],
+        ),
+        case(
+            "GameID,Player,Kind,Projection\n1,Al Arm,Strikeouts,6.1\n1,Bo Bat,Hits,1.2",
+            "forecasts",
+            "market predicted",
+            *[("strikeouts", 6.1), ("hits", 1.2)],
+        ),
+        case("Id,Home Win,Draw,Away Win\n1,50,26,24", "forecasts", "prob", 0.5, 0.26, 0.24),
+        case("Id,Lambda Home,Lambda Away\n1,1.75,0.5", "forecasts", "predicted", 1.25, 2.25),
+        case(f"Date,P1,P2,P1 Odds,P2 Odds\n{SEPT},Zed,Abe,1.4,3", "prices", "outcome", "away", "home"),
+        case(f"Date,Player1,Player2,Player1 Win Prob\n{SEPT},Abe,Zed,.7", "forecasts", "prob", 0.7),
+        case(f"Date,Team,Opp,Win Prob,Spread\n{GAME},.7,-6.5", "forecasts", "market", "moneyline"),
         case("Date,Start (ET),Visitor,Home\n2027-10-19,7:30p,A,B", "games", "start", "2027-10-19T23:30:00Z"),
     ],
 )

@@ -28,7 +28,9 @@ def _is_a_log_of_prices(survey: Survey, draft: Draft, picks: PickColumn) -> bool
         return True
     chosen = survey.columns.find("stake|result|confidence|model|other", "pick", named=True)
     picked = "pick" in survey.title.meanings or picks.column in survey.columns.headed("pick|bet|tip")
-    return bool(authors.find_book(survey)) and not chosen and not picked
+    # A table with a row a team lists them all, and chooses none.
+    listed = picks.column == survey.teams.own and not picks.column.says("pick")
+    return bool(listed or authors.find_book(survey)) and not chosen and not picked
 
 
 def _suggest_field(survey: Survey, draft: Draft, entrant: Profile) -> bool:
@@ -91,7 +93,7 @@ def _suggest_rows(survey: Survey, draft: Draft) -> bool:
         terms.suggest_probability(survey, draft, picks, prob, price)
     elif price and _is_a_log_of_prices(survey, draft, picks):
         return True
-    terms.suggest_record(columns, draft)
+    terms.suggest_record(survey, draft, picks)
     return False
 
 
@@ -129,7 +131,9 @@ def suggest_bets(survey: Survey, draft: Draft, options: Options) -> None:
         authors.suggest_book(survey, draft, prices[0])
     if draft.has(FORECASTS) or picked:
         authors.suggest_forecaster(survey, draft, options)
-    unread = [each for each in survey.columns.all if each.says("prob price model pick handicap")]
+    unread = [each for each in survey.columns.all if each.says("prob percent price model pick handicap")]
+    if not survey.title.meanings.isdisjoint({"model", "pick", "price"}):
+        unread += [each for each in survey.columns.all if each.header not in draft.headers()]
     if unread and not draft.has(f"outcome|value|book|home_line|{WIDE_PRICES}|{FORECASTS}"):
         question = f"no forecast or price was found. Map one, such as {unread[0].header}, or delete this line"
         draft.ask("columns.home_prob", question)

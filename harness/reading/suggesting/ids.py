@@ -15,7 +15,10 @@ _OWN_ID = r".{6,}"
 def ask_if_no_start(teams: RowTeams, league: Competition, draft: Draft) -> None:
     """A plain `Date` may be the day on which a model ran, and then shows games that could not be played."""
     dated = draft.columns("start")
-    if not dated or dated[0].says("game start") or "sides" in draft.lines or not teams.names():
+    if not dated or dated[0].says("game start") or not teams.names():
+        return
+    # Entrants with no home side may well play several times a day.
+    if "sides" in draft.lines and not dated[0].words.unknown:
         return
     rows = zip(dated[0].cells, teams.home, teams.away, strict=True)
     games = {(day, frozenset(pair)) for day, *pair in rows if day and all(pair)}
@@ -30,7 +33,7 @@ def ask_if_no_start(teams: RowTeams, league: Competition, draft: Draft) -> None:
     if draft.has("game"):
         draft.lines = draft.without("columns.start").lines
     else:
-        question = f"the header of the game's date; {dated[0].header} seems to be when a row was written"
+        question = f"the header of the game's date; {dated[0].header} seems to be some other day"
         draft.ask("columns.start", question)
 
 

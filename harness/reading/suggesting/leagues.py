@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from harness.model.leagues import LEAGUES, Sport
 from harness.model.names import fold
 from harness.model.prose import listing
+from harness.model.sides import DRAW
 from harness.reading.options import Options
 from harness.reading.suggesting.columns import Profile, Profiles
 from harness.reading.suggesting.draft import Draft
@@ -72,7 +73,10 @@ def _draws(columns: Profiles, texts: list[str]) -> bool | None:
         or re.search(_SOCCER, text),
         False: high or re.search(_NO_DRAWS, text),
     }
-    return next((draws for draws, sign in signs.items() if sign), None)
+    # Beside a league's column, a draw that is picked says nothing of the other leagues.
+    picked = columns.find("pick", "outcome", lambda each: DRAW in map(str.lower, each.kinds))
+    unsigned = True if picked and not columns.find("league", "name id") else None
+    return next((draws for draws, sign in signs.items() if sign), unsigned)
 
 
 def suggest_league(

@@ -8,7 +8,6 @@ from harness.reading.suggesting.draft import FORECASTS, WIDE_PRICES, Draft
 from harness.reading.suggesting.evidence import typical
 from harness.reading.suggesting.survey import Survey
 from harness.reading.suggesting.words import OF_A_BOOK, words_in
-from harness.reading.values import spellings
 from harness.reading.values.outcomes import HANDICAP
 
 _LEVEL = ("pk", "pick", "pickem", "pick'em", "even")
@@ -55,6 +54,11 @@ def suggest_home_line(survey: Survey, draft: Draft, line: Profile) -> None:
 
 def _is_a_books(survey: Survey, draft: Draft, line: Profile) -> bool:
     """A model may round its own number to a half, so beside one a line needs some sign of a book."""
+    scores = [each.numbers for each in draft.columns("predicted_(home|away)_score")]
+    forecast = [each.numbers for each in draft.columns("predicted_(margin|home_line|total)")]
+    forecast += [scores[0] - scores[1], scores[0] + scores[1]] if scores else []
+    if any(typical(np.abs(np.abs(line.numbers) - np.abs(each))) <= 0.25 for each in forecast):
+        return line.says("market book bookname")
     if prices := draft.columns(WIDE_PRICES):
         return line.source == prices[0].source and not line.words.unknown
     opined = draft.has(FORECASTS) or any(each.says("model pick") for each in survey.columns.all)
@@ -63,22 +67,17 @@ def _is_a_books(survey: Survey, draft: Draft, line: Profile) -> bool:
 
 
 def _suggest_favourites_line(survey: Survey, draft: Draft, lines: list[Profile]) -> bool:
-    """A handicap that is the favourite's: beside its name, or written with it as in `Bills -6.5`."""
-    columns = survey.columns
-    favourite = columns.first("favourite", f"team name id {OF_A_BOOK}", survey.names_sides, named=True)
+    """A handicap that has one sign, beside the name of the team that gives it."""
+    favourite = survey.columns.first("favourite", f"team name id {OF_A_BOOK}", survey.names_sides, named=True)
     line = next((each for each in lines if _sign(each) and not each.says("home away")), None)
-    written = columns.find("handicap|line|price", f"favourite {OF_A_BOOK}", survey.names_sides)
-    if favourite and line:
-        draft.read("outcome", favourite)
-        draft.read("line", line, negated=_sign(line) > 0)
-        # With no favourite the line is 0, which is as much one side's as the other's.
-        if level := [cell for cell in favourite.kinds if cell.lower() in _LEVEL]:
-            draft.put("values.outcome", dict.fromkeys(level, HOME))
-    elif written := [each for each in written if each.mostly(lambda cell: spellings.pick(cell)[1])]:
-        draft.read("outcome", written[0])
-    else:
+    if not (favourite and line):
         return False
+    draft.read("outcome", favourite)
+    draft.read("line", line, negated=_sign(line) > 0)
     draft.put("fixed.market", HANDICAP)
+    # With no favourite the line is 0, which is as much one side's as the other's.
+    if level := [cell for cell in favourite.kinds if cell.lower() in _LEVEL]:
+        draft.put("values.outcome", dict.fromkeys(level, HOME))
     return True
 
 
@@ -94,7 +93,7 @@ def suggest_bare_lines(survey: Survey, draft: Draft) -> list[Profile]:
     spreads = [each for each in handicaps(survey) if not each.says("pick")]
     alone = not draft.has(f"{FORECASTS}|{WIDE_PRICES}")
     if alone and _suggest_favourites_line(survey, draft, spreads):
-        return draft.columns("line") or draft.columns("outcome")
+        return draft.columns("line")
     totals, found = list(filter(is_a_total, thresholds(survey, draft))), list[Profile]()
     for line in sorted([*spreads, *totals], key=lambda each: each.moment != "close"):
         ours = "total_line" if line in totals else "home_line"

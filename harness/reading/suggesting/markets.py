@@ -114,10 +114,9 @@ def _winner_market(survey: Survey, picks: PickColumn) -> str | None:
     if survey.league.draws is not None:
         return WITH_DRAW if survey.league.draws else HEAD_TO_HEAD if DRAW in picks.sides else TWO_WAY
     # Rows that give both sides of a game would give its draw too.
-    given = Counter(
-        game for game, _ in set(compress(zip(survey.games, picks.column.cells, strict=True), picks.of_teams))
-    )
-    if survey.league.by_row or 2 * sum(count > 1 for count in given.values()) > len(given):
+    rows = zip(survey.games, picks.column.cells, strict=True)
+    given = Counter(game for game, _ in set(compress(rows, picks.of_teams & (picks.sides != DRAW))))
+    if survey.league.by_row or sum(count > 1 for count in given.values()) >= MOSTLY * len(given) > 0:
         return HEAD_TO_HEAD
     return WITH_DRAW if DRAW in picks.sides and not survey.league.mixed else None
 
@@ -179,7 +178,8 @@ def _of_bare_teams(survey: Survey, picks: PickColumn, price: Profile | None) -> 
         return BY_PICK
     titled = "handicap" in survey.title.meanings
     if not price:
-        return None if lines or titled else winner
+        to_win = not picks.column.says("pick model") and survey.columns.find("win prob|percent", "model team")
+        return None if titled or (lines and not to_win) else winner
     near_even = share(np.abs(price.implied - _EVEN) < _NEAR, np.isfinite(price.implied))
     # Run lines are priced as widely as winners are, and a line on only some rows may be those rows' own.
     if near_even < 0.5 and not titled and not any(line.whole.has_nulls() for line in lines):

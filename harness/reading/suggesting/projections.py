@@ -72,6 +72,20 @@ def _suggest_margin(survey: Survey, draft: Draft) -> None:
         draft.ask("columns.predicted_margin", question)
 
 
+def _suggest_total(survey: Survey, draft: Draft) -> None:
+    """With no word of what it is, a number is a total only beside another of very nearly its size."""
+    columns = survey.columns
+    others = columns.find("total", f"actual score line {OF_A_BOOK}", _is_amount)
+
+    def is_as_large(column: Profile) -> bool:
+        return _is_amount(column) and any(0.85 < _size(column) / _size(each) < 1.2 for each in others)
+
+    if found := columns.find("model total", "score game final", _is_amount):
+        draft.read("predicted_total", found[0], _rivals(found))
+    elif found := columns.find("model", "best final", is_as_large, named=True):
+        draft.read("predicted_total", found[0], _rivals(found) or "that this is both sides' scores together")
+
+
 def suggest_projections(survey: Survey, draft: Draft) -> None:
     if survey.subject or "visiting" in draft.lines:
         return
@@ -80,8 +94,7 @@ def suggest_projections(survey: Survey, draft: Draft) -> None:
             draft.read(f"predicted_{side}_score", column)
         return
     _suggest_margin(survey, draft)
-    if totals := survey.columns.find("model total", "score game final", _is_amount):
-        draft.read("predicted_total", totals[0], _rivals(totals))
+    _suggest_total(survey, draft)
 
 
 def suggest_scoreline(survey: Survey, draft: Draft) -> None:

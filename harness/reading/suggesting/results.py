@@ -62,7 +62,12 @@ def suggest_scores(survey: Survey, draft: Draft) -> Numbers | None:
     )
     # In a table of the season so far, `Home Points` is no score.
     too_high = typical(home.numbers) > _USUAL_AT_MOST.get(survey.league.sport, np.inf)
+    # In a model's file, plain scores are what happened only if they ever go against it.
+    plain = not (status or home.says("actual final"))
+    predicted = plain and (_foreseen(survey, margins, 1) or _may_be_a_pick(survey))
     if running or unplayed or too_high or _foreseen(survey, margins, _UNCANNY):
+        return None
+    if predicted and "model" in survey.title.meanings:
         return None
     draft.read("home_score", home)
     draft.read("away_score", away)

@@ -60,11 +60,13 @@ def _sets(
         # A handicap that can be drawn has three outcomes, and is no market of ours.
         if topic == "handicap" and any(each.says("draw") and each.says(topic) for each in columns.all):
             continue
+        # A draw's header may lack the `ML` that the teams' have.
+        unsaid = {"win", "team", *(["ml"] if any(each.says("draw") for each in columns.all) else [])}
         alike: dict[object, dict[str, Profile]] = {}
         for side in sides:
             needs = f"{side} handicap" if topic == "handicap" else side
             for column in columns.find(needs, f"{allows} {_ALSO[topic]}", fits, named=True):
-                meanings = column.words.meanings - {side, "win", "team", "ml"}
+                meanings = column.words.meanings - {side, *unsaid}
                 alike.setdefault((meanings, column.words.unknown, column.words.names), {}).setdefault(
                     side, column
                 )
@@ -106,12 +108,15 @@ def probability_sets(survey: Survey) -> list[OutcomeSet]:
         # Some call a chance the odds. A price below 1 is what a share costs on an exchange.
         if column.says("price"):
             return column.is_fraction() and "odds" in column.header.lower()
-        return column.is_probability() and (not column.in_percent or column.says("prob percent"))
+        return column.is_probability() and (
+            not column.in_percent or column.says("prob percent win draw model")
+        )
 
     def adds_up(found: OutcomeSet) -> bool:
         column = found.first
         if len(found.columns) == 1:
-            return column.says("prob") or (column.says("win model over under") and not column.words.names)
+            headed = column.says("win model over under") and (column.says("percent") or not column.in_percent)
+            return column.says("prob") or (headed and not column.words.names)
         return found.sums_between(0.975, 1.025) or (
             column.says("prob") and draws and found.sums_between(0.5, 1)
         )

@@ -57,9 +57,8 @@ def _trial(draft: Draft, sheet: Sheet, options: Options, file: str) -> tuple[Dra
         rows = ", ".join(f"{rows.height:,} in {table}" for table, rows in tables.items()) or "none"
         said = [f"Tried on {what}. Rows: {rows}.", *(n for n in notes if not n.startswith("Columns not"))]
         if problems:
-            said.append(
-                f"With {listing(sorted(draft.headers() - each.headers()))} it would fail: {problems[0]}"
-            )
+            dropped = Draft({at: line for at, line in draft.lines.items() if at not in each.lines})
+            said.append(f"With {listing(sorted(dropped.headers()))} it would fail: {problems[0]}")
         left = (
             (place, line) for place, line in draft.lines.items() if line.blank and place not in each.lines
         )

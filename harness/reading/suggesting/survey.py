@@ -21,6 +21,7 @@ from harness.reading.values import spellings
 SOME_TEAM = "team"
 # Such a name can be checked against nothing, so it must at least be written as names are.
 _PROPER = re.compile(r"[^\Wa-z_][^_]*$")
+_GOALS = re.compile(r"(?i)(over|under|o|u)[ _]?(\d)[._]?5")
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,14 @@ class Survey:
 
     def _in_our_words(self, cell: str) -> str | None:
         # Programs write a line of goals with no point in it.
-        if goals := self.league.draws and re.fullmatch(r"(?i)(over|under|o|u)[ _]?(\d)[._]?5", cell):
+        if goals := self.league.draws and _GOALS.fullmatch(cell):
             return f"{goals[1]} {goals[2]}.5".lower()
         return self.teams.own_word(cell) or plain_side(cell, self.teams.sides)
 
     def _side(self, cell: str, home: str | None, away: str | None) -> str:
+        # Where the sport is not known, `over25` could be 2.5 or 25.
+        if self.league.draws is None and cell.isalnum() and _GOALS.fullmatch(cell):
+            return ""
         name = spellings.pick(spellings.priced(self._in_our_words(cell) or cell)[0])[0]
         teams = {HOME: home or "", AWAY: away or ""}
 

@@ -115,7 +115,7 @@ def _one_column(columns: Profiles, draft: Draft) -> RowTeams | None:
     elif versus:
         draft.put("sides", NO_SIDES, check="delete this line if the home side is named first")
     home, away = zip(*map(_halves, column.cells), strict=True)
-    return RowTeams(list(home), list(away), {"1": HOME, "2": AWAY}, hosted=not versus)
+    return RowTeams(list(home), list(away), {"1": HOME, "2": AWAY} if versus else {}, hosted=not versus)
 
 
 def ask_who_is_home(columns: Profiles, teams: RowTeams, draft: Draft) -> None:
@@ -160,7 +160,7 @@ def _no_host(columns: Profiles, draft: Draft) -> RowTeams | None:
         one, other = (
             [
                 each
-                for each in renamed.find(side, "team name player", Profile.is_name)
+                for each in renamed.find(side, "team name player prob", Profile.is_name)
                 if set(words) & set(words_of(each.header).split())
             ]
             for side, words in ((HOME, first), (AWAY, second))
@@ -172,6 +172,8 @@ def _no_host(columns: Profiles, draft: Draft) -> RowTeams | None:
         a_row_each = "opponent" in second
         # `Pick Odds` is still the pick's price, and not a side's.
         sides = {} if "pick" in first else sides
+        # Where the entrants are players, `Player 1 Odds` is no prop.
+        sides |= {"player": "team"} if one[0].says("player") else {}
         if a_row_each and (site := next(_site(columns), None)):
             draft.put("visiting", {site[0].header: site[1]}, site[0])
             return RowTeams(one[0].cells, other[0].cells, own=one[0])

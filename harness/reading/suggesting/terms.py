@@ -66,14 +66,18 @@ def _find_result(columns: Profiles) -> Profile | None:
     return columns.first("result|outcome|status", "pick", fits)
 
 
-def suggest_record(columns: Profiles, draft: Draft) -> None:
+def suggest_record(survey: Survey, draft: Draft, picks: PickColumn) -> None:
     """What a bettor keeps beside each pick."""
+    columns, result = survey.columns, _find_result(survey.columns)
+    # In a row about one team, a plain win or loss is that team's, whoever is picked.
+    if result and survey.teams.own not in (None, picks.column) and not result.says("pick"):
+        result = result if survey.subject or not picks.of_teams.any() else None
     found = {
         "stake": columns.first(
             "stake", "pick", lambda each: each.is_number() and not np.any(each.numbers < 0)
         ),
         "confidence": columns.first("confidence", "pick"),
-        "result": _find_result(columns),
+        "result": result,
     }
     for ours, column in found.items():
         if column:
@@ -82,7 +86,7 @@ def suggest_record(columns: Profiles, draft: Draft) -> None:
 
 def _opposites(survey: Survey, picks: PickColumn, draft: Draft, among: Rows) -> list[tuple[int, int]]:
     """Pairs of rows that are the two sides of one bet."""
-    also = [column.cells for column in draft.columns("market|subject")]
+    also = [column.cells for column in draft.columns("market|subject") if column != picks.column]
     rows: dict[object, dict[str, int]] = defaultdict(dict)
     for row in map(int, np.flatnonzero(among)):
         side = picks.column.cells[row] if picks.sides[row] == SOME_TEAM else picks.sides[row]
@@ -204,6 +208,7 @@ def suggest_probability(
         for edge in edges
     )
     plainly_own = prob.says("pick winner") or paired or reckoned or picks.column == survey.teams.own
+    plainly_own |= picks.column.words.meanings == {"team"} and prob.says("win") and -1 not in found
     to_win = not (picks.of_totals | picks.on_handicaps | picks.lined).any()
     if plainly_own or found == {1}:
         draft.read("prob", prob, "that this is your forecast" * bool(prob.words.unknown))

@@ -23,6 +23,9 @@ from harness.reading.suggesting.survey import Survey
 from harness.reading.suggesting.words import OF_A_BOOK
 from harness.reading.values.outcomes import WITH_DRAW
 
+# A handicap of this many points leaves the two sides far from even to win.
+_CLEAR = 6
+
 
 def _headed_line(column: Profile) -> str | None:
     """The line in a header such as `P(Over 2.5)` or `over25`."""
@@ -91,14 +94,12 @@ def _read(survey: Survey, draft: Draft, found: OutcomeSet, kind: str, rivals: li
             draft.put("fixed.market", WITH_DRAW, check="that a draw is a third outcome")
 
 
-def _placed(survey: Survey, prices: OutcomeSet) -> OutcomeSet:
-    """`Home Odds` that stay near even whatever the handicap are the prices of that handicap."""
-    wide_lines = (line for line in handicaps(survey) if np.any(np.abs(line.numbers) >= 6))
-    if prices.topic == "ml" and not prices.first.says("ml win") and DRAW not in prices.columns:
-        for line in wide_lines:
-            if typical(np.abs(prices.lean[np.abs(line.numbers) >= 6])) < 0.1:
-                return replace(prices, topic="handicap")
-    return prices
+def _stays_even(survey: Survey, found: OutcomeSet, fewest: int = 1) -> bool:
+    """Whether it names no market, and stays near even where a handicap makes one side a clear favourite."""
+    if found.topic != "ml" or found.first.says("ml win") or DRAW in found.columns:
+        return False
+    clear = (np.abs(line.numbers) >= _CLEAR for line in handicaps(survey))
+    return any(rows.sum() >= fewest and typical(np.abs(found.lean[rows])) < 0.1 for rows in clear)
 
 
 def suggest_prices(survey: Survey, draft: Draft, sets: list[OutcomeSet]) -> None:
@@ -111,7 +112,8 @@ def suggest_prices(survey: Survey, draft: Draft, sets: list[OutcomeSet]) -> None
             moment == "open",
         )
 
-    offered = sorted((_placed(survey, each) for each in sets if not is_fair(each)), key=rank)
+    placed = (replace(each, topic="handicap") if _stays_even(survey, each) else each for each in sets)
+    offered = sorted((each for each in placed if not is_fair(each)), key=rank)
     chosen = None
     for topic in TOPICS:
         # A layout has one book and one moment for all its prices.
@@ -141,7 +143,13 @@ def suggest_probabilities(survey: Survey, draft: Draft) -> None:
         # In a model's file with no book's prices, what is `implied` is implied by the model.
         own = [each for each in sets if not each.first.says(OF_A_BOOK) and is_of_the_game(each)]
     for topic in TOPICS:
-        if found := next((each for each in own if each.topic == topic), None):
+        found = next((each for each in own if each.topic == topic), None)
+        # A model may differ from the book on a game or two.
+        if found and _stays_even(survey, found, fewest=3):
+            side = next(iter(found.columns))
+            question = f"`{found.first.header}` if it is of winning; if of covering, write {side}_spread_prob"
+            draft.ask(f"columns.{side}_prob", question)
+        elif found:
             _read(survey, draft, found, "prob", own)
         elif found := next((each for each in fair if each.topic == topic), None):
             _read(survey, draft, found, "fair_odds", fair)

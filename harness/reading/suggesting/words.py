@@ -74,9 +74,9 @@ _WORDS = {
     "movement rank rating record streak form season prev previous prior rolling std sd lower upper low high "
     "min public money tickets bets handle btts corners cards shots fg half advance qualify top place quarter "
     "period inning innings nrfi yrfi first live lay settled graded resolved log logit value alt push ot "
-    "clean not sharp",
+    "clean not sharp postgame post possession poss share",
     # Words that say nothing.
-    "": "at of the to on vs strong slight weak official used",
+    "": "at of the to on vs strong slight weak official used pregame",
 }
 _MEANING = {word: meaning for meaning, words in _WORDS.items() for word in words.split()}
 _PHRASES = {
@@ -86,6 +86,8 @@ _PHRASES = {
     r"(kick|tip) off": r"\1off",
     r"as of": "asof",
     r"no vig": "novig",
+    r"lambda": "model goals",
+    r"p ([12])(?= (?:odds?|price|ml))": r"team \1",
     r"([ha])w": r"\1 win",
     r"full time": "final",
     r"w l( p)?|win loss": "result",
