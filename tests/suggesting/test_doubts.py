@@ -389,3 +389,20 @@ def test_implied_chances_are_a_models_only_in_its_own_file(suggested):
 def test_shares_of_possession_are_no_forecast(suggested):
     found = suggested(f"Date,Home,Away,Home Possession %,Away Possession %\n{DAY},Arsenal,Chelsea,61,39")
     assert found.asked == ["home_prob"]
+
+
+def test_a_pick_beside_its_own_spread_is_not_backed_to_win(suggested):
+    assert suggested(f"Date,Home,Away,Picked Team,Picked Spread\n{GAME},Jets,9.7").asked == ["market"]
+
+
+def test_rows_with_no_teams_do_not_pass_any_words_for_a_team(suggested):
+    rows = [f"{DAY},,Rams gana", f"{DAY},,Bears gana", f"{DAY},Jets @ Bills,Jets gana"]
+    assert suggested("\n".join(["Date,Game,Pick", *rows])).asked
+
+
+def test_a_models_source_is_no_book_and_its_time_is_that_of_its_prices(suggested):
+    rows = [f"g1,nightly,{DAY}T{hour}:00Z,.6,{price},2.6" for hour, price in (("09", 1.5), ("10", 1.55))]
+    found = suggested("\n".join(["game_id,source,prediction_time,p_home,ml_home,ml_away", *rows]))
+    prices = found.tables()["prices"].filter(outcome="home")
+    assert prices.select("book", "price").rows() == [("my-book", 1.5), ("my-book", 1.55)]
+    assert [at.hour for at in prices["quoted_at"]] == [9, 10]

@@ -278,6 +278,20 @@ def case(text, table, columns, *expected):
         case(f"Date,P1,P2,P1 Odds,P2 Odds\n{SEPT},Zed,Abe,1.4,3", "prices", "outcome", "away", "home"),
         case(f"Date,Player1,Player2,Player1 Win Prob\n{SEPT},Abe,Zed,.7", "forecasts", "prob", 0.7),
         case(f"Date,Team,Opp,Win Prob,Spread\n{GAME},.7,-6.5", "forecasts", "market", "moneyline"),
+        case("Id,Avg>0.5,Avg<0.5,Avg>2.5,Avg<2.5\n1,1.05,9,1.9,1.95", "prices", "line", 2.5, 2.5),
+        case(f"date,home_team_x,away_team_x,p_home\n{GAME},.6", "forecasts", "home", "Bills"),
+        case(
+            "Id,HomeTeamWinOdd,HomeTeamDrawOdd,HomeTeamLoseOdd\n1,2,3.5,4",
+            "prices",
+            "outcome price",
+            *[("home", 2), ("draw", 3.5), ("away", 4)],
+        ),
+        case(
+            f"Date,Game,Pick\n{SEPT},,Over 41.5\n{SEPT},,Over 43.5\n{SEPT},Jets @ Bills,Over 44.5",
+            "forecasts",
+            "line",
+            44.5,
+        ),
         case("Date,Start (ET),Visitor,Home\n2027-10-19,7:30p,A,B", "games", "start", "2027-10-19T23:30:00Z"),
     ],
 )

@@ -103,7 +103,9 @@ def _recognised(sheet: Sheet, options: Options, file: str) -> tuple[str, Plan]:
     board = "market_prob" in sheet.headers and [part.table for part in own.parts] == ["forecasts"]
     if not own.lacks and not (board and "prob" in sheet.headers):
         return OWN, own
-    return _best(built_in(), sheet, options, file) or (OWN, own)
+    # Anyone's file may have the few headers by which a publisher's is known.
+    published = _best(built_in(), sheet, options, file)
+    return published if published and not published[1].lacks else (OWN, own)
 
 
 def choose(sheet: Sheet, options: Options, file: str) -> tuple[str, Plan]:

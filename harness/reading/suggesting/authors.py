@@ -2,7 +2,7 @@
 
 from harness.reading.options import Options
 from harness.reading.suggesting.columns import Profile
-from harness.reading.suggesting.draft import Draft
+from harness.reading.suggesting.draft import FORECASTS, Draft
 from harness.reading.suggesting.survey import Survey
 from harness.reading.suggesting.times import stamp_of
 from harness.reading.values import spellings
@@ -34,13 +34,17 @@ def find_book(survey: Survey) -> Profile | None:
 
 def suggest_book(survey: Survey, draft: Draft, price: Profile) -> None:
     columns, moment = survey.columns, price.moment
-    book = find_book(survey) or next(iter(columns.headed("source", Profile.is_name)), None)
+    # Beside forecasts, a `Source` is as likely to be theirs.
+    sources = [] if draft.has(FORECASTS) else columns.headed("source", Profile.is_name)
+    book = find_book(survey) or next(iter(sources), None)
     if book and not price.words.names:
         draft.read("book", book)
     if not draft.has("book") or (book and book.whole.has_nulls()):
         draft.put("fixed.book", "-".join(price.words.names) or "my-book", check="whose prices these are")
     labels = (each for each in columns.all if each.mostly(spellings.label) and not each.says("status result"))
     stamp = stamp_of(columns, draft, "updated price book market line") or next(labels, None)
+    # A price beside a forecast was known when that was made.
+    stamp = stamp or stamp_of(columns, draft, "model")
     if stamp and moment == "pre":
         draft.read("quoted_at", stamp)
     if not draft.has("quoted_at") or (stamp and stamp.whole.has_nulls()):

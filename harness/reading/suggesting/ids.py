@@ -62,7 +62,7 @@ def suggest_id(columns: Profiles, teams: RowTeams, draft: Draft) -> None:
     # The later rounds of a cup are listed before their teams are known.
     splits = [line.sources[0] for place, line in draft.lines.items() if place.startswith("split.")]
     for column in draft.columns("game")[:1] or [*dated, *splits, *draft.columns("home|away")]:
-        if not (found and dated and named) and 0 < column.whole.null_count() < len(column.whole) / 2:
+        if not (found and dated and named) and 0 < column.whole.null_count() < len(column.whole):
             draft.put(f"leave_out.no {column.header}", {column.header: ""})
     if not (found or dated):
         draft.ask("columns.start", "the header of the game's date; if there is none, add a column")

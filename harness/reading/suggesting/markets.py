@@ -176,7 +176,9 @@ def _of_bare_teams(survey: Survey, picks: PickColumn, price: Profile | None) -> 
         return winner
     if any(line.says("pick") for line in lines):
         return BY_PICK
-    titled = "handicap" in survey.title.meanings
+    # A `Picked Spread` that is no book's line still says what the pick is in.
+    headed = survey.columns.find("pick handicap", "line", Profile.is_number)
+    titled = bool(headed) or "handicap" in survey.title.meanings
     if not price:
         to_win = not picks.column.says("pick model") and survey.columns.find("win prob|percent", "model team")
         return None if titled or (lines and not to_win) else winner

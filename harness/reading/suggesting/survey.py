@@ -51,6 +51,10 @@ class Survey:
         )
         return named or next(people, None)
 
+    @cached_property
+    def _teamless(self) -> bool:
+        return not self.teams.names()
+
     def plain_sides(self, column: Profile) -> dict[str, str]:
         """Our word for each of a column's cells that names an outcome in other words."""
         found = {cell: self._in_our_words(cell) for cell in column.kinds}
@@ -82,7 +86,7 @@ class Survey:
             return same[0] if same else word or ""
         # `Bills` is `Buffalo Bills`.
         within = [side for side, team in teams.items() if f" {name.lower()} " in f" {team.lower()} "]
-        return within[0] if len(within) == 1 else SOME_TEAM if not home and _PROPER.match(name) else ""
+        return within[0] if len(within) == 1 else SOME_TEAM if self._teamless and _PROPER.match(name) else ""
 
     def sides(self, column: Profile) -> NDArray[np.str_]:
         """The outcome that each row names under this column, or a blank."""

@@ -110,6 +110,8 @@ def suggest_prices(survey: Survey, draft: Draft, sets: list[OutcomeSet]) -> None
             -round(2 * len(column.filled) / len(column.cells)),
             moment != "close",
             moment == "open",
+            # Of a ladder of totals, the main line is the nearest to even.
+            round(typical(np.abs(found.lean)), 1) if _headed_line(column) else 0,
         )
 
     placed = (replace(each, topic="handicap") if _stays_even(survey, each) else each for each in sets)

@@ -86,6 +86,8 @@ _PHRASES = {
     r"(kick|tip) off": r"\1off",
     r"as of": "asof",
     r"no vig": "novig",
+    r"(team|name) [xy]$": r"\1",
+    r"home team draw": "draw",
     r"lambda": "model goals",
     r"p ([12])(?= (?:odds?|price|ml))": r"team \1",
     r"([ha])w": r"\1 win",
@@ -142,7 +144,8 @@ def words_in(text: str, sides: Mapping[str, str] | None = None) -> Words:
     >>> sorted(words.meanings), words.unknown
     (['home', 'prob', 'win'], ('xgb',))
     """
-    spaced = words_of(re.sub("([A-Z])([A-Z][a-z]{2})", r"\1 \2", text[:_LONGEST]))
+    text = re.sub(r"<(?=\d)", " under ", re.sub(r">(?=\d)", " over ", text[:_LONGEST]))
+    spaced = words_of(re.sub("([A-Z])([A-Z][a-z]{2})", r"\1 \2", text))
     for phrase, word in _PHRASES.items():
         spaced = re.sub(rf"\b(?:{phrase})\b", word, spaced)
     known = {**_MEANING, **(sides or {})}
