@@ -406,3 +406,9 @@ def test_a_models_source_is_no_book_and_its_time_is_that_of_its_prices(suggested
     prices = found.tables()["prices"].filter(outcome="home")
     assert prices.select("book", "price").rows() == [("my-book", 1.5), ("my-book", 1.55)]
     assert [at.hour for at in prices["quoted_at"]] == [9, 10]
+
+
+@pytest.mark.parametrize(("point", "price"), [(3.5, 1.3), (2.5, None)])
+def test_a_price_at_another_line_is_not_the_picks(suggested, point, price):
+    text = f"Date,Home,Away,Selection,Odds,Nearest Point\n{DAY},Arsenal,Chelsea,Under 3.5,1.3,{point}"
+    assert suggested(text).rows("forecasts", "line price") == [(3.5, price)]

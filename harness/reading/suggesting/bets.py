@@ -87,6 +87,8 @@ def _suggest_rows(survey: Survey, draft: Draft) -> bool:
     suggest_outcome(survey, draft, picks, prob or price)
     terms.suggest_line(survey, draft, picks)
     price, prob = terms.is_for(price, picks), terms.is_for(prob, picks)
+    if price and terms.is_at_another_line(columns, picks, price):
+        price = None
     if price:
         draft.read("price", price, "that a pick was taken at this price" * (price.moment != "pre"))
     if prob:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
+import polars as pl
 
 from harness.model.markets import OVER_UNDER, SIDES, YES_NO
 from harness.model.sides import AWAY, DRAW, HOME
@@ -50,6 +51,15 @@ def is_for(column: Profile | None, picks: PickColumn) -> Profile | None:
     one_of_several = picks.column.says("handicap total") and column.says("win winner")
     other = (column.says("ml") and lined.any()) or (column.says("handicap") and not lined.all())
     return None if one_of_several or other else column
+
+
+def is_at_another_line(columns: Profiles, picks: PickColumn, price: Profile) -> bool:
+    """Whether the price is for a line in its own column, which is not the one written in the pick."""
+    lines = (spellings.pick(spellings.priced(cell or "")[0])[1] for cell in picks.column.cells)
+    written = np.abs(Profile("", picks.column.words, pl.Series(list(lines), dtype=pl.String)).numbers)
+    stated = [np.abs(each.numbers) for each in columns.find("line|point", "best", Profile.is_line, True)]
+    differing = (share(each != written, np.isfinite(each + written)) for each in stated)
+    return not price.says("pick") and any(each > 1 - MOSTLY for each in differing)
 
 
 def _settled(cell: str) -> str | None:
