@@ -2,7 +2,7 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -28,6 +28,7 @@ LONG_PART = 50_000
 FURTHER = "+"
 
 Item = TypeVar("Item")
+Made = TypeVar("Made")
 
 _MOST_AT_ONCE = 4
 _CODED = pl.Categorical()
@@ -56,12 +57,13 @@ def cut(rows: pl.DataFrame) -> Iterator[tuple[bytes, pl.DataFrame]]:
             yield from cut(half)
 
 
-def remember(cache: Cache, sha256: str, rows: pl.DataFrame) -> None:
-    """Cache a part that has just been written, which saves the first grading from parsing it."""
-    if rows.height >= LONG_PART:
-        rows = coded(rows)
-        cache.put_frame(sha256, sha256, rows.with_columns(PART=pl.lit(0, pl.Int32)))
-        cache.put_frame(sha256 + _REFERENCES, sha256, references_of(rows))
+def remember(cache: Cache, written: Sequence[tuple[str, pl.DataFrame]]) -> None:
+    """Cache a run whose parts have just been written, which saves the first grading from parsing it."""
+    if sum(rows.height for _, rows in written) >= LONG_PART:
+        numbered = (rows.with_columns(PART=pl.lit(n, pl.Int32)) for n, (_, rows) in enumerate(written))
+        run, hashes = pl.concat(map(coded, numbered), how="diagonal"), [sha256 for sha256, _ in written]
+        cache.put_frame(hashes[0], " ".join(hashes), run)
+        cache.put_frame(hashes[0] + _REFERENCES, " ".join(hashes), references_of(run))
 
 
 def coded(rows: pl.DataFrame) -> pl.DataFrame:
@@ -185,7 +187,7 @@ def runs(ledger: Ledger, entries: Iterable[BatchEntry], table: str, cache: Cache
     yield Run(ledger, table, run, cache)
 
 
-def side_by_side(work: Callable[[Item], pl.DataFrame], items: Iterable[Item]) -> list[pl.DataFrame]:
+def side_by_side(work: Callable[[Item], Made], items: Iterable[Item]) -> list[Made]:
     """Do some work on several runs at once. One is too short for polars to spread over the cores."""
     if len(items := list(items)) < 2:
         return list(map(work, items))
@@ -193,13 +195,27 @@ def side_by_side(work: Callable[[Item], pl.DataFrame], items: Iterable[Item]) ->
         return list(pool.map(work, items))
 
 
-def prepare(ledger: Ledger, entries: Iterable[BatchEntry], cache: Cache, since: int) -> None:
-    """Cache each run of short price batches that an entry after `since` has completed."""
+def prepare(
+    ledger: Ledger,
+    entries: Iterable[BatchEntry],
+    cache: Cache,
+    since: int,
+    written: Mapping[str, pl.DataFrame],
+) -> None:
+    """Cache each run of short price batches that an entry after `since` has completed.
+
+    `written` has the rows of the parts that are still at hand, by hash.
+    """
+
+    def keep(run: Run) -> None:
+        if all(part.sha256 in written for part in run.parts):
+            remember(cache, [(part.sha256, written[part.sha256]) for part in run.parts])
+        else:
+            run.references()
+
     reachable = [entry for entry in entries if within_reach(ledger, entry, "prices")]
     pairs = pairwise(runs(ledger, reachable, "prices", cache))
-    side_by_side(
-        Run.references, [run for run, after in pairs if run.parts[1:] and after.parts[0].entry.n > since]
-    )
+    side_by_side(keep, [run for run, after in pairs if run.parts[1:] and after.parts[0].entry.n > since])
 
 
 def load(ledger: Ledger, entries: Iterable[BatchEntry], table: str, cache: Cache) -> pl.DataFrame:

@@ -106,7 +106,8 @@ def seal(
             entry = known[_contents(data)]
             told = summary(replace(reading, notes=reading.notes + [UNLISTED] * data["touches"]["unlisted"]))
             summaries.append(told | {"entry": entry.n, "new": not twin, "withheld": entry.data["withheld"]})
-        batches.prepare(ledger, standing_batches(ledger.entries), workspace.cache, before)
+        written = _prices(readings, staged)
+        batches.prepare(ledger, standing_batches(ledger.entries), workspace.cache, before, written)
         # With another key, only older parts can lack a copy, and they are warned of.
         with suppress(WrongKeyError):
             encrypt_withheld(ledger)
@@ -171,7 +172,7 @@ def _stage(
         written = []
         for content, rows in batches.cut(piece):
             sha256, staged = stage_part(folder, content, readings[n].withheld)
-            batches.remember(workspace.cache, sha256, rows)
+            batches.remember(workspace.cache, [(sha256, rows)])
             written.append((StoredPart(table=table, sha256=sha256, rows=rows.height), staged))
         return written
 
@@ -184,6 +185,17 @@ def _stage(
                 done += part["rows"]
                 progress(f"Sealing {readings[n].name}", done / total)
     return [(_entry_data(r, parts[n], catalogue), files[n]) for n, r in enumerate(readings)]
+
+
+def _prices(
+    readings: Sequence[Reading], staged: Sequence[tuple[BatchData, dict[str, Staged]]]
+) -> dict[str, pl.DataFrame]:
+    """The rows of each table of prices that fitted in one part, by its hash."""
+    found = {}
+    for reading, (data, _) in zip(readings, staged, strict=True):
+        if len(own := [part for part in data["parts"] if part["table"] == "prices"]) == 1:
+            [found[own[0]["sha256"]]] = batches.slices(reading.tables["prices"])
+    return found
 
 
 def _entry_data(reading: Reading, parts: list[StoredPart], catalogue: Catalogue) -> BatchData:

@@ -131,3 +131,21 @@ def test_what_other_code_cached_is_not_used(tmp_path, monkeypatch):
     assert (kept.get("item", "key"), kept.get("item", "another")) == (b"figures", None)
     monkeypatch.setattr(cache, "code_hash", lambda: "a later commit")
     assert kept.get("item", "key") is None
+
+
+def test_runs_that_are_cached_as_they_are_sealed_are_the_parsed_ones(world, monkeypatch):
+    forms = [{}, {"quoted_at": "close"}, {"market": "total", "line": 40.5, "sides": ("over", "under")}]
+    games = season(20)
+    world.add([game.listing() for game in games])
+    world.add(*(game.prices(book="=north", **forms[n % 3]) for n, game in enumerate(games)))
+    lab = world.lab.open()
+
+    def completed(kept):
+        *runs, _ = batches.runs(lab.ledger, standing_batches(lab.ledger.entries), "prices", kept)
+        return [frame for run in runs for frame in (run.rows(), run.references())]
+
+    parsed = completed(Cache())
+    monkeypatch.delattr(batches, "_parse")
+    assert len(parsed) == 6
+    for ours, theirs in zip(completed(lab.cache), parsed, strict=True):
+        assert_frame_equal(ours, theirs)
