@@ -135,13 +135,26 @@ def _without_impossible(rows: pl.DataFrame, spec: Quoted) -> pl.DataFrame:
     # Scorelines and entrants make a list of any length, with a larger fee.
     grid = market.is_in(markets_where(lambda each: not each.fixed))
     sides = rows.lazy().filter(pl.col("k").is_not_null() | grid)
-    sides = sides.group_by(*quote, "k", pl.when(grid).then("outcome")).agg(pl.last("price"))
-    sums = sides.group_by(quote).agg(total=(1 / pl.col("price")).sum().round(9), sides=pl.len())
-    whole = ~grid & (pl.col("sides") == 2 + market.is_in(markets_where(lambda each: "draw" in each.outcomes)))
+    width = 2 + market.is_in(markets_where(lambda each: "draw" in each.outcomes))
     least, most = spec.sums or (LEAST_SUM, pl.when(grid).then(MOST_SUM_OF_A_LIST).otherwise(MOST_SUM))
-    impossible = sums.filter((total > most) | (whole & (total < least))).drop("sides").collect()
-    if impossible.is_empty():
+
+    def impossible_among(prices: pl.LazyFrame) -> pl.DataFrame:
+        """With those that repeat a side, whose sum says nothing yet."""
+        sums = prices.group_by(quote).agg(total=(1 / pl.col("price")).sum().round(9), sides=pl.len())
+        whole, repeats = pl.col("sides") == width, pl.col("sides") > width
+        return (
+            sums.filter((total > most) | (~grid & (repeats | (whole & (total < least)))))
+            .drop("sides")
+            .collect()
+        )
+
+    # Few quotes repeat a side, so only the doubtful ones are cut down to each side's last price.
+    if (doubtful := impossible_among(sides)).is_empty():
         return rows
+    sides = sides.join(doubtful.lazy(), on=quote, how="semi", nulls_equal=True, maintain_order="left")
+    impossible = impossible_among(
+        sides.group_by(*quote, "k", pl.when(grid).then("outcome")).agg(pl.last("price"))
+    )
     marked = rows.join(impossible, on=quote, how="left", nulls_equal=True, maintain_order="left")
     return marked.with_columns(price=pl.when(total.is_null()).then("price")).drop("total")
 
