@@ -62,11 +62,11 @@ class Namesakes:
         self.asked = _spelt(named).select(*_GROUP, "_spelt").unique()
         self._both_forecast = _shared(_rivals(named), ["who", "market"])
 
-    def by_game(self) -> list[tuple[int, tuple[object, ...]]]:
+    def by_game(self) -> list[tuple[int, str]]:
         """All that decides the keys of a game's prices."""
         marked = self.asked.with_columns(both=_among(self.asked, self._both_forecast))
-        each = marked.group_by("index").agg(pl.format("{} {}", "_spelt", "both").sort())
-        return [(index, tuple(spellings)) for index, spellings in each.iter_rows()]
+        each = marked.group_by("index").agg(pl.format("{} {}", "_spelt", "both").sort().str.join("\n"))
+        return each.rows()
 
     def apart(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Forecasts, prices or settlements, with a `player` key for each of two namesakes."""
