@@ -7,6 +7,8 @@ import pytest
 from harness.errors import InputError
 from tests.kit import FIRST, HOUR, MODEL, frame, listed, season
 
+pytestmark = pytest.mark.slow
+
 GAMES = season(8, gap=24 * HOUR)
 CLOSE = {"model": MODEL, "market": {"kind": "market", "at": "close"}}
 

@@ -4,6 +4,8 @@ import pytest
 
 from tests.kit import CLAIM, DAY, FIRST, HOUR, MINUTE, Game, World, listed, season
 
+pytestmark = pytest.mark.slow
+
 GAME = Game("g", FIRST, "Bills", "Jets")
 
 
@@ -68,7 +70,6 @@ def test_a_start_that_drifts_and_changes_nothing_is_not_listed(ready):
     assert (ready.states(), listed(ready.grade())) == ({"scored": 1}, set())
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("status_first", [True, False])
 @pytest.mark.parametrize("noticed", [-3 * HOUR, 2 * HOUR])
 @pytest.mark.parametrize(("delay", "state"), [(20 * HOUR, "scored"), (49 * HOUR, "void")])
