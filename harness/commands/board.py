@@ -8,9 +8,10 @@ import polars as pl
 from harness.commands.studies import as_if_frozen, study_named
 from harness.grading.blocks import blocks_of
 from harness.grading.study import Study
-from harness.grading.told import OWN_LINE, known
+from harness.grading.told import known
 from harness.ledger.protocols import Frozen, frozen_protocols, latest_grading
 from harness.model.instants import moment_of
+from harness.model.market_rows import TURNED_LINE
 from harness.model.tables import REFERENCE
 from harness.protocol.forecasters import Consensus, Line
 from harness.protocol.schema import Describe
@@ -92,7 +93,7 @@ def _outcomes(block: Block) -> pl.DataFrame:
             market_price=known(prices[q, k].round(4)),
             market_prob=known(prob[q, k].round(4)),
         )
-        .with_columns(line=OWN_LINE)
+        .with_columns(line=TURNED_LINE)
     )
 
 

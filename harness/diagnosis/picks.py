@@ -8,7 +8,7 @@ import polars as pl
 from harness.diagnosis.trace import price_rows
 from harness.grading.gains import Picks
 from harness.grading.services import Services
-from harness.grading.told import OWN_LINE
+from harness.model.market_rows import TURNED_LINE
 from harness.model.markets import market_named
 from harness.protocol.schema import Hypothesis
 from harness.questions.block import Block
@@ -61,7 +61,7 @@ def label(selection: Selection, q: int) -> str:
     )
     service = pl.format("{}:", "forecaster") if isinstance(block, Services) else pl.lit(None)
     sides = asked.select(
-        service, pl.col("market", "subject").cast(pl.String), "outcome", OWN_LINE.alias("own")
+        service, pl.col("market", "subject").cast(pl.String), "outcome", TURNED_LINE.alias("own")
     )
     told = []
     for *words, line in sides.rows():

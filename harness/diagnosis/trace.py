@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from harness.grading.told import OWN_LINE
 from harness.matching.distributions import POINT
 from harness.model.gaps import Gap
 from harness.model.instants import moment_of
+from harness.model.market_rows import TURNED_LINE
 from harness.model.markets import SCORELINES, numbers_of
 from harness.model.times import iso
 from harness.protocol.forecasters import Quoted
@@ -35,7 +35,7 @@ def _first_true(rules: dict[str, pl.Expr]) -> pl.Expr:
 
 def _told(rows: pl.DataFrame, *columns: str) -> Iterator[Told]:
     for row in (
-        rows.with_columns(line=OWN_LINE).select("entry", "sealed", *columns, "why").iter_rows(named=True)
+        rows.with_columns(line=TURNED_LINE).select("entry", "sealed", *columns, "why").iter_rows(named=True)
     ):
         told = {key: iso(moment_of(v)) if key in _MOMENTS else v for key, v in row.items() if v is not None}
         yield told | {"used": row["why"] == USED}

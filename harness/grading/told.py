@@ -5,18 +5,10 @@ import polars as pl
 
 from harness.model.arrays import Flags, Floats, Integers
 from harness.model.gaps import WORDING, Gap, Gaps, in_state
-from harness.model.markets import markets_where
+from harness.model.market_rows import TURNED_LINE
 from harness.model.row_columns import BY
-from harness.model.sides import turned_for_away
 from harness.model.tables import REFERENCE
 from harness.questions.block import Block
-
-# A question holds the home side's handicap. This is the line of the row's own outcome.
-OWN_LINE = (
-    pl.when(pl.col("market").is_in(markets_where(lambda market: market.line == "handicap")))
-    .then(turned_for_away(pl.col("line"), pl.col("outcome")))
-    .otherwise("line")
-)
 
 
 def known(values: Floats) -> pl.Series:
@@ -69,7 +61,7 @@ def from_side(
         result=_results(happened, in_state(settled, "push") | (questions.two_way[q] & (happened == 0.5))),
     )
     if own_line:
-        rows = rows.with_columns(line=OWN_LINE)
+        rows = rows.with_columns(line=TURNED_LINE)
     wide: Flags = ~questions.two_way[q] & (only is None)
     for name, prob in sides.items():
         rows = rows.with_columns(

@@ -4,7 +4,7 @@ import polars as pl
 
 from harness.grading.study import Study
 from harness.grading.table import compared_of
-from harness.grading.told import OWN_LINE
+from harness.model.market_rows import TURNED_LINE
 from harness.model.markets import SCORELINES, numbers_of
 from harness.model.numbers import medians
 from harness.model.tables import REFERENCE
@@ -44,7 +44,7 @@ def upcoming_rows(study: Study) -> pl.DataFrame:
             rows.select(
                 pl.col("forecaster", "market", "subject", "outcome").cast(pl.String),
                 "entry",
-                line=OWN_LINE,
+                line=TURNED_LINE,
                 forecaster_predicted="predicted",
                 forecaster_prob="prob",
                 price="price",

@@ -4,8 +4,9 @@ import polars as pl
 
 from harness.matching.games import LATE_ALIAS, NO_HOME_SIDE, UNKNOWN_SIDE, Game
 from harness.matching.schedule import Schedule
-from harness.model.markets import OVER_UNDER, SIDES, THREE_WAY, YES_NO, markets_where
-from harness.model.sides import OTHER_SIDE, SIDE_WORDS, turned_for_away
+from harness.model.market_rows import IN_FIELD, TURNED_LINE, among
+from harness.model.markets import OVER_UNDER, SIDES, THREE_WAY, YES_NO
+from harness.model.sides import OTHER_SIDE, SIDE_WORDS
 
 _FIXED = [*THREE_WAY, *OVER_UNDER, *YES_NO]
 _SCORELINE = r"^(\d+)-(\d+)$"
@@ -13,17 +14,11 @@ _SCORELINE = r"^(\d+)-(\d+)$"
 
 def as_questions(rows: pl.DataFrame, schedule: Schedule) -> pl.DataFrame:
     """Linked rows with each question in one form: a handicap is always the home side's."""
-    market, line = pl.col("market"), pl.col("line")
-    in_field = market.is_in(markets_where(lambda m: m.quantity == "entrant"))
-    margin = market.is_in(markets_where(lambda m: m.quantity == "margin" and m.numbers))
-    rows = with_players(with_sides(rows, "outcome", in_field, margin, schedule), schedule)
-    return rows.with_columns(
-        line=pl.when(market.is_in(markets_where(lambda m: not m.line)))
-        .then(None)
-        .when(market.is_in(markets_where(lambda m: m.line == "handicap")))
-        .then(turned_for_away(line + 0.0, pl.col("outcome")))
-        .otherwise(line + 0.0)
-    )
+    margin = among(lambda market: market.quantity == "margin" and market.numbers)
+    rows = with_players(with_sides(rows, "outcome", IN_FIELD, margin, schedule), schedule)
+    lineless = among(lambda market: not market.line)
+    # Adding zero makes one line of 0 and -0.
+    return rows.with_columns(line=pl.when(lineless).then(None).otherwise(TURNED_LINE + 0.0))
 
 
 def with_sides(

@@ -10,7 +10,8 @@ import polars as pl
 from harness.matching.distributions import POINT, QUANTILES, SAMPLES
 from harness.model.arrays import Flags, Floats, Integers
 from harness.model.gaps import Gap
-from harness.model.markets import PROP, lines_of, market_named, markets_where
+from harness.model.market_rows import HANDICAP
+from harness.model.markets import PROP, lines_of, market_named
 from harness.model.numbers import Numbers, by_size, points
 from harness.protocol.forecasters import Blend, Forecaster, Line, Quoted, Submitted
 from harness.questions.arrays import KEY, RETRACTED, Answer, Questions
@@ -112,12 +113,11 @@ def main_lines(quotes: pl.DataFrame, cells: Sequence[str], spec: Line) -> pl.Dat
     quotes = quotes.drop_nulls(["line", "k"])
     tilt = (chance.filter(k == 0).last() - chance.filter(k == 1).last()).abs().round(9)
     lines = quotes.drop_nulls("price").group_by(*book, "line").agg(tilt=tilt.fill_null(1))
-    handicap = pl.col("market").is_in(markets_where(lambda market: market.line == "handicap"))
     books = (
         lines.filter(pl.col("tilt") == pl.min("tilt").over(book))
         .group_by(book)
         .agg(pl.median("line"))
-        .with_columns(number=pl.when(handicap).then(0.0 - pl.col("line")).otherwise("line"))
+        .with_columns(number=pl.when(HANDICAP).then(0.0 - pl.col("line")).otherwise("line"))
     )
     medians = books.group_by(book[:-1]).agg(pl.median("number"))
     return across_books(quotes, books).join(medians, on=book[:-1], how="left")

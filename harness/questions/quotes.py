@@ -10,7 +10,7 @@ from harness.ledger.batches import Run, side_by_side
 from harness.matching.links import linked
 from harness.matching.sample import Sample
 from harness.model.instants import NEVER, span
-from harness.model.markets import markets_where
+from harness.model.market_rows import among
 from harness.protocol.forecasters import Consensus, Line, Quoted
 from harness.questions.arrays import RETRACTED, outcome_index
 
@@ -131,11 +131,11 @@ def quotes(sample: Sample, times: pl.DataFrame, markets: Sequence[str], spec: Qu
 
 def _without_impossible(rows: pl.DataFrame, spec: Quoted) -> pl.DataFrame:
     """A quote with an impossible sum keeps its rows, to be counted and explained, but has no `price`."""
-    quote, market, total = [*QUOTE, "line", "quoted_at"], pl.col("market"), pl.col("total")
+    quote, total = [*QUOTE, "line", "quoted_at"], pl.col("total")
     # Scorelines and entrants make a list of any length, with a larger fee.
-    grid = market.is_in(markets_where(lambda each: not each.fixed))
+    grid = among(lambda each: not each.fixed)
     sides = rows.lazy().filter(pl.col("k").is_not_null() | grid)
-    width = 2 + market.is_in(markets_where(lambda each: "draw" in each.outcomes))
+    width = 2 + among(lambda each: "draw" in each.outcomes)
     least, most = spec.sums or (LEAST_SUM, pl.when(grid).then(MOST_SUM_OF_A_LIST).otherwise(MOST_SUM))
 
     def impossible_among(prices: pl.LazyFrame) -> pl.DataFrame:

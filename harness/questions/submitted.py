@@ -7,7 +7,8 @@ import polars as pl
 
 from harness.model.arrays import Floats
 from harness.model.gaps import Gap
-from harness.model.markets import SUM_TOLERANCE, markets_where
+from harness.model.market_rows import among
+from harness.model.markets import SUM_TOLERANCE
 from harness.questions.arrays import KEY, RETRACTED, Answer, Questions, outcome_index
 
 
@@ -45,7 +46,7 @@ def as_numbers(rows: pl.DataFrame) -> pl.DataFrame:
     if "form" not in rows.schema:
         lists = pl.lit(None, pl.List(pl.Float64))
         return rows.with_columns(form=pl.lit(None, pl.Categorical), values=lists, levels=lists)
-    turned = pl.col("swapped") & pl.col("market").is_in(markets_where(lambda m: m.quantity == "margin"))
+    turned = pl.col("swapped") & among(lambda m: m.quantity == "margin")
     if rows.select(turned.any()).item():
         rows = rows.with_columns(
             values=pl.when(turned).then(0.0 - pl.col("values")).otherwise("values"),
@@ -71,9 +72,7 @@ def standing(rows: pl.DataFrame, lead: int, key: Sequence[str] = KEY) -> pl.Data
         .filter(entry == entry.last().over(key))
     )
     # The outcomes of a 1x2, grid or field may be stamped a moment apart; two sides must be one statement.
-    whole = pl.col("market").is_in(markets_where(lambda m: not (m.two_way or m.numbers))) | (
-        made == made.last().over(key)
-    )
+    whole = among(lambda m: not (m.two_way or m.numbers)) | (made == made.last().over(key))
     return last.filter(whole).unique([*key, "outcome"], keep="last", maintain_order=True)
 
 

@@ -8,9 +8,10 @@ from harness.errors import Problem
 from harness.matching.contradictions import contradictory
 from harness.matching.games import title
 from harness.matching.likeness import alike
-from harness.model.markets import OVER_UNDER, SIDES, THREE_WAY, YES_NO, markets_where, scoreline
+from harness.model.market_rows import TURNED_LINE
+from harness.model.markets import OVER_UNDER, SIDES, THREE_WAY, YES_NO, scoreline
 from harness.model.prose import some
-from harness.model.sides import SIDE_WORDS, turned_for_away
+from harness.model.sides import SIDE_WORDS
 from harness.model.tables import REFERENCE, Tables, references_of
 from harness.sealing.known import Catalogue, Listed
 
@@ -87,11 +88,8 @@ def contradictions(catalogue: Catalogue, settlements: pl.DataFrame, file: str) -
         name if name in _OUTCOMES or scoreline(name or "") else name and _side(catalogue, game, name)
         for game, name in settlements.select("game", "outcome").iter_rows()
     ]
-    handicap = pl.when(pl.col("market").is_in(markets_where(lambda market: market.line == "handicap")))
     rows = settlements.with_columns(outcome=pl.Series(sides, dtype=pl.String)).drop_nulls("outcome")
-    rows = rows.with_columns(
-        line=handicap.then(turned_for_away(pl.col("line"), pl.col("outcome"))).otherwise("line")
-    )
+    rows = rows.with_columns(line=TURNED_LINE)
     question = [*REFERENCE, "market", "subject", "line"]
     wrong = rows.filter(contradictory(question)).unique(question, keep="first", maintain_order=True)
     for row in wrong.head(_MOST_LISTED).iter_rows(named=True):

@@ -7,7 +7,7 @@ import polars as pl
 from markupsafe import Markup, escape
 
 from harness.model.figures.grading import EventKind
-from harness.model.markets import markets_where
+from harness.model.market_rows import HANDICAP
 from harness.model.prose import worded
 from harness.reports.notation import DASH
 from harness.reports.rendering import one_line
@@ -189,13 +189,7 @@ def _percent(name: str) -> pl.Expr:
 def _pick() -> pl.Expr:
     outcome, market, line = pl.col("outcome"), pl.col("market"), pl.col("line")
     side = pl.coalesce(pl.when(outcome == "home").then("home").when(outcome == "away").then("away"), outcome)
-    sign = (
-        pl.when(line < 0)
-        .then(pl.lit("−"))
-        .when(market.is_in(markets_where(lambda one: one.line == "handicap")))
-        .then(pl.lit("+"))
-        .otherwise(pl.lit(""))
-    )
+    sign = pl.when(line < 0).then(pl.lit("−")).when(HANDICAP).then(pl.lit("+")).otherwise(pl.lit(""))
     number = pl.format("{}{}", sign, line.abs().cast(pl.String).str.strip_suffix(".0"))
     words = pl.concat_str(
         "subject", side, number, pl.format("<small>{}</small>", market), separator=" ", ignore_nulls=True

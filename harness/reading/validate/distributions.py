@@ -2,12 +2,13 @@
 
 import polars as pl
 
+from harness.model.market_rows import among
 from harness.model.tables import NUMBER
 from harness.reading.cells import CELL, derive, parse
 from harness.reading.problems import BAD, LINE, TURNED, Findings
 from harness.reading.validate.conflicts import about, hashed, reject_differing, repeated
 from harness.reading.validate.context import Context, given
-from harness.reading.validate.questions import among, in_period
+from harness.reading.validate.questions import in_period
 from harness.reading.values import numbers, outcomes
 
 _FORECAST = ("forecaster", "made_at", "market", "subject")

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from harness.model.market_rows import HANDICAP, IN_FIELD
 from harness.model.markets import MARKETS, SIDES, SUM_TOLERANCE, markets_where
 from harness.model.sides import turned_for_away
 from harness.model.tables import NUMBER
@@ -13,7 +14,7 @@ from harness.reading.validate.conflicts import about, reject_differing
 from harness.reading.validate.context import Context, given
 from harness.reading.validate.distributions import read_predicted
 from harness.reading.validate.draws import soccer_forecasts
-from harness.reading.validate.questions import among, read_market, read_outcome
+from harness.reading.validate.questions import read_market, read_outcome
 from harness.reading.values import numbers, outcomes, spellings
 from harness.reading.values.dates import read_moments
 
@@ -22,9 +23,9 @@ _OF_OUTCOMES = ("line", "home_line", "outcome", "prob", "fair_price", "price", "
 
 def _check_sums(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     """A field's probabilities may sum to anything, since they are rescaled over those who run."""
-    handicap, outcome = among(lambda market: market.line == "handicap"), pl.col("outcome")
+    outcome = pl.col("outcome")
     # Both sides of a handicap are one question, but a team's side shows only once its name is matched.
-    placed = (~handicap | outcome.is_in(SIDES)) & ~among(lambda market: market.quantity == "entrant")
+    placed = (~HANDICAP | outcome.is_in(SIDES)) & ~IN_FIELD
     line = turned_for_away(pl.col("line"), outcome).alias("line")
     asked = about("forecaster", "made_at", "market", "subject")
     sets = rows.with_row_index("row").filter(given("prob") & placed & ~pl.col(BAD))
@@ -54,7 +55,7 @@ def _of_outcomes(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     findings = context.findings
     picks = rows.filter(~given("prob", "fair_price"))
     findings.note(picks, "Forecasts with no `prob`", "read as picks")
-    if picks.filter(given("price"), among(lambda market: market.quantity == "entrant")).height:
+    if picks.filter(given("price"), IN_FIELD).height:
         findings.notes.append("If `price` is a model's own price for each entrant, head it `fair_price`.")
     rows = numbers.read_probabilities(
         read_outcome(rows, ["forecaster"], context), "prob", context.prob_scale, findings

@@ -2,12 +2,12 @@
 
 import polars as pl
 
+from harness.model.market_rows import among
 from harness.model.markets import SIDES
 from harness.model.tables import Tables
 from harness.reading.problems import LINE, Findings
 from harness.reading.validate.conflicts import hashed
 from harness.reading.validate.context import given
-from harness.reading.validate.questions import among
 
 _FEWEST_GAMES = 20
 _FEWEST_WINS = 30

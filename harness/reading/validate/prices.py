@@ -2,13 +2,14 @@
 
 import polars as pl
 
+from harness.model.market_rows import among
 from harness.model.markets import OVER_UNDER, SIDES
 from harness.reading.cells import CELL, parse, rewritten
 from harness.reading.problems import BAD, SPREAD_OUT, Findings
 from harness.reading.validate.conflicts import about, check_prices
 from harness.reading.validate.context import Context, given
 from harness.reading.validate.draws import soccer_prices
-from harness.reading.validate.questions import among, read_market, read_outcome
+from harness.reading.validate.questions import read_market, read_outcome
 from harness.reading.values import numbers, outcomes, spellings
 from harness.reading.values.dates import read_moments
 

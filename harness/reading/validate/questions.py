@@ -1,10 +1,9 @@
 """What a row of forecasts, prices or settlements is about: its market, subject, line and outcome."""
 
-from collections.abc import Callable
-
 import polars as pl
 
-from harness.model.markets import OVER_UNDER, THREE_WAY, Market, markets_where
+from harness.model.market_rows import IN_FIELD, among
+from harness.model.markets import OVER_UNDER, THREE_WAY
 from harness.model.sides import turned_for_away
 from harness.reading.cells import CELL, derive, distinct, parse, rewritten
 from harness.reading.problems import TURNED
@@ -12,11 +11,6 @@ from harness.reading.validate.context import KEEP_ONE, Context, given
 from harness.reading.validate.draws import UNSAID, with_or_without_draw
 from harness.reading.validate.games import AS_FILED
 from harness.reading.values import numbers, outcomes, spellings
-
-
-def among(test: Callable[[Market], object]) -> pl.Expr:
-    """Whether a row's market is one of our own that passes this test."""
-    return pl.col("market").is_in(markets_where(test))
 
 
 def read_market(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
@@ -43,7 +37,7 @@ def _prices_in_picks(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _lines_in_picks(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     """Take the line out of an outcome such as `Bills -6.5`. An entrant's name stays whole."""
-    picks = rows.select(pl.when(~among(lambda m: m.quantity == "entrant")).then("outcome")).to_series()
+    picks = rows.select(pl.when(~IN_FIELD).then("outcome")).to_series()
     rows = rows.with_columns(
         outcome=pl.coalesce(rewritten(picks, lambda cell: spellings.pick(cell)[0]), "outcome"),
         pick=rewritten(picks, lambda cell: spellings.pick(cell)[1]),

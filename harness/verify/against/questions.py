@@ -8,13 +8,12 @@ import polars as pl
 from harness.matching.sample import Played, Sample
 from harness.model.arrays import Flags
 from harness.model.gaps import UNSETTLED, WORDING, Gap, in_state
-from harness.model.markets import ANY_STAT, markets_where
+from harness.model.market_rows import IN_FIELD
+from harness.model.markets import ANY_STAT
 from harness.questions.arrays import KEY, Questions, timetable
 from harness.questions.settle import settle, settlements
 from harness.questions.settled import Settled
 from harness.questions.stats import stats
-
-_IN_FIELD = pl.col("market").is_in(markets_where(lambda market: market.quantity == "entrant"))
 
 
 def differing_questions(
@@ -26,7 +25,7 @@ def differing_questions(
     counted = [stats(sample, timetable(games)) for sample, games in sides if "stats" in lab.sealed.tables]
     asked = pl.concat(
         [
-            *(rows.filter(~_IN_FIELD).select(*KEY, "subject") for rows in said),
+            *(rows.filter(~IN_FIELD).select(*KEY, "subject") for rows in said),
             *(rows.filter(pl.col("market") != ANY_STAT).select(*KEY[:3], "subject") for rows in counted),
         ],
         how="diagonal",
@@ -65,7 +64,7 @@ def _said(questions: Questions, settled: Settled, q: int) -> str:
 
 def _ran(own: pl.DataFrame, given: pl.DataFrame, theirs: Sequence[Played]) -> Iterator[tuple[int, str]]:
     """A non-runner ran if the file has it win, or lists the event's non-runners without it."""
-    ours, listed = (rows.filter(_IN_FIELD, pl.col("result") == "void") for rows in (own, given))
+    ours, listed = (rows.filter(IN_FIELD, pl.col("result") == "void") for rows in (own, given))
     agreed, listing = set(listed.select("g", "entrant").rows()), set(listed["g"])
     for g, key, name in ours.select("g", "entrant", "outcome").unique(maintain_order=True).rows():
         result = theirs[g].result
