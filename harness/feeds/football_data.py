@@ -7,10 +7,10 @@ from datetime import date, timedelta
 import polars as pl
 
 from harness.feeds.archives import file, seasons_file
-from harness.feeds.leagues import league_named
 from harness.feeds.needs import Need
 from harness.feeds.pull import Pull
 from harness.feeds.trim import is_near, needed
+from harness.matching.aliases import league_named
 from harness.model.tables import REFERENCE
 from harness.reading.source import Reading
 from harness.workspace.feed_settings import FootballData

@@ -1,9 +1,8 @@
 """What each publisher calls a league."""
 
 import re
-from functools import cache
 
-from harness.matching.aliases import EVERY_LEAGUE, spellings
+from harness.matching.aliases import league_named
 from harness.model.names import fold
 from harness.workspace.feed_settings import FeedKeys, Nflverse, OddsApi, OfLeagues, Squiggle
 
@@ -46,19 +45,6 @@ CODES: dict[str, tuple[str, str | None, str | None]] = {
     "wta": ("tennis_wta_", None, None),
     "golf": ("golf_", None, None),
 }
-
-
-@cache
-def _names() -> dict[str, str]:
-    return {fold(alias): name for alias, name in spellings(EVERY_LEAGUE).items()}
-
-
-def league_named(name: str) -> str:
-    """
-    >>> league_named("Barclays Premier League"), league_named("kabaddi")
-    ('epl', 'kabaddi')
-    """
-    return _names().get(fold(name), name)
 
 
 def covers(feed: FeedKeys, league: str) -> bool:

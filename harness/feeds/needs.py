@@ -7,13 +7,13 @@ from datetime import date, datetime, timedelta
 import polars as pl
 
 from harness.errors import OutOfReach
-from harness.feeds.leagues import league_named
 from harness.feeds.looks import CORRECTIONS
 from harness.grading.graded import GradedProtocol
 from harness.grading.study import Study
 from harness.ledger.cache import Cache
 from harness.ledger.chain import Ledger
 from harness.ledger.protocols import Frozen, frozen_protocols, latest_grading
+from harness.matching.aliases import league_named
 from harness.model.instants import day_of, moment_of
 from harness.model.markets import MARKETS
 from harness.protocol.forecasters import Consensus, Offset, Quoted

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from harness.matching.aliases import EVERY_LEAGUE, spellings
+from harness.matching.aliases import league_named
 from harness.model.leagues import LEAGUES
-from harness.model.names import fold
 
 
 def sample_zone(lab_zone: str, leagues: Iterable[str]) -> str:
@@ -19,8 +18,7 @@ def sample_zone(lab_zone: str, leagues: Iterable[str]) -> str:
     """
     if lab_zone != "UTC":
         return lab_zone
-    names = {fold(alias): name for alias, name in spellings(EVERY_LEAGUE).items()}
-    known = (LEAGUES.get(names.get(fold(league), "")) for league in leagues)
+    known = (LEAGUES.get(league_named(league)) for league in leagues)
     # An afternoon in Europe is the same day in America, but an American evening is not in Europe.
     return min(sorted({league.zone for league in known if league}), key=_local_time, default=lab_zone)
 

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from harness.feeds.leagues import CODES, league_named
+from harness.feeds.leagues import CODES
 from harness.matching import aliases
+from harness.matching.aliases import league_named
 from harness.model.leagues import LEAGUES
 from harness.model.names import fold
 

@@ -56,3 +56,16 @@ def table(league: str) -> bytes | None:
     content = StringIO()
     csv.writer(content, lineterminator="\n").writerows([("league", "alias", "name"), *rows])
     return content.getvalue().encode() if rows else None
+
+
+@cache
+def _leagues() -> dict[str, str]:
+    return {fold(alias): name for alias, name in spellings(EVERY_LEAGUE).items()}
+
+
+def league_named(name: str) -> str:
+    """
+    >>> league_named("Barclays Premier League"), league_named("kabaddi")
+    ('epl', 'kabaddi')
+    """
+    return _leagues().get(fold(name), name)
