@@ -109,7 +109,7 @@ def current(
     """The grading as it stands, which is the last one if no figure has changed since."""
     if last and not any(differences(result_of(last), result_of(found["figures"]))):
         return last
-    version, head = frozen.versions[found["figures"]["version"] - 1], workspace.ledger.head
+    version, head = frozen.version_of(found["figures"]), workspace.ledger.head
     ended = any(entry.data["state"] == "final" for entry in frozen.gradings)
     return Grading(
         protocol=frozen.name,
@@ -170,7 +170,7 @@ def _corrects(workspace: Workspace, frozen: Frozen, last: Grading, grading: Grad
 def _told(
     workspace: Workspace, frozen: Frozen, grading: Grading, new: bool = False, page_waits: bool = False
 ) -> Graded:
-    stored = protocol_json(workspace.ledger, frozen.versions[grading["version"] - 1])
+    stored = protocol_json(workspace.ledger, frozen.version_of(grading))
     summary = [headline(grading, stored)]
     if len(grading["hypotheses"]) > 1 and grading["state"] != "waiting":
         for name, finding in grading["hypotheses"].items():

@@ -104,7 +104,7 @@ def _live(
 ) -> ProtocolStatus:
     last = latest_grading(workspace.ledger, frozen)
     grading = current(workspace, frozen, found, last, now)
-    stored = protocol_json(workspace.ledger, frozen.versions[grading["version"] - 1])
+    stored = protocol_json(workspace.ledger, frozen.version_of(grading))
     return {
         **published,
         "state": grading["state"],

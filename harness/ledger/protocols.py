@@ -18,7 +18,7 @@ from harness.ledger.entries import (
     of_kind,
 )
 from harness.ledger.kinds import Outline
-from harness.model.figures.grading import Grading
+from harness.model.figures.grading import Figures, Grading
 from harness.protocol.upgrade import upgraded_grading, upgraded_protocol
 
 if TYPE_CHECKING:
@@ -34,6 +34,10 @@ class Frozen:
     gradings: list[GradingEntry] = field(default_factory=list)
     # Gradings that a wrong clock dated in the future. Their pages stay, and count for nothing.
     set_aside: list[GradingEntry] = field(default_factory=list)
+
+    def version_of(self, figures: Figures) -> VersionEntry:
+        """The version that these figures were graded under."""
+        return self.versions[figures["version"] - 1]
 
 
 def frozen_protocols(entries: Iterable[Entry]) -> dict[str, Frozen]:

@@ -30,7 +30,7 @@ def report_page(workspace: Workspace, grading: Grading) -> dict[str, bytes]:
     ledger, folder = workspace.ledger, dirname(path)
     everything = frozen_protocols(ledger.entries)
     frozen = everything[grading["protocol"]]
-    version = frozen.versions[grading["version"] - 1]
+    version = frozen.version_of(grading)
     protocol, stored = load_protocol(ledger, version), protocol_json(ledger, version)
     zone = ZoneInfo(frozen.versions[0].data["timezone"])
     today = datetime.fromisoformat(grading["graded_at"]).astimezone(zone).date()

@@ -154,7 +154,7 @@ def _grading(past: _Past, entry: GradingEntry) -> Iterator[str]:
     )
 
     frozen = past.frozen[name]
-    version = frozen.versions[grading["version"] - 1].data
+    version = frozen.version_of(grading).data
     facts = {"upto": before.n, "head": before.hash, "title": version["title"], "mode": version["mode"]}
     facts["exploratory"] = version["mode"] == "retrospective"
     for cause in _disagreements(said, facts, "the ledger"):

@@ -82,7 +82,7 @@ def _follows(ledger: Ledger, frozen: Frozen, entry: GradingEntry, parsed: Cache,
             if entry is frozen.gradings[-1]
             else " and a later report supersedes"
         )
-        today = headline(fresh, protocol_json(ledger, frozen.versions[fresh["version"] - 1]))
+        today = headline(fresh, protocol_json(ledger, frozen.version_of(fresh)))
         proof.not_proven.append(
             f"The figures of {report}, which {software} wrote{since}. It says: "
             f"{stored_headline(ledger, frozen, entry)} Today's rules give: {today} ({some(found, 3)}.)"

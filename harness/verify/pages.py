@@ -27,7 +27,7 @@ from harness.workspace.folder import About, Workspace
 
 def stored_headline(ledger: Ledger, frozen: Frozen, entry: GradingEntry) -> str:
     grading = load_grading(ledger, entry)
-    return headline(grading, protocol_json(ledger, frozen.versions[grading["version"] - 1]))
+    return headline(grading, protocol_json(ledger, frozen.version_of(grading)))
 
 
 def check_headlines(ledger: Ledger, proof: Proof) -> None:
