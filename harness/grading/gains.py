@@ -12,7 +12,7 @@ from harness.grading.told import from_side, known
 from harness.model.arrays import Flags, Integers
 from harness.model.figures.bets import BetFigures, Record
 from harness.model.figures.findings import Details
-from harness.model.gaps import UNSETTLED, Gap, Gaps, in_state
+from harness.model.gaps import Gap, Gaps, in_state
 from harness.model.moves import move
 from harness.protocol.schema import Between, Hypothesis
 from harness.questions import picks as bets
@@ -48,14 +48,8 @@ class GainPairing(Pairing):
         return at_extreme(self.every, self.open | doubted, worst).take(rows)
 
     @cached_property
-    def gap(self) -> Gaps:
-        return self._ends(self.answers.gap)
-
-    @cached_property
     def open(self) -> Flags:
-        hoped = self._ends(np.where(self.answers.awaited, Gap.NONE, self.answers.gap).astype(np.int8))
-        begun = self.block.begun[self.block.questions.g]
-        return np.asarray(self.asked & begun & np.isin(hoped, (*UNSETTLED, Gap.NONE)) & ~self.scored)
+        return np.asarray(super().open & self.block.begun[self.block.questions.g])
 
     def _ends(self, given: Gaps) -> Gaps:
         """A close needs no result, and is as good on a push."""

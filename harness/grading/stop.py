@@ -24,8 +24,7 @@ class Stop(NamedTuple):
 def frontier(selection: Selection, games: Flags) -> int:
     """The first game that the stop may not pass: one yet to start, or still open within its grace."""
     block = selection.block
-    void = np.array([played.void is not None for played in block.games], bool)
-    waiting = games & ~block.begun & ~void
+    waiting = games & ~block.begun & ~block.void
     open_games = block.questions.g[selection.open]
     in_grace = block.awaited & (block.end + block.terms.grace > block.terms.now)
     waiting[open_games[in_grace[open_games]]] = True

@@ -169,9 +169,11 @@ class Block(Timetable):
         ]
 
     @property
-    def _comparisons(self) -> list[Compared]:
+    def _every_source(self) -> list[str]:
+        """Whose rows make a question in any of the protocol's comparisons."""
         pairs = ((claim.forecaster, claim.against) for claim in self.protocol.hypotheses.values())
-        return [tuple(self.protocol.named), *pairs]
+        comparisons = [tuple(self.protocol.named), *pairs]
+        return list(dict.fromkeys(key for compared in comparisons for key in self.question_sources(compared)))
 
     def _in_every_game(self, markets: Sequence[str]) -> pl.DataFrame:
         names = pl.DataFrame({"market": markets}, {"market": pl.Categorical})
@@ -189,9 +191,7 @@ class Block(Timetable):
     def questions(self) -> Questions:
         protocol = self.protocol
         found = [self._in_every_game([name for name in self.markets if market_named(name).every_game])]
-        for key in dict.fromkeys(
-            key for compared in self._comparisons for key in self.question_sources(compared)
-        ):
+        for key in self._every_source:
             spec = protocol.forecasters[key]
             found.append(
                 self.offered_questions(spec)

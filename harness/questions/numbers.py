@@ -56,9 +56,7 @@ class NumberBlock(Block):
     @cached_property
     def questions(self) -> Questions:
         found = [self._in_every_game([name for name in self.markets if market_named(name) is not PROP])]
-        for key in dict.fromkeys(
-            key for compared in self._comparisons for key in self.question_sources(compared)
-        ):
+        for key in self._every_source:
             spec = self.protocol.forecasters[key]
             found.append(
                 self._lines(spec, ()) if isinstance(spec, Line) else self.numbers_of(key).filter(~RETRACTED)

@@ -21,9 +21,13 @@ class Selection:
     # What the compared forecasters' answers rest on between them.
     answers: Answer
 
+    def _ends(self, given: Gaps) -> Gaps:
+        """Where each question ends, given the forecasters' own gaps."""
+        return self.block.gaps(given)
+
     @cached_property
     def gap(self) -> Gaps:
-        return self.block.gaps(self.answers.gap)
+        return self._ends(self.answers.gap)
 
     @cached_property
     def scored(self) -> Flags:
@@ -32,7 +36,7 @@ class Selection:
     @cached_property
     def open(self) -> Flags:
         """Questions that will be scored if their result, or their archive's price, is ever sealed."""
-        hoped = self.block.gaps(np.where(self.answers.awaited, Gap.NONE, self.answers.gap).astype(np.int8))
+        hoped = self._ends(np.where(self.answers.awaited, Gap.NONE, self.answers.gap).astype(np.int8))
         return np.asarray(self.asked & np.isin(hoped, (*UNSETTLED, Gap.NONE)) & ~self.scored)
 
     @cached_property
@@ -45,9 +49,8 @@ class Selection:
         """Questions that were answered, and first declared void after their game's start."""
         block, g = self.block, self.block.questions.g
         sealed = block.sealed_at(block.settled.entry)
-        void = np.array([played.void is not None for played in block.games], bool)[g]
         foreseen = np.array([played.called_off for played in block.games], bool)[g]
-        late = np.where(void, ~foreseen, sealed >= block.times["earliest"].to_numpy()[g])
+        late = np.where(block.void[g], ~foreseen, sealed >= block.times["earliest"].to_numpy()[g])
         return np.asarray(self.unscored & in_state(self.gap, "void") & (self.gap != Gap.QUARTER_LINE) & late)
 
     def before(self, limit: int) -> Flags:

@@ -29,6 +29,10 @@ class Timetable:
             )
 
     @cached_property
+    def void(self) -> Flags:
+        return np.array([played.void is not None for played in self.games], bool)
+
+    @cached_property
     def twins(self) -> Twins:
         return twins(self.sample, self.games)
 
