@@ -57,13 +57,18 @@ def cut(rows: pl.DataFrame) -> Iterator[tuple[bytes, pl.DataFrame]]:
             yield from cut(half)
 
 
+def _cached_as(hashes: Sequence[str], name: str) -> tuple[str, str]:
+    """The item and key of something that is made of a run. A run that grows takes its old item's place."""
+    return "".join(hashes[:1]) + name, " ".join(hashes)
+
+
 def remember(cache: Cache, written: Sequence[tuple[str, pl.DataFrame]]) -> None:
     """Cache a run whose parts have just been written, which saves the first grading from parsing it."""
     if sum(rows.height for _, rows in written) >= LONG_PART:
         numbered = (rows.with_columns(PART=pl.lit(n, pl.Int32)) for n, (_, rows) in enumerate(written))
         run, hashes = pl.concat(map(coded, numbered), how="diagonal"), [sha256 for sha256, _ in written]
-        cache.put_frame(hashes[0], " ".join(hashes), run)
-        cache.put_frame(hashes[0] + _REFERENCES, " ".join(hashes), references_of(run))
+        cache.put_frame(*_cached_as(hashes, ""), run)
+        cache.put_frame(*_cached_as(hashes, _REFERENCES), references_of(run))
 
 
 def coded(rows: pl.DataFrame) -> pl.DataFrame:
@@ -136,7 +141,7 @@ class Run:
     def _kept(self, name: str, work: Callable[["Run"], pl.DataFrame]) -> pl.DataFrame:
         """What `work` makes of these parts. That of a long run goes to the cache, and is not held."""
         hashes = [part.sha256 for part in self.parts]
-        item, key = "".join(hashes[:1]) + name, " ".join(hashes)
+        item, key = _cached_as(hashes, name)
         if sum(part.rows for part in self.parts) < LONG_PART:
             known, found = self.cache.at_hand.get(self.table + item, (None, None))
             if found is None or known != hashes:
