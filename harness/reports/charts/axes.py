@@ -85,3 +85,21 @@ def shortened(names: Sequence[str], most: int) -> list[str]:
             cut[n] = f"{name[:head]}…{name[end - (most - 1 - head) : end]}"
     alike = Counter(cut)
     return [f"{text[: most - 4]} ({n + 1})" if alike[text] > 1 else text for n, text in enumerate(cut)]
+
+
+def trace(
+    x: Axis, y: Axis, line: Sequence[tuple[float, float]], band: Iterable[tuple[float, float]]
+) -> dict[str, object]:
+    """What the template of a running figure draws. `band` is its outline."""
+    games, last = line[-1]
+    # The last figure is written clear of the stretch of line beside it, on the side away from zero.
+    beside = [y(value) for at, value in line if at >= games * 0.7]
+    return {
+        "x": x,
+        "y": y,
+        "x_ticks": x.count_ticks(),
+        "line": points((x(at), y(value)) for at, value in line),
+        "band": points((x(at), y(value)) for at, value in band),
+        "end": y(last),
+        "label_at": min(beside) - 8 if last >= 0 else max(beside) + 17,
+    }

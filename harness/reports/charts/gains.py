@@ -3,7 +3,7 @@
 from harness.model.figures.findings import Finding
 from harness.model.prose import counted
 from harness.model.scoring import SCORES
-from harness.reports.charts.axes import WIDTH, Axis, around, points
+from harness.reports.charts.axes import WIDTH, Axis, around, trace
 from harness.reports.frame import Chart
 from harness.reports.gains import Stored, amount
 from harness.reports.notation import figure, signed
@@ -52,23 +52,16 @@ def _chart(
     ending: str,
     settling: float,
 ) -> Chart:
-    games, last = line[-1]
+    games, _ = line[-1]
     shown = [value for at, *values in (*line, *band) if at >= games * settling for value in values]
     x, y = Axis(0, games, 56, WIDTH - 22), Axis(*around(shown, room=0.15), 250, 56)
-    beside = [y(value) for at, value in line if at >= games * 0.7]
-    edge = [(x(at), y(high)) for at, _, high in band] + [(x(at), y(low)) for at, low, _ in band[::-1]]
+    edge = [(at, high) for at, _, high in band] + [(at, low) for at, low, _ in band[::-1]]
     y_ticks, unit = y.signed_ticks(6)
     values = {
+        **trace(x, y, line, edge),
         "title": titles[0],
         "subtitle": titles[1] + unit,
-        "x": x,
-        "y": y,
-        "x_ticks": x.count_ticks(),
         "y_ticks": y_ticks,
-        "line": points((x(at), y(value)) for at, value in line),
-        "band": points(edge),
-        "end": y(last),
         "ending": ending,
-        "label_at": min(beside) - 8 if last >= 0 else max(beside) + 17,
     }
     return Chart("gain", alt, values)

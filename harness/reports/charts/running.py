@@ -2,7 +2,7 @@
 
 from harness.model import prose
 from harness.model.figures.findings import MARGIN_SIDES, Finding
-from harness.reports.charts.axes import WIDTH, Axis, around, points, shortened
+from harness.reports.charts.axes import WIDTH, Axis, around, shortened, trace
 from harness.reports.frame import Chart
 from harness.reports.notation import interval, signed
 from harness.reports.verdict import Stored, places
@@ -28,11 +28,9 @@ def running_chart(finding: Finding, hypothesis: Stored, band: str) -> Chart | No
     y = Axis(*around([*shown, *margins], room=0.3), 250, 56)
     y_ticks, unit = y.signed_ticks(6)
 
-    lows = [(x(point["games"]), y(point["low"])) for point in running if point["low"] is not None]
-    highs = [(x(point["games"]), y(point["high"])) for point in running if point["high"] is not None]
-    # The last figure is written clear of the stretch of line beside it, on the side away from zero.
-    beside = [y(point["difference"]) for point in running if point["games"] >= last["games"] * 0.7]
-    label_at = min(beside) - 8 if last["difference"] >= 0 else max(beside) + 17
+    line = [(point["games"], point["difference"]) for point in running]
+    lows = [(point["games"], point["low"]) for point in running if point["low"] is not None]
+    highs = [(point["games"], point["high"]) for point in running if point["high"] is not None]
     score, digits = prose.score(hypothesis["score"]), places(finding)
     ending = signed(last["difference"], digits)
     alt = (
@@ -43,16 +41,10 @@ def running_chart(finding: Finding, hypothesis: Stored, band: str) -> Chart | No
     values = {
         "title": f"Running difference in {score if len(score) <= _LONGEST else 'the score'}",
         "subtitle": f"With its {band}{unit}",
-        "x": x,
-        "y": y,
-        "x_ticks": x.count_ticks(),
+        **trace(x, y, line, highs + lows[::-1]),
         "y_ticks": y_ticks,
-        "line": points((x(point["games"]), y(point["difference"])) for point in running),
-        "band": points(highs + lows[::-1]),
         "margins": margins,
-        "end": y(last["difference"]),
         "ending": ending,
-        "label_at": label_at,
         **dict(
             zip(
                 ("above", "below"),
